@@ -1,0 +1,49 @@
+package graph
+
+import "time"
+
+// JobKind names a kind of background work.
+type JobKind string
+
+// The kinds of job.
+const (
+	WindowJob  JobKind = "window"   // distil messages with a model
+	IndexJob   JobKind = "index"    // embed and link a space's new contents
+	EpisodeJob JobKind = "episodes" // embed a space's new steps
+	EraseJob   JobKind = "erase"    // remove the data of a forgotten space
+)
+
+// Job is pending work. It is written in the transaction that makes it
+// necessary, claimed and renewed under the space's write lock, and deleted in
+// the transaction that completes it.
+type Job struct {
+	Space    string // set by the store
+	ID       ID
+	Kind     JobKind
+	Messages []ID // a window's message keys, in order
+	Tokens   int  // a window's estimated size
+	Created  time.Time
+	Due      time.Time // when it may be claimed: after gathering, a lease or a retry's pause
+	Fence    string    // random, set by each claim; only its holder may commit
+	Attempts int
+	Error    string // why the last attempt failed
+	Parked   bool   // it failed too often, and waits for a person
+}
+
+// JobQuery selects jobs.
+type JobQuery struct {
+	Space  string // empty for all spaces
+	Kind   JobKind
+	Parked bool      // the parked jobs instead of the others
+	DueBy  time.Time // unless zero, only those due at or before it
+	Limit  int
+}
+
+// JobStat sums up the parked or the unparked jobs of one kind.
+type JobStat struct {
+	Kind   JobKind
+	Parked bool
+	Jobs   int
+	Tokens int
+	Oldest time.Time // the earliest Created, in UTC
+}

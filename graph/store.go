@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"context"
+	"errors"
+
+	"github.com/recollect/recollect/internal/seal"
+)
+
+// Stores translate their drivers' errors into these, and wrap them with the
+// operation and the cause. No error holds a password or stored text.
+var (
+	// ErrUnavailable means that the store cannot be reached, or stayed busy.
+	// The same call may succeed later.
+	ErrUnavailable = errors.New("store unavailable")
+	// ErrNewerStore means that a later version of Recollect wrote the store.
+	ErrNewerStore = errors.New("store was written by a newer version of Recollect")
+)
+
+// Store is a database of spaces. It is safe for concurrent use, also by
+// several processes. A read sees every write acknowledged before it began,
+// whichever process made it.
+type Store interface {
+	seal.Sealed
+
+	// Space returns the handle of one space, without touching the database.
+	Space(name string) Space
+	// Spaces lists up to limit spaces whose names start with prefix and sort
+	// after after, by name. Those being erased are included.
+	Spaces(ctx context.Context, prefix, after string, limit int) ([]Head, error)
+
+	// Jobs lists pending work, by due time and then by space and ID.
+	Jobs(ctx context.Context, q JobQuery) ([]Job, error)
+	// JobStats sums up the jobs of a space, or of all when space is empty, by
+	// kind and then unparked first. Empty groups are left out.
+	JobStats(ctx context.Context, space string) ([]JobStat, error)
+
+	// Shared holds the records that belong to no space.
+	Shared() SharedRecords
+
+	// Scrub removes what deleted data has left in the store's files, as far
+	// as the database allows.
+	Scrub(ctx context.Context) error
+	// Ping checks that the store answers and that its schema is this version's.
+	Ping(ctx context.Context) error
+	Close() error
+}
+
+// SharedRecords are records outside all spaces. Each write is atomic and durable.
+type SharedRecords interface {
+	RecordReader
+	RecordWriter
+}
+
+// Head is the state of a space as a whole.
+type Head struct {
+	Name    string
+	Epoch   string // random, and new each time the space comes to exist; empty if it does not
+	Seq     int64  // the latest number in its change sequence
+	Erasing bool   // it has been forgotten, and its data is being removed
+}
+
+// Space is the only way to a space's data, and reaches no other space's. Each
+// read sees committed data only. Reading a space that does not exist finds
+// nothing and creates nothing.
+type Space interface {
+	Reader
+	// Name returns the name of the space.
+	Name() string
+	// Update runs fn in one transaction, alone among the writers of this space
+	// in all processes, and returns once it is durable. If fn fails nothing is
+	// written and its error is returned. fn may be run more than once, and must
+	// not use the Space itself. The space comes to exist only if fn writes to
+	// it something other than tombstones.
+	Update(ctx context.Context, fn func(Tx) error) error
+}
+
+// Reader is all that can be asked of a space. Methods that take a list make
+// one round trip, accept any length including none, pass over what does not
+// exist, and answer a repeated item once. A limit is always positive.
+type Reader interface {
+	seal.Sealed
+	MessageReader
+	ContentReader
+	Walker
+	EpisodeReader
+	RecordReader
+
+	// Head returns the state of the space.
+	Head(ctx context.Context) (Head, error)
+	// Jobs returns the jobs with these IDs, in the order asked.
+	Jobs(ctx context.Context, ids []ID) ([]Job, error)
+	// Tombstoned returns those of keys that have a tombstone, in the order asked.
+	Tombstoned(ctx context.Context, keys []ID) ([]ID, error)
+	// Tombstones lists up to limit tombstones that sort after after, in order.
+	Tombstones(ctx context.Context, after ID, limit int) ([]ID, error)
+}
+
+// Tx is a write transaction on one space. It reads its own writes, and is for
+// one goroutine. Every Put replaces what has the same identity, and every
+// Delete passes over what is absent, so that all writes can be repeated. No
+// list given to a write holds the same identity twice.
+type Tx interface {
+	Reader
+	MessageWriter
+	ContentWriter
+	EpisodeWriter
+	RecordWriter
+
+	PutJobs(ctx context.Context, jobs []Job) error
+	DeleteJobs(ctx context.Context, ids []ID) error
+
+	// PutTombstones marks keys of messages or episodes as forgotten. Tombstones
+	// outlive their space and hold no text, not even its name.
+	PutTombstones(ctx context.Context, keys []ID) error
+	DeleteTombstones(ctx context.Context, keys []ID) error
+
+	// Touch advances the change sequence, for a change that is no content's.
+	Touch(ctx context.Context) error
+	// BeginErase sets Erasing in the head of a space that exists.
+	BeginErase(ctx context.Context) error
+	// Purge removes a batch of whatever the space holds, in about limit
+	// deletions, tombstones excepted. Its EraseJob and its head go last, and
+	// together: then done is true, and the space no longer exists.
+	Purge(ctx context.Context, limit int) (done bool, err error)
+}
+
+// RecordReader reads records.
+type RecordReader interface {
+	// Records returns the records of a kind with these IDs, in the order asked.
+	Records(ctx context.Context, kind string, ids []ID) ([]Record, error)
+	// ListRecords lists up to limit records of a kind after an ID, by ID.
+	ListRecords(ctx context.Context, kind string, after ID, limit int) ([]Record, error)
+}
+
+// RecordWriter writes records, identified by kind and ID.
+type RecordWriter interface {
+	PutRecords(ctx context.Context, records []Record) error
+	DeleteRecords(ctx context.Context, kind string, ids []ID) error
+}
