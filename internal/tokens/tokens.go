@@ -61,7 +61,7 @@ func Estimate(s string) int {
 				cost += extraSpace
 			}
 		case r < ' ':
-			if prev > ' ' && !isMark(prev) || r != '\n' && r != prev {
+			if !unicode.IsSpace(r) || prev > ' ' && !isMark(prev) || r != '\n' && r != prev {
 				cost += whole
 			} else {
 				cost += extraSpace
