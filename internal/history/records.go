@@ -94,13 +94,14 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	if inner := o.list(wrapperKeys...); inner.Exists() && !o.has("messages", "content") && holdsRecords(inner) {
 		return f.readWrapped(e, inner)
 	}
-	if merged := append(o[:len(o):len(o)], request...); !o.has("role") && (!o.has("content") || o.has("messages")) {
+	merged := slices.Concat(o, request)
+	if !o.has("role") && (!isMessage(o) || merged.has("messages", "conversations")) {
 		if list := merged.list(listKeys...); list.Exists() {
 			return f.readList(e, merged, list)
 		}
-		if list := merged.list("input"); objectOf(list.Get("0")).has("role") {
-			return f.readList(e, merged, list)
-		}
+	}
+	if list := merged.list("input"); objectOf(list.Get("0")).has("role") {
+		return f.readList(e, merged, list)
 	}
 	if o = unwrapMessage(o); !isMessage(o) {
 		return errShape

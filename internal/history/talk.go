@@ -44,13 +44,18 @@ type talk struct {
 	labelled  bool   // a turn has been labelled as the user's, not named
 	stamped   bool   // the first turn had a time, so all have
 	nameAlone bool   // the first turn's text began on the next line
-	inFence   bool
+	fenced    bool   // the whole transcript is in a code block
+	inFence   bool   // the current turn has opened one
 	day       string // from a date above the turns
 }
 
 func (t *talk) read(text string) (draft, lineKind) {
 	text = strings.TrimPrefix(text, "\u200e")
-	if isFence(text) && t.role != "" {
+	if isFence(text) {
+		if t.role == "" || t.fenced && !t.inFence && strings.TrimSpace(text) == "```" {
+			t.fenced = !t.fenced
+			return draft{}, outsideTurns
+		}
 		t.inFence = !t.inFence
 	}
 	head := strings.Map(plainSpace, text[:min(len(text), 200)])

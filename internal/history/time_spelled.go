@@ -10,7 +10,7 @@ import (
 
 var (
 	// Groups: hour, minute, second, fraction, a or p; hour, a or p; the offset's sign, hours, minutes.
-	clockPattern = regexp.MustCompile(`(?:(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:\s*([ap])\.?\s?m\b\.?)?|\b(\d{1,2})\s*([ap])\.?m\b\.?)` +
+	clockPattern = regexp.MustCompile(`(?:(?:^|\D)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?:\s*([ap])\.?\s?m\b\.?)?|\b(\d{1,2})\s*([ap])\.?m\b\.?)` +
 		`(?:\s*(?:utc|gmt)?\s*([+−-])(\d{1,2})(?::?(\d\d))?\b(?:\s*\(.*\)|\[.*\]|\s+[a-z]{3,5}$)?)?`)
 	tokenPattern = regexp.MustCompile(`\d+|\pL+`)
 
@@ -47,7 +47,7 @@ func clockOnly(s string) bool {
 		return false
 	}
 	s = plain(s)
-	return s != "" && clockPattern.FindString(s) == strings.TrimSuffix(s, "z")
+	return len(s) > 1 && clockPattern.FindString(s) == strings.TrimSuffix(s, "z")
 }
 
 // parseSpelled takes the clock out of s, which is in lower case, and reads
