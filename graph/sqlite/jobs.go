@@ -1,0 +1,99 @@
+package sqlite
+
+import (
+	"context"
+	"math"
+
+	"github.com/recollect/recollect/graph"
+)
+
+const (
+	jobColumns = `SELECT space, id, kind, parked, due, due_offset, created, created_offset,
+		tokens, attempts, fence, error, messages FROM jobs `
+	jobQueue = ` parked = ? AND due <= ? ORDER BY due, space, id LIMIT ?+0`
+	jobSums  = `SELECT kind, parked, count(*), sum(tokens), min(created) FROM jobs `
+)
+
+var (
+	selectJob = prepared(jobColumns + `WHERE space = ? AND id = ?`)
+
+	selectJobs             = prepared(jobColumns + `WHERE` + jobQueue)
+	selectJobsOfKind       = prepared(jobColumns + `WHERE kind = ? AND` + jobQueue)
+	selectSpaceJobs        = prepared(jobColumns + `WHERE space = ? AND` + jobQueue)
+	selectSpaceJobsOfKind  = prepared(jobColumns + `WHERE space = ? AND kind = ? AND` + jobQueue)
+	selectJobStats         = prepared(jobSums + `GROUP BY kind, parked ORDER BY kind, parked`)
+	selectJobStatsForSpace = prepared(jobSums + `WHERE space = ? GROUP BY kind, parked ORDER BY kind, parked`)
+
+	putJob = prepared(`INSERT OR REPLACE INTO jobs (space, id, kind, parked, due, due_offset, created,
+		created_offset, tokens, attempts, fence, error, messages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	deleteJob = prepared(`DELETE FROM jobs WHERE space = ? AND id = ?`)
+)
+
+func (c *call) scanJob(r row) graph.Job {
+	messages := c.unpack(r.bytes(12))
+	return graph.Job{
+		Space: r.text(0), ID: r.id(1), Kind: graph.JobKind(r.text(2)), Parked: r.bool(3),
+		Due: r.time(4), Created: r.time(6), Tokens: r.int(8), Attempts: r.int(9),
+		Fence: r.text(10), Error: r.text(11), Messages: messages.ids(),
+	}
+}
+
+func scanJobStat(r row) graph.JobStat {
+	return graph.JobStat{
+		Kind: graph.JobKind(r.text(0)), Parked: r.bool(1), Jobs: r.int(2), Tokens: r.int(3),
+		Oldest: timeAt(r.int64(4), 0),
+	}
+}
+
+func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error) {
+	query, args := selectJobs, []any(nil)
+	switch {
+	case q.Space != "" && q.Kind != "":
+		query, args = selectSpaceJobsOfKind, []any{q.Space, q.Kind}
+	case q.Space != "":
+		query, args = selectSpaceJobs, []any{q.Space}
+	case q.Kind != "":
+		query, args = selectJobsOfKind, []any{q.Kind}
+	}
+	dueBy := int64(math.MaxInt64)
+	if !q.DueBy.IsZero() {
+		dueBy = q.DueBy.UnixMicro()
+	}
+	return read(ctx, s.readers, "list jobs", func(c *call) []graph.Job {
+		return collect(c, c.scanJob, query, append(args, q.Parked, dueBy, q.Limit)...)
+	})
+}
+
+func (s *store) JobStats(ctx context.Context, space string) ([]graph.JobStat, error) {
+	return read(ctx, s.readers, "sum up jobs", func(c *call) []graph.JobStat {
+		if space == "" {
+			return collect(c, scanJobStat, selectJobStats)
+		}
+		return collect(c, scanJobStat, selectJobStatsForSpace, space)
+	})
+}
+
+func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]graph.Job, error) {
+	return read(ctx, r, "read jobs", func(c *call) []graph.Job {
+		return lookUp(c, c.scanJob, selectJob, ids, r.name)
+	})
+}
+
+func (t tx) PutJobs(ctx context.Context, jobs []graph.Job) error {
+	return t.put(ctx, "put jobs", len(jobs), func(c *call) {
+		for _, j := range jobs {
+			var messages packer
+			messages.ids(j.Messages)
+			c.exec(putJob, t.name, j.ID, j.Kind, j.Parked, j.Due.UnixMicro(), offsetOf(j.Due),
+				j.Created.UnixMicro(), offsetOf(j.Created), j.Tokens, j.Attempts, j.Fence, j.Error, messages)
+		}
+	})
+}
+
+func (t tx) DeleteJobs(ctx context.Context, ids []graph.ID) error {
+	return t.write(ctx, "delete jobs", func(c *call) {
+		for _, id := range ids {
+			c.exec(deleteJob, t.name, id)
+		}
+	})
+}

@@ -1,0 +1,158 @@
+package sqlite
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Deleted text can survive in three places. Freed rows and pages are zeroed at
+// once, by secure_delete. Old versions of pages lie in the log until it is
+// truncated. And when SQLite rebalances a tree, it leaves copies of the rows
+// that it moved in the unused middle of their old page, where a later deletion
+// does not look. VACUUM would remove those, but it rewrites the whole file
+// while it locks out all writers. So Scrub reads the pages without a lock, and
+// zeroes the middle of those that need it. A page that is dirtied meanwhile
+// can only get copies of rows that still exist.
+
+const (
+	scrubBatch = 1024 // pages in one transaction
+
+	// Pages outside trees begin with a page number, whose first byte could be
+	// taken for the type of a tree's page in a file with this many pages.
+	ambiguousPageCount = 2 << 24
+)
+
+var (
+	selectPageCount = prepared(`PRAGMA page_count`)
+	selectPage      = prepared(`SELECT data FROM sqlite_dbpage WHERE pgno = ?`)
+	updatePage      = prepared(`UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?`)
+	truncateLog     = prepared(`PRAGMA wal_checkpoint(TRUNCATE)`)
+)
+
+func (s *store) Scrub(ctx context.Context) error {
+	err := s.clearPages(ctx)
+	if err == nil {
+		err = s.writer.emptyLog(ctx)
+	}
+	return failure("scrub", err)
+}
+
+func (s *store) clearPages(ctx context.Context) error {
+	var count int64
+	if err := s.readers.run(ctx, func(c *call) { count = c.number(selectPageCount) }); err != nil {
+		return err
+	}
+	if count >= ambiguousPageCount/2 { // with room for the file to grow meanwhile
+		return s.writer.vacuum(ctx)
+	}
+	var stale []int64
+	for first := int64(2); first <= count; first += scrubBatch { // page 1 holds the schema
+		err := s.readers.run(ctx, func(c *call) {
+			for n := first; n <= min(first+scrubBatch-1, count); n++ {
+				if c.clearedPage(n) != nil {
+					stale = append(stale, n)
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for batch := range slices.Chunk(stale, scrubBatch) {
+		err := s.writer.run(ctx, func(c *call) {
+			for _, n := range batch {
+				if page := c.clearedPage(n); page != nil {
+					c.exec(updatePage, page, n)
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clearedPage returns a page with its unused middle zeroed, or nil if that
+// changes nothing.
+func (c *call) clearedPage(n int64) (page []byte) {
+	c.each(func(r row) { page = r.bytes(0) }, selectPage, n)
+	unused := unallocated(page)
+	if bytes.Count(unused, []byte{0}) == len(unused) {
+		return nil
+	}
+	clear(unused)
+	return page
+}
+
+// unallocated returns the part of a tree's page between its cell pointers and
+// its cells, and nil for any other page. The layout is in "B-tree Pages" at
+// https://sqlite.org/fileformat2.html.
+func unallocated(page []byte) []byte {
+	if len(page) < 512 {
+		return nil
+	}
+	var header int
+	switch page[0] {
+	case 2, 5: // interior
+		header = 12
+	case 10, 13: // leaf
+		header = 8
+	default:
+		return nil
+	}
+	from := header + 2*int(binary.BigEndian.Uint16(page[3:]))
+	to := int(binary.BigEndian.Uint16(page[5:]))
+	if to == 0 {
+		to = 1 << 16
+	}
+	if from > to || to > len(page) {
+		return nil
+	}
+	return page[from:to]
+}
+
+func (w *writer) vacuum(ctx context.Context) error {
+	return w.use(ctx, func(deadline time.Time) error {
+		defer w.conn.set(`temp_store = FILE`, `temp_store = MEMORY`)()
+		return whileBusy(ctx, deadline, func() error { return w.conn.script(ctx, `VACUUM`) })
+	})
+}
+
+// emptyLog copies the log into the file and truncates it, which it can do only
+// when no reader is left on an older snapshot. Writers go on between attempts.
+func (w *writer) emptyLog(ctx context.Context) error {
+	for deadline := time.Now().Add(w.patience); ; {
+		var blocked bool
+		err := w.use(ctx, func(time.Time) error {
+			// SQLite keeps new writes out while it waits, so that readers drain.
+			defer w.conn.set(`busy_timeout = 250`, `busy_timeout = 0`)()
+			c := &call{ctx: ctx, conn: w.conn}
+			blocked = c.number(truncateLog) != 0
+			return c.err
+		})
+		switch {
+		case !isBusy(err) && (err != nil || !blocked):
+			return err
+		case time.Now().After(deadline):
+			return fmt.Errorf("%w: another process keeps a transaction open, so deleted text may remain "+
+				"in the store's files; try again when it has finished", graph.ErrUnavailable)
+		}
+		if err := sleep(ctx, 5*turnPause); err != nil {
+			return err
+		}
+	}
+}
+
+// set changes a setting that only tunes the connection, and returns a function
+// that changes it back.
+func (c *conn) set(setting, usual string) (restore func()) {
+	_ = c.script(context.Background(), "PRAGMA "+setting)
+	return func() { _ = c.script(context.Background(), "PRAGMA "+usual) }
+}

@@ -1,0 +1,105 @@
+package sqlite
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+)
+
+var (
+	selectCue   = prepared(`SELECT n, contents, name FROM labels WHERE space = ? AND is_tag = 0 AND id = ?`)
+	selectFiled = prepared(`SELECT k.id, k.tags FROM filings f CROSS JOIN contents k ON k.n = f.content
+		WHERE f.label = ?`)
+	selectFiledUnderBoth = prepared(`SELECT k.id, k.tags FROM filings a
+		CROSS JOIN filings b ON b.label = ?2 AND b.content = a.content
+		CROSS JOIN contents k ON k.n = a.content
+		WHERE a.label = ?1 ORDER BY k.id LIMIT ?3+0`)
+	selectFiling = prepared(`SELECT id, cues, tags FROM contents WHERE space = ? AND id = ? AND kind IS NOT NULL`)
+)
+
+func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]graph.Fan, error) {
+	return read(ctx, r, "walk cues", func(c *call) (fans []graph.Fan) {
+		for _, cue := range distinct(cues) {
+			c.each(func(r row) {
+				fan := graph.Fan{Cue: graph.Label{ID: cue, Name: r.text(2)}, Count: r.int(1)}
+				if fan.Count <= hub {
+					fan.Branches = c.branches(cue, labelRow{r.int64(0), fan.Count})
+				}
+				fans = append(fans, fan)
+			}, selectCue, c.space, cue)
+		}
+		return fans
+	})
+}
+
+// branches groups the contents of a cue by their tags. A tag is spelled as the
+// first of its contents spells it.
+func (c *call) branches(cue graph.ID, stored labelRow) []graph.Branch {
+	type leaf struct {
+		tag     graph.Label
+		content graph.ID
+	}
+	leaves := make([]leaf, 0, stored.contents)
+	c.each(func(r row) {
+		for tags := c.unpack(r.bytes(1)); tags.more(); {
+			leaves = append(leaves, leaf{tags.label(), r.id(0)})
+		}
+	}, selectFiled, stored.n)
+	slices.SortFunc(leaves, func(a, b leaf) int {
+		if order := cmp.Compare(a.tag.ID, b.tag.ID); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.content, b.content)
+	})
+
+	branches := make([]graph.Branch, 0, len(leaves))
+	for i, l := range leaves {
+		if i == 0 || l.tag.ID != leaves[i-1].tag.ID {
+			branches = append(branches, graph.Branch{Cue: cue, Tag: l.tag})
+		}
+		last := &branches[len(branches)-1]
+		last.Contents = append(last.Contents, l.content)
+	}
+	return branches
+}
+
+func (r reader) Open(ctx context.Context, paths []graph.Path, limit int) ([]graph.Branch, error) {
+	return read(ctx, r, "open paths", func(c *call) (branches []graph.Branch) {
+		for _, path := range distinct(paths) {
+			if branch := c.openPath(path, limit); branch.Contents != nil {
+				branches = append(branches, branch)
+			}
+		}
+		return branches
+	})
+}
+
+// openPath goes through the contents of the rarer of the path's two labels.
+func (c *call) openPath(path graph.Path, limit int) graph.Branch {
+	rare, common := c.label(false, path.Cue), c.label(true, path.Tag)
+	if rare.contents > common.contents {
+		rare, common = common, rare
+	}
+	branch := graph.Branch{Cue: path.Cue}
+	c.each(func(r row) {
+		if branch.Contents == nil {
+			for _, tag := range c.unpackLabels(r.bytes(1)) {
+				if tag.ID == path.Tag {
+					branch.Tag = tag
+				}
+			}
+		}
+		branch.Contents = append(branch.Contents, r.id(0))
+	}, selectFiledUnderBoth, rare.n, common.n, limit)
+	return branch
+}
+
+func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]graph.Filing, error) {
+	return read(ctx, r, "read filings", func(c *call) []graph.Filing {
+		return lookUp(c, func(r row) graph.Filing {
+			return graph.Filing{Content: r.id(0), Cues: c.unpackLabels(r.bytes(1)), Tags: c.unpackLabels(r.bytes(2))}
+		}, selectFiling, contents, c.space)
+	})
+}
