@@ -119,10 +119,10 @@ func balanced(s string) int {
 	for i := 0; i < len(s); i++ {
 		c := s[i]
 		switch {
+		case quote != 0 && c == '\\':
+			i++
 		case quote != 0:
-			if c == '\\' {
-				i++
-			} else if c == quote {
+			if c == quote {
 				quote = 0
 			}
 		case c == '"', c == '\'' && strings.IndexByte("{[,:", last) >= 0:
