@@ -1,0 +1,243 @@
+package stepindex
+
+import (
+	"container/list"
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/recollect/recollect/graph"
+)
+
+const (
+	changePage = 256
+	// stepPage is about how many steps are read from the store at once.
+	stepPage = 2000
+	// allReaders is the weight that shuts every reader out of an entry.
+	allReaders = 1 << 30
+)
+
+// Cache keeps the indexes of the spaces that were searched last. The zero
+// value is ready for use, and safe for concurrent use.
+type Cache struct {
+	mu      sync.Mutex
+	entries map[string]*entry
+	recent  list.List // of *entry, the latest first
+	bytes   int64
+}
+
+type entry struct {
+	lock  *semaphore.Weighted // a read-write lock that heeds a context
+	index Index
+
+	// Under Cache.mu.
+	space string
+	bytes int64
+	place *list.Element
+}
+
+// Need says which index a search needs.
+type Need struct {
+	Space    graph.Space
+	Model    string // the stamp of the vectors to use; empty for none
+	Noise    bool   // the search filters by noise
+	MaxBytes int64  // of all indexes; the latest one stays whatever its size
+}
+
+// Read calls fn with the index of a space as of now or later. The index is
+// empty if the space is absent or being erased, and is good until fn returns.
+func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
+	head, err := need.Space.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head.Epoch == "" || head.Erasing {
+		c.Drop(need.Space.Name())
+		fn(&Index{})
+		return nil
+	}
+	e := c.entry(need.Space.Name())
+	if done, err := e.readIfCurrent(ctx, head, need, fn); done || err != nil {
+		return err
+	}
+	if err := e.lock.Acquire(ctx, allReaders); err != nil {
+		return err
+	}
+	err = e.index.catchUp(ctx, need)
+	if err == nil && need.Noise {
+		err = e.index.measure(ctx, need.Space)
+	}
+	c.account(e, need.MaxBytes)
+	e.lock.Release(allReaders - 1)
+	defer e.lock.Release(1)
+	if err == nil {
+		fn(&e.index)
+	}
+	return err
+}
+
+func (e *entry) readIfCurrent(ctx context.Context, head graph.Head, need Need, fn func(*Index)) (bool, error) {
+	if err := e.lock.Acquire(ctx, 1); err != nil {
+		return false, err
+	}
+	defer e.lock.Release(1)
+	x := &e.index
+	if x.epoch != head.Epoch || x.seq < head.Seq || x.model != need.Model || need.Noise && !x.measured {
+		return false, nil
+	}
+	fn(x)
+	return true, nil
+}
+
+// Drop forgets the index of a space.
+func (c *Cache) Drop(space string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[space]; e != nil {
+		c.evict(e)
+	}
+}
+
+func (c *Cache) entry(space string) *entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.entries[space]
+	if e == nil {
+		if c.entries == nil {
+			c.entries = map[string]*entry{}
+		}
+		e = &entry{lock: semaphore.NewWeighted(allReaders), space: space}
+		e.place, c.entries[space] = c.recent.PushFront(e), e
+	}
+	c.recent.MoveToFront(e.place)
+	return e
+}
+
+// account notes the size of an entry that the caller has locked, and makes room for it.
+func (c *Cache) account(e *entry, maxBytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries[e.space] != e {
+		return
+	}
+	size := e.index.bytes()
+	c.bytes, e.bytes = c.bytes+size-e.bytes, size
+	c.recent.MoveToFront(e.place)
+	for c.bytes > maxBytes && c.recent.Len() > 1 {
+		c.evict(c.recent.Back().Value.(*entry))
+	}
+}
+
+func (c *Cache) evict(e *entry) {
+	c.recent.Remove(e.place)
+	delete(c.entries, e.space)
+	c.bytes -= e.bytes
+}
+
+// catchUp applies the changes that the index has not seen. If it fails, the
+// next call goes on from where it stopped.
+func (x *Index) catchUp(ctx context.Context, need Need) error {
+	changed := false
+	defer func() {
+		if changed {
+			x.weigh()
+		}
+	}()
+	for {
+		head, changes, err := need.Space.EpisodeChanges(ctx, x.seq, changePage)
+		if err != nil {
+			return err
+		}
+		if head.Epoch == "" || head.Erasing {
+			*x = Index{}
+			return nil
+		}
+		if head.Epoch != x.epoch || need.Model != x.model || head.Seq < x.seq {
+			fromStart := x.seq == 0
+			*x = Index{epoch: head.Epoch, model: need.Model}
+			if !fromStart {
+				continue
+			}
+		}
+		changed = changed || len(changes) > 0
+		if err := x.apply(ctx, need.Space, changes); err != nil {
+			return err
+		}
+		if len(changes) < changePage {
+			x.seq = head.Seq
+			return nil
+		}
+		x.seq = changes[len(changes)-1].Seq
+	}
+}
+
+func (x *Index) apply(ctx context.Context, space graph.Space, changes []graph.EpisodeChange) error {
+	var spans []graph.StepSpan
+	vectors := map[graph.ID]int{}
+	for _, change := range slices.Backward(changes) {
+		if _, superseded := vectors[change.Key]; superseded {
+			continue
+		}
+		if change.Episode == nil {
+			vectors[change.Key] = 0
+			x.remove(change.Key)
+			continue
+		}
+		vectors[change.Key] = x.vectorsOf(change.Episode)
+		spans = append(spans, x.put(change.Episode))
+	}
+	return readSteps(ctx, space, spans, func(steps []graph.Step) {
+		for _, s := range steps {
+			x.putStep(s, s.Index < vectors[s.Episode])
+		}
+	})
+}
+
+// measure finds the noise of the episodes that changed since it last ran. It
+// reads their steps again, so that only those who filter by noise pay for it.
+func (x *Index) measure(ctx context.Context, space graph.Space) error {
+	var spans []graph.StepSpan
+	for _, e := range x.episodes {
+		if !e.measured {
+			spans = append(spans, graph.StepSpan{Episode: e.key, To: len(e.steps)})
+		}
+	}
+	err := readSteps(ctx, space, spans, func(steps []graph.Step) {
+		for _, run := range ByEpisode(steps) {
+			e := x.episodes[run[0].Episode]
+			points, _ := Points(run, e.embedded)
+			e.noise, e.measured = Noise(Velocity(points)), true
+		}
+	})
+	x.measured = err == nil
+	return err
+}
+
+// readSteps reads whole spans, a page's worth at a time.
+func readSteps(ctx context.Context, space graph.Space, spans []graph.StepSpan, fn func([]graph.Step)) error {
+	spans = slices.DeleteFunc(spans, func(s graph.StepSpan) bool { return s.From >= s.To })
+	for len(spans) > 0 {
+		n := 0
+		for size := 0; n < len(spans) && size < stepPage; n++ {
+			size += spans[n].To - spans[n].From
+		}
+		steps, err := space.Steps(ctx, spans[:n])
+		if err != nil {
+			return err
+		}
+		fn(steps)
+		spans = spans[n:]
+	}
+	return nil
+}
+
+// ByEpisode groups steps by their episode's key, keeping their order.
+func ByEpisode(steps []graph.Step) map[graph.ID][]graph.Step {
+	groups := map[graph.ID][]graph.Step{}
+	for _, s := range steps {
+		groups[s.Episode] = append(groups[s.Episode], s)
+	}
+	return groups
+}

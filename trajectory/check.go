@@ -1,0 +1,154 @@
+package trajectory
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
+)
+
+const maxIDBytes = 1024
+
+// checker validates the fields of a request, and keeps the first fault.
+type checker struct {
+	cfg    *Config
+	prefix string // of field names, such as "episodes[2]."
+	err    error
+}
+
+func (c *checker) note(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *checker) refuse(field, format string, args ...any) {
+	c.note(invalid.Field(c.prefix+field, format, args...))
+}
+
+func (c *checker) sized(field, s string, limit int) {
+	c.note(invalid.Size(c.prefix+field, len(s), limit))
+	if !utf8.ValidString(s) {
+		c.refuse(field, "is not valid UTF-8")
+	}
+}
+
+func (c *checker) text(field, s string) { c.sized(field, s, c.cfg.TextBytes) }
+
+func (c *checker) required(field, s, advice string) {
+	if blank(s) {
+		c.refuse(field, "is missing: %s", advice)
+	}
+}
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+func (c *checker) id(s string) {
+	c.sized("id", s, maxIDBytes)
+	c.required("id", s, "name the episode")
+}
+
+func (c *checker) number(field string, v *float64) {
+	if v != nil && (math.IsNaN(*v) || math.IsInf(*v, 0)) {
+		c.refuse(field, "is %v: give a finite number", *v)
+	}
+}
+
+// count returns a count that is within its bounds, or its default for 0.
+func (c *checker) count(field string, n, otherwise, most int) int {
+	if n < 0 || n > most {
+		c.refuse(field, "is %d: give a number from 0 to %d", n, most)
+	}
+	if n == 0 {
+		return otherwise
+	}
+	return n
+}
+
+// time returns a time as the store will give it back.
+func (c *checker) time(field string, t time.Time) time.Time {
+	if t.Year() < 1 || t.Year() > 9999 {
+		c.refuse(field, "is in the year %d: give one from 1 to 9999", t.Year())
+	}
+	return t.Truncate(time.Microsecond)
+}
+
+// metadata encodes an object with its keys in order, so that equal objects are equal bytes.
+func (c *checker) metadata(field string, metadata map[string]any) json.RawMessage {
+	if len(metadata) == 0 {
+		return nil
+	}
+	raw, err := json.Marshal(metadata)
+	if err != nil {
+		c.refuse(field, "cannot be written as JSON: %v", err)
+		return nil
+	}
+	c.note(invalid.Size(c.prefix+field, len(raw), c.cfg.MetadataBytes))
+	if c.err == nil && depth(decode(raw)) > c.cfg.MetadataDepth {
+		c.refuse(field, "is nested past the limit of %d levels", c.cfg.MetadataDepth)
+	}
+	return raw
+}
+
+func depth(value any) (deepest int) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, member := range v {
+			deepest = max(deepest, depth(member))
+		}
+	case []any:
+		for _, element := range v {
+			deepest = max(deepest, depth(element))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
+}
+
+func (c *checker) steps(steps []Step) []graph.Step {
+	stored := make([]graph.Step, len(steps))
+	for i, s := range steps {
+		at := checker{cfg: c.cfg, prefix: fmt.Sprintf("%ssteps[%d].", c.prefix, i)}
+		at.required("action", s.Action, "every step says what was done")
+		at.text("action", s.Action)
+		at.text("state", s.State)
+		at.text("observation", s.Observation)
+		stored[i] = graph.Step{
+			State: s.State, Action: s.Action, Observation: s.Observation,
+			Time: at.time("time", s.Time), Metadata: at.metadata("metadata", s.Metadata),
+		}
+		c.note(at.err)
+	}
+	return stored
+}
+
+// run is an episode with steps, as the store takes them.
+type run struct {
+	graph.Episode
+	steps []graph.Step
+}
+
+func (c *checker) run(e Episode) run {
+	c.text("task", e.Task)
+	c.number("reward", e.Reward)
+	r := run{
+		graph.Episode{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
+		c.steps(e.Steps),
+	}
+	if r.ID == "" && c.err == nil {
+		whole, err := json.Marshal(e)
+		if err != nil {
+			c.refuse("id", "is missing, and cannot be derived: %v", err)
+		}
+		r.ID = string(graph.NewID("run", string(whole)))
+	}
+	c.id(r.ID)
+	r.Key = keyOf(r.ID)
+	return r
+}

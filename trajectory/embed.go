@@ -1,0 +1,235 @@
+package trajectory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/vec"
+)
+
+const (
+	changePage = 256
+	// batchSteps is how many steps are embedded between two commits.
+	batchSteps = 256
+	// memoTexts is how many vectors one job remembers, since texts recur.
+	memoTexts = 20_000
+
+	cursorKind = "episode-cursor"
+)
+
+var cursorID = graph.NewID(cursorKind)
+
+// cursor says that every episode last changed up to Seq has vectors of Model.
+type cursor struct {
+	Model string `json:"model"`
+	Seq   int64  `json:"seq"`
+}
+
+// errRenewed means that the space was forgotten under a job, which went with it.
+var errRenewed = errors.New("the space was forgotten")
+
+// Embed gives vectors to the episodes that have none of this embedder's, and
+// calls finish in a transaction that sees none left. It embeds outside
+// transactions and commits as it goes, so a call that is cut short loses little.
+func (t *Traces) Embed(ctx context.Context, finish func(graph.Tx) error) error {
+	if t.cfg.Embedder == nil {
+		return t.cfg.Space.Update(ctx, finish)
+	}
+	head, err := t.cfg.Space.Head(ctx)
+	if err != nil {
+		return err
+	}
+	job := embedJob{Traces: t, epoch: head.Epoch, at: cursor{Model: t.vectorModel()}, memo: map[string]vec.Vector{}}
+	if err = job.run(ctx, finish); errors.Is(err, errRenewed) {
+		return t.cfg.Space.Update(ctx, finish)
+	}
+	return err
+}
+
+type embedJob struct {
+	*Traces
+	epoch string
+	at    cursor
+	memo  map[string]vec.Vector
+}
+
+func (j *embedJob) run(ctx context.Context, finish func(graph.Tx) error) error {
+	records, err := j.cfg.Space.Records(ctx, cursorKind, []graph.ID{cursorID})
+	if err != nil {
+		return err
+	}
+	var stored cursor
+	if len(records) > 0 && json.Unmarshal(records[0].Data, &stored) == nil && stored.Model == j.at.Model {
+		j.at = stored
+	}
+	for done := false; !done; {
+		due, err := j.due(ctx, j.cfg.Space, &j.at)
+		if err != nil {
+			return err
+		}
+		if len(due) > 0 {
+			err = j.embed(ctx, due)
+		} else {
+			done, err = j.finish(ctx, finish)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// due returns some episodes that lack vectors, and moves a cursor up to the first of them.
+func (j *embedJob) due(ctx context.Context, r graph.Reader, at *cursor) (due []graph.Episode, err error) {
+	for {
+		head, changes, err := r.EpisodeChanges(ctx, at.Seq, changePage)
+		if err != nil {
+			return nil, err
+		}
+		if head.Epoch == "" || head.Epoch != j.epoch || head.Erasing {
+			return nil, errRenewed
+		}
+		listed := map[graph.ID]bool{}
+		for _, change := range changes {
+			if e := change.Episode; e != nil && !listed[e.Key] && (e.Model != at.Model || e.Embedded < e.Steps) {
+				due, listed[e.Key] = append(due, *e), true
+			}
+			if len(due) == 0 {
+				at.Seq = change.Seq
+			}
+		}
+		if len(due) > 0 || len(changes) < changePage {
+			return due, nil
+		}
+	}
+}
+
+func (j *embedJob) finish(ctx context.Context, finish func(graph.Tx) error) (done bool, err error) {
+	err = j.cfg.Space.Update(ctx, func(tx graph.Tx) error {
+		at := j.at
+		due, err := j.due(ctx, tx, &at)
+		if done = err == nil && len(due) == 0; !done {
+			return err
+		}
+		if err := putCursor(ctx, tx, at); err != nil {
+			return err
+		}
+		return finish(tx)
+	})
+	return done, err
+}
+
+func putCursor(ctx context.Context, tx graph.Tx, at cursor) error {
+	data, err := json.Marshal(at)
+	if err != nil {
+		return err
+	}
+	return tx.PutRecords(ctx, []graph.Record{{Kind: cursorKind, ID: cursorID, Data: data}})
+}
+
+// embedded returns how many of an episode's steps have vectors of a model.
+func embedded(e graph.Episode, model string) int {
+	if model == "" || e.Model != model {
+		return 0
+	}
+	return e.Embedded
+}
+
+// embed does one batch of steps from the first of these episodes.
+func (j *embedJob) embed(ctx context.Context, due []graph.Episode) error {
+	var spans []graph.StepSpan
+	var keys []graph.ID
+	var texts []string
+	before := map[graph.ID]graph.Episode{}
+	for room := batchSteps; len(due) > 0 && room > 0; due = due[1:] {
+		e := due[0]
+		from := embedded(e, j.at.Model)
+		to := min(e.Steps, from+room)
+		spans, keys = append(spans, graph.StepSpan{Episode: e.Key, From: from, To: to}), append(keys, e.Key)
+		before[e.Key], room = e, room-(to-from)
+		if e.Model != j.at.Model {
+			texts = append(texts, e.Task)
+		}
+	}
+	steps, err := j.cfg.Space.Steps(ctx, spans)
+	if err != nil {
+		return err
+	}
+	for _, s := range steps {
+		texts = append(texts, s.State, s.Action)
+	}
+	if len(j.memo) > memoTexts {
+		clear(j.memo)
+	}
+	if err := j.vectorise(ctx, j.memo, texts...); err != nil {
+		return err
+	}
+	for i, s := range steps {
+		steps[i].Vector = stepindex.JoinVector(j.memo[gist(s.State)], j.memo[gist(s.Action)])
+	}
+	return j.cfg.Space.Update(ctx, func(tx graph.Tx) error { return j.commit(ctx, tx, keys, before, stepindex.ByEpisode(steps)) })
+}
+
+// commit stores the vectors of the episodes that have not been rewritten,
+// forgotten or embedded by another worker since they were read.
+func (j *embedJob) commit(ctx context.Context, tx graph.Tx, keys []graph.ID, before map[graph.ID]graph.Episode, steps map[graph.ID][]graph.Step) error {
+	head, err := tx.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head.Epoch != j.epoch || head.Erasing {
+		return errRenewed
+	}
+	current, err := tx.Episodes(ctx, keys)
+	if err != nil {
+		return err
+	}
+	var episodes []graph.Episode
+	var done []graph.Step
+	for _, e := range current {
+		old := before[e.Key]
+		if e.Revision != old.Revision || !e.StoredAt.Equal(old.StoredAt) || e.Task != old.Task || e.Model != old.Model || e.Embedded != old.Embedded {
+			continue
+		}
+		if e.Model != j.at.Model {
+			e.Model, e.Vector, e.Embedded = j.at.Model, j.memo[gist(e.Task)], 0
+		}
+		e.Embedded += len(steps[e.Key])
+		episodes, done = append(episodes, e), append(done, steps[e.Key]...)
+	}
+	if err := put(ctx, tx, episodes, done); err != nil {
+		return err
+	}
+	return putCursor(ctx, tx, j.at)
+}
+
+// gist returns what the vector of a text is made from, which is empty for blank text.
+func gist(s string) string { return text.Gist(strings.TrimSpace(s)) }
+
+// vectorise adds to vectors, by gist, those of the texts that it lacks.
+func (t *Traces) vectorise(ctx context.Context, vectors map[string]vec.Vector, texts ...string) error {
+	var missing []string
+	listed := map[string]bool{"": true}
+	for _, s := range texts {
+		if s = gist(s); vectors[s] == nil && !listed[s] {
+			missing, listed[s] = append(missing, s), true
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	made, err := t.cfg.Embedder.Embed(ctx, missing)
+	if err != nil {
+		return fmt.Errorf("embed episodes: %w", err)
+	}
+	for i, s := range missing {
+		vectors[s] = vec.Pack(made[i])
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package trajectory
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Step is what an agent saw and did at one point of an episode. Only Action is required.
+type Step struct {
+	State       string         `json:"state"`
+	Action      string         `json:"action"`
+	Observation string         `json:"observation,omitempty"` // what the action brought
+	Time        time.Time      `json:"time,omitzero"`
+	Metadata    map[string]any `json:"metadata,omitempty"`
+}
+
+// Episode is one run of a task. Only Task is required.
+type Episode struct {
+	ID       string         `json:"id,omitempty"` // derived from the rest if empty
+	Task     string         `json:"task"`
+	Reward   *float64       `json:"reward,omitempty"` // nil until it is known
+	Time     time.Time      `json:"time,omitzero"`    // by default that of the first step, or of arrival
+	Metadata map[string]any `json:"metadata,omitempty"`
+	Steps    []Step         `json:"steps,omitempty"`
+}
+
+// Summary is a stored episode without its steps.
+type Summary struct {
+	ID        string         `json:"id"`
+	Task      string         `json:"task"`
+	Reward    *float64       `json:"reward"`
+	Time      time.Time      `json:"time,omitzero"`
+	Metadata  map[string]any `json:"metadata,omitempty"`
+	StepCount int            `json:"step_count"`
+}
+
+// Outcome says how a run went, by its reward.
+type Outcome string
+
+// The outcomes of a run.
+const (
+	Success Outcome = "success"
+	Failure Outcome = "failure"
+	Unknown Outcome = "unknown" // it has no reward yet
+)
+
+func outcomeOf(reward *float64, successAt float64) Outcome {
+	switch {
+	case reward == nil:
+		return Unknown
+	case *reward >= successAt:
+		return Success
+	}
+	return Failure
+}
+
+func keyOf(id string) graph.ID { return graph.NewID("episode", id) }
+
+func summaryOf(e graph.Episode) Summary {
+	return Summary{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: e.Time, Metadata: decode(e.Metadata), StepCount: e.Steps}
+}
+
+func stepsOf(stored []graph.Step) []Step {
+	steps := make([]Step, len(stored))
+	for i, s := range stored {
+		steps[i] = Step{State: s.State, Action: s.Action, Observation: s.Observation, Time: s.Time, Metadata: decode(s.Metadata)}
+	}
+	return steps
+}
+
+// decode reads stored metadata, keeping every digit of its numbers.
+func decode(raw json.RawMessage) (metadata map[string]any) {
+	if len(raw) == 0 {
+		return nil
+	}
+	d := json.NewDecoder(bytes.NewReader(raw))
+	d.UseNumber()
+	if d.Decode(&metadata) != nil {
+		return nil
+	}
+	return metadata
+}

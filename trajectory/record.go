@@ -1,0 +1,209 @@
+package trajectory
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// Recorded says what became of some episodes.
+type Recorded struct {
+	Stored    int      `json:"stored"` // new or changed
+	Unchanged int      `json:"unchanged"`
+	Forgotten int      `json:"forgotten,omitempty"` // passed over, since they were forgotten
+	IDs       []string `json:"ids"`                 // of all, in order
+}
+
+// RecordOptions tune [Traces.Record].
+type RecordOptions struct {
+	// FromFile leaves a missing time unknown, where it would be that of arrival.
+	FromFile bool
+	// KeepForgotten passes over forgotten episodes, where their tombstones would be lifted.
+	KeepForgotten bool
+}
+
+// Check returns the error with which Record would refuse an episode, or nil.
+func (t *Traces) Check(e Episode) error {
+	_, err := t.checked("", e)
+	return err
+}
+
+func (t *Traces) checked(prefix string, e Episode) (run, error) {
+	c := checker{cfg: &t.cfg, prefix: prefix}
+	c.required("task", e.Task, "say what the agent was asked to do")
+	r := c.run(e)
+	return r, c.err
+}
+
+// Record stores whole episodes, all or none.
+//
+// An episode whose id is known is the same run if its task is the same and its
+// steps and the stored ones agree as far as both go. Then further steps are
+// added, and a reward, time or metadata is taken if given. Any other episode
+// replaces the stored one.
+func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOptions) (Recorded, error) {
+	runs, ids, keys := make([]run, len(episodes)), make([]string, len(episodes)), make([]graph.ID, len(episodes))
+	for i, e := range episodes {
+		r, err := t.checked(fmt.Sprintf("episodes[%d].", i), e)
+		if err != nil {
+			return Recorded{}, err
+		}
+		runs[i], ids[i], keys[i] = r, r.ID, r.Key
+	}
+	var result Recorded
+	err := t.update(ctx, func(tx graph.Tx) error {
+		result = Recorded{IDs: ids}
+		forgotten, err := tx.Tombstoned(ctx, keys)
+		if err != nil {
+			return err
+		}
+		drafts, err := loadDrafts(ctx, tx, keys)
+		if err != nil {
+			return err
+		}
+		var changed []*draft
+		for _, r := range runs {
+			d := drafts[r.Key]
+			switch {
+			case opts.KeepForgotten && slices.Contains(forgotten, r.Key):
+				result.Forgotten++
+			case d.merge(r, t.now(), !opts.FromFile):
+				result.Stored++
+				changed = append(changed, d)
+			default:
+				result.Unchanged++
+			}
+		}
+		if !opts.KeepForgotten && len(forgotten) > 0 {
+			if err := tx.DeleteTombstones(ctx, forgotten); err != nil {
+				return err
+			}
+		}
+		return t.save(ctx, tx, changed...)
+	})
+	if err != nil {
+		return Recorded{}, err
+	}
+	return result, nil
+}
+
+func (t *Traces) now() time.Time { return t.cfg.Now().Truncate(time.Microsecond) }
+
+// draft is an episode as a transaction is changing it.
+type draft struct {
+	graph.Episode
+	known   []graph.Step // its steps, where they were read
+	unsaved []graph.Step
+}
+
+func (d *draft) exists() bool { return d.Key != "" }
+
+// loadDrafts reads episodes with all their steps. One that is absent gets an empty draft.
+func loadDrafts(ctx context.Context, tx graph.Tx, keys []graph.ID) (map[graph.ID]*draft, error) {
+	stored, err := tx.Episodes(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	drafts := make(map[graph.ID]*draft, len(keys))
+	for _, key := range keys {
+		drafts[key] = &draft{}
+	}
+	spans := make([]graph.StepSpan, len(stored))
+	for i, e := range stored {
+		drafts[e.Key].Episode, spans[i] = e, graph.StepSpan{Episode: e.Key, To: e.Steps}
+	}
+	steps, err := tx.Steps(ctx, spans)
+	for _, s := range steps {
+		drafts[s.Episode].known = append(drafts[s.Episode].known, s)
+	}
+	return drafts, err
+}
+
+// merge takes in a whole run, and reports whether that changed anything.
+func (d *draft) merge(r run, now time.Time, timeOfArrival bool) bool {
+	shared := min(len(d.known), len(r.steps))
+	if !d.exists() || d.Task != r.Task || !slices.EqualFunc(d.known[:shared], r.steps[:shared], sameStep) {
+		d.start(r, now, timeOfArrival)
+		d.known = d.extend(r.steps)
+		return true
+	}
+	d.known = append(d.known, d.extend(r.steps[shared:])...)
+	return d.amend(r.Episode) || len(r.steps) > shared
+}
+
+// start makes the draft a new run with no steps.
+func (d *draft) start(r run, now time.Time, timeOfArrival bool) {
+	*d = draft{Episode: r.Episode}
+	d.StoredAt, d.Revision = now, graph.NewID("revision", rand.Text())
+	if d.Time.IsZero() && len(r.steps) > 0 {
+		d.Time = r.steps[0].Time
+	}
+	if d.Time.IsZero() && timeOfArrival {
+		d.Time = now
+	}
+}
+
+// extend appends steps, and returns them as they will be stored.
+func (d *draft) extend(steps []graph.Step) []graph.Step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Episode, steps[i].Index = d.Key, d.Steps
+		d.Steps++
+	}
+	d.unsaved = append(d.unsaved, steps...)
+	return steps
+}
+
+// amend takes the reward, time and metadata that are given, and reports whether any is new.
+func (d *draft) amend(e graph.Episode) (changed bool) {
+	if e.Reward != nil && (d.Reward == nil || *d.Reward != *e.Reward) {
+		d.Reward, changed = e.Reward, true
+	}
+	if !e.Time.IsZero() && !e.Time.Equal(d.Time) {
+		d.Time, changed = e.Time, true
+	}
+	if e.Metadata != nil && !bytes.Equal(e.Metadata, d.Metadata) {
+		d.Metadata, changed = e.Metadata, true
+	}
+	return changed
+}
+
+func sameStep(a, b graph.Step) bool {
+	return a.State == b.State && a.Action == b.Action && a.Observation == b.Observation &&
+		a.Time.Equal(b.Time) && bytes.Equal(a.Metadata, b.Metadata)
+}
+
+// save writes drafts, and queues the embedding of what is new in them. It does
+// so with no embedder too, since another process may have one.
+func (t *Traces) save(ctx context.Context, tx graph.Tx, drafts ...*draft) error {
+	var episodes []graph.Episode
+	var steps []graph.Step
+	saved, unembedded := map[*draft]bool{}, false
+	for _, d := range drafts {
+		if !saved[d] {
+			saved[d] = true
+			episodes, steps = append(episodes, d.Episode), append(steps, d.unsaved...)
+			unembedded = unembedded || len(d.unsaved) > 0 || d.Model == ""
+		}
+	}
+	if len(episodes) == 0 {
+		return nil
+	}
+	if err := put(ctx, tx, episodes, steps); err != nil || !unembedded {
+		return err
+	}
+	return queue.Ensure(ctx, tx, graph.EpisodeJob, time.Now())
+}
+
+func put(ctx context.Context, tx graph.Tx, episodes []graph.Episode, steps []graph.Step) error {
+	if err := tx.PutEpisodes(ctx, episodes); err != nil {
+		return err
+	}
+	return tx.PutSteps(ctx, steps)
+}

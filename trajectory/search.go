@@ -1,0 +1,171 @@
+package trajectory
+
+import (
+	"context"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/vec"
+)
+
+const (
+	defaultLimit, maxLimit   = 5, 200
+	defaultTokens, maxTokens = 600, 1 << 20
+	defaultSuccess           = 0.5
+	// searchAttempts bounds the searches for one query whose hits are being rewritten.
+	searchAttempts = 3
+)
+
+// Filter says which episodes a search may find. It applies before the cut to the limit.
+type Filter struct {
+	After    time.Time      `json:"after,omitzero"`     // inclusive; leaves out episodes with no time
+	Before   time.Time      `json:"before,omitzero"`    // exclusive; likewise
+	Metadata map[string]any `json:"metadata,omitempty"` // each member must equal the episode's
+	// MaxNoise leaves out episodes whose [Dynamics] have more noise.
+	MaxNoise *float64 `json:"max_noise,omitempty"`
+	// Exclude lists ids of episodes to leave out, such as the one that is running.
+	Exclude []string `json:"exclude,omitempty"`
+}
+
+// Search is what both kinds of query have. It needs a task or a state.
+type Search struct {
+	Task      string   `json:"task,omitempty"`
+	State     string   `json:"state,omitempty"`
+	MinReward *float64 `json:"min_reward,omitempty"` // inclusive; leaves out runs with no reward
+	MaxReward *float64 `json:"max_reward,omitempty"` // likewise
+	Filter    Filter   `json:"filter,omitzero"`
+	Limit     int      `json:"limit,omitempty"`      // 5 by default, up to 200
+	MaxTokens int      `json:"max_tokens,omitempty"` // of the reply's Context; 600 by default
+	// SuccessReward is the least reward of a run that counts as a success; 0.5 by default.
+	SuccessReward *float64 `json:"success_reward,omitempty"`
+}
+
+// search is a valid query.
+type search struct {
+	query            stepindex.Query
+	filter           stepindex.Filter
+	limit, maxTokens int
+	successAt        float64
+	warnings         []string
+}
+
+func (c *checker) search(q Search) *search {
+	c.text("task", q.Task)
+	c.text("state", q.State)
+	c.required("task", q.Task+q.State, "give a task, a state or both")
+	c.number("min_reward", q.MinReward)
+	c.number("max_reward", q.MaxReward)
+	c.number("success_reward", q.SuccessReward)
+	c.number("filter.max_noise", q.Filter.MaxNoise)
+	s := &search{
+		filter: stepindex.Filter{
+			MinReward: q.MinReward, MaxReward: q.MaxReward, MaxNoise: q.Filter.MaxNoise,
+			After: q.Filter.After, Before: q.Filter.Before, Metadata: c.metadata("filter.metadata", q.Filter.Metadata),
+		},
+		limit:     c.count("limit", q.Limit, defaultLimit, maxLimit),
+		maxTokens: c.count("max_tokens", q.MaxTokens, defaultTokens, maxTokens),
+		successAt: defaultSuccess,
+		warnings:  []string{},
+	}
+	if !blank(q.Task) {
+		s.query.Task = q.Task
+	}
+	if !blank(q.State) {
+		s.query.State = q.State
+	}
+	if q.SuccessReward != nil {
+		s.successAt = *q.SuccessReward
+	}
+	for _, id := range q.Filter.Exclude {
+		s.filter.Exclude = append(s.filter.Exclude, keyOf(id))
+	}
+	return s
+}
+
+func (t *Traces) read(ctx context.Context, s *search, fn func(*stepindex.Index)) error {
+	need := stepindex.Need{Space: t.cfg.Space, Model: t.vectorModel(), Noise: s.filter.MaxNoise != nil, MaxBytes: t.cfg.IndexBytes}
+	return t.cfg.Indexes.Read(ctx, need, fn)
+}
+
+// embedQuery gives the query its vectors, if there are any to compare them
+// with. If the embedder fails, the search goes by terms and says so.
+func (t *Traces) embedQuery(ctx context.Context, s *search) error {
+	if t.cfg.Embedder == nil {
+		return nil
+	}
+	q, vectors, useful := &s.query, map[string]vec.Vector{}, false
+	err := t.read(ctx, s, func(x *stepindex.Index) {
+		useful = x.HasVectors()
+		vectors[gist(q.Task)], vectors[gist(q.State)] = x.Vectors(q.Task, q.State)
+	})
+	if err != nil || !useful {
+		return err
+	}
+	if err := t.vectorise(ctx, vectors, q.Task, q.State); err != nil {
+		s.warnings = append(s.warnings, "matched by words alone: "+err.Error())
+		return ctx.Err()
+	}
+	q.TaskVector, q.StateVector = vectors[gist(q.Task)], vectors[gist(q.State)]
+	return nil
+}
+
+// found is a hit with what the store has of it.
+type found struct {
+	stepindex.Hit
+	episode graph.Episode
+	steps   []graph.Step
+}
+
+// find ranks in the index, and reads the hits with a span of the steps of each.
+// If a hit was forgotten or rewritten in between, it searches again.
+func (t *Traces) find(ctx context.Context, s *search, rank func(*stepindex.Index) []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]found, error) {
+	if err := t.embedQuery(ctx, s); err != nil {
+		return nil, err
+	}
+	for attempt := 1; ; attempt++ {
+		var hits []stepindex.Hit
+		if err := t.read(ctx, s, func(x *stepindex.Index) { hits = rank(x) }); err != nil || len(hits) == 0 {
+			return nil, err
+		}
+		results, err := t.fetch(ctx, hits, span)
+		if err != nil || len(results) == len(hits) {
+			return results, err
+		}
+		if attempt == searchAttempts {
+			s.warnings = append(s.warnings, "some matches are left out, since their episodes kept changing: ask again")
+			return results, nil
+		}
+	}
+}
+
+func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]found, error) {
+	keys := make([]graph.ID, len(hits))
+	var spans []graph.StepSpan
+	for i, hit := range hits {
+		keys[i] = hit.Episode
+		if from, to := span(i, hit); from < to {
+			spans = append(spans, graph.StepSpan{Episode: hit.Episode, From: from, To: to})
+		}
+	}
+	// Steps first: an episode that still has its revision afterwards had it then.
+	steps, err := t.cfg.Space.Steps(ctx, spans)
+	if err != nil {
+		return nil, err
+	}
+	episodes, err := t.cfg.Space.Episodes(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	stepsOf, episodeOf := stepindex.ByEpisode(steps), map[graph.ID]graph.Episode{}
+	for _, e := range episodes {
+		episodeOf[e.Key] = e
+	}
+	var results []found
+	for _, hit := range hits {
+		if e, ok := episodeOf[hit.Episode]; ok && e.Revision == hit.Revision {
+			results = append(results, found{hit, e, stepsOf[hit.Episode]})
+		}
+	}
+	return results, nil
+}

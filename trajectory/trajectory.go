@@ -1,0 +1,77 @@
+// Package trajectory is trace memory: it keeps how tasks went, as episodes of
+// ordered steps with a reward, and finds what was done next from a state like
+// the present one.
+//
+// It stores episodes and steps, a vector for each task, state and action, and
+// one record for each space of how far embedding has come. An episode can be
+// found as soon as it is stored, by its terms; vectors add to that when they
+// arrive. No chat model is involved.
+//
+// Programs reach this package through recollect.Space, which builds its [Traces].
+package trajectory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/embedding"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/stepindex"
+)
+
+// Config is what Traces work with.
+type Config struct {
+	Space    graph.Space
+	Indexes  *stepindex.Cache
+	Embedder embedding.Embedder // nil for none
+	// Erase finishes the erasure of the space, which a write has found under way.
+	Erase func(context.Context) error
+	Now   func() time.Time
+
+	TextBytes     int // the limit on a task, state, action or observation
+	MetadataBytes int
+	MetadataDepth int
+	IndexBytes    int64
+}
+
+// Traces are the episodes of one space. They are safe for concurrent use.
+type Traces struct{ cfg Config }
+
+// New returns the Traces of a space, without touching the store.
+func New(cfg Config) *Traces { return &Traces{cfg} }
+
+func (t *Traces) vectorModel() string {
+	if t.cfg.Embedder == nil {
+		return ""
+	}
+	return t.cfg.Embedder.Model()
+}
+
+var errErasing = errors.New("the space is being erased")
+
+// update runs a transaction, after any erasure that would take its writes away.
+func (t *Traces) update(ctx context.Context, fn func(graph.Tx) error) error {
+	for {
+		err := t.cfg.Space.Update(ctx, func(tx graph.Tx) error {
+			head, err := tx.Head(ctx)
+			if err != nil {
+				return err
+			}
+			if head.Erasing {
+				return errErasing
+			}
+			return fn(tx)
+		})
+		if !errors.Is(err, errErasing) {
+			return err
+		}
+		if err := t.cfg.Erase(ctx); err != nil {
+			return fmt.Errorf("finish erasing the space before writing to it: %w", err)
+		}
+	}
+}
+
+func notFound(id string) error { return fmt.Errorf("episode %q: %w", id, invalid.ErrNotFound) }
