@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -123,9 +125,12 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 	}
 	return checked{
 		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), Metadata: metadata},
-		digestOf(d.Role, d.Speaker, own.key(), d.Text),
+		digestOf(d.Role, d.Speaker, own.key(), wording(d.Text)),
 	}, nil
 }
+
+// wording evens out what saving a file again can change: spacing, and how accents are encoded.
+func wording(text string) string { return strings.Join(strings.Fields(norm.NFC.String(text)), " ") }
 
 var longNumber = regexp.MustCompile(`[:,\[]\s*-?\d{16}`)
 

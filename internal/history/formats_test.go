@@ -89,6 +89,7 @@ func TestOtherShapes(t *testing.T) {
 		said    []string
 	}{
 		"bare array":        {`[{"role":"user","content":"Hi"},{"role":"assistant","content":"Yo"},]`, exchange},
+		"Python numbers":    {`{"content":"NaN, ]","time":NaN,"score":-Infinity}`, []string{"user|||NaN, ]"}},
 		"wrapped":           {`{"data":[{"messages":[{"content":"Hi"},{"role":"ai","content":"Yo"}]}]}`, exchange},
 		"request, response": {`{"request":{"messages":[{"content":"Hi"}]},"response":{"content":[{"type":"text","text":"Yo"}]}}`, exchange},
 		"responses API":     {`{"input":[{"role":"user","content":"Hi"}],"output":[{"role":"assistant","content":[{"type":"output_text","text":"Yo"}]}]}`, exchange},

@@ -97,6 +97,10 @@ func TestCopiesAddNothing(t *testing.T) {
 	}
 }
 
+func TestSpacingAndAccentEncodingDoNotChangeIDs(t *testing.T) {
+	assert.Equal(t, clean(t, "f", "Zoë: in Köln\nnow\n").keys(), clean(t, "f", "Zoe\u0308: in\u00a0Ko\u0308ln \nnow \n").keys())
+}
+
 func TestARotatedLogOverwritesNothing(t *testing.T) {
 	for _, layout := range []string{`{"content":"X"}`, `{"id":1,"content":"X"}`, "Al: X\n", "id,text\n1,X\n", list("", "X")} {
 		yesterday := clean(t, "log", strings.Replace(layout, "X", "a", 1)).keys()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -103,7 +102,7 @@ func (s *splitter) record() (Value, error) {
 	if gjson.ValidBytes(v.Raw) {
 		return v, nil
 	}
-	if v.Raw = dropTrailingCommas(v.Raw); gjson.ValidBytes(v.Raw) {
+	if v.Raw = mendJSON(v.Raw); gjson.ValidBytes(v.Raw) {
 		return v, nil
 	}
 	// The decoder's own words would quote the text, so only its place is used.
@@ -282,23 +281,4 @@ func (s *splitter) skipLine() bool {
 		s.consume(len(s.buf))
 	}
 	return false
-}
-
-// dropTrailingCommas blanks each comma that only a closing bracket follows.
-func dropTrailingCommas(raw []byte) []byte {
-	raw = slices.Clone(raw)
-	inString := false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case c == '\\' && inString:
-			i++
-		case c == '"':
-			inString = !inString
-		case c == ',' && !inString:
-			if rest := bytes.TrimLeft(raw[i+1:], " \t\r\n"); len(rest) > 0 && (rest[0] == '}' || rest[0] == ']') {
-				raw[i] = ' '
-			}
-		}
-	}
-	return raw
 }
