@@ -1,0 +1,32 @@
+// See contents_changes.
+OPTIONAL MATCH (s:Space {rc_space: $p.space})
+USING INDEX SEEK s:Space(rc_space)
+WITH s, coalesce($p.last_commit, s.last_commit) AS commit
+WITH s, commit, commit[0] AS before, CASE WHEN commit[1] > $p.after THEN commit[1] END AS seq
+CALL (before, seq) {
+  CALL (before, seq) {
+    MATCH (n:Episode) USING INDEX SEEK n:Episode(rc_space, seq)
+    WHERE n.rc_space = $p.space AND before < n.seq <= seq
+    RETURN n
+    UNION ALL
+    MATCH (n:Deletion) USING INDEX SEEK n:Deletion(rc_space, kind, seq)
+    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND before < n.seq <= seq
+    RETURN n
+  }
+  RETURN count(n) AS visible
+}
+CALL (seq) {
+  CALL (seq) {
+    MATCH (n:Episode) USING INDEX SEEK n:Episode(rc_space, seq)
+    WHERE n.rc_space = $p.space AND $p.after < n.seq <= seq
+    WITH n ORDER BY n.rc_space, n.seq LIMIT $p.limit
+    RETURN n {.*, intact: n.space IS NOT NULL} AS change
+    UNION ALL
+    MATCH (n:Deletion) USING INDEX SEEK n:Deletion(rc_space, kind, seq)
+    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND $p.after < n.seq <= seq
+    WITH n ORDER BY n.rc_space, n.kind, n.seq LIMIT $p.limit
+    RETURN n {.id, .seq, deleted: true, intact: n.space IS NOT NULL} AS change
+  }
+  RETURN collect(change) AS changes
+}
+RETURN [{epoch: s.epoch, erasing: s.erasing, last_commit: commit, visible: visible}] + changes

@@ -1,0 +1,3 @@
+UNWIND $p.jobs AS row
+MERGE (j:Job {rc_space: $p.space, id: row.id})
+SET j += row

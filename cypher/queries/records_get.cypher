@@ -1,0 +1,4 @@
+UNWIND $p.ids AS id
+MATCH (r:Record {rc_space: $p.space, kind: $p.kind, id: id})
+USING INDEX SEEK r:Record(rc_space, kind, id)
+RETURN collect(r {.id, .kind, .data, intact: r.data IS NOT NULL})

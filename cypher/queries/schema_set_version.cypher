@@ -1,0 +1,2 @@
+MERGE (v:RecollectSchema {rc_id: 'schema'})
+SET v.version = $p.version

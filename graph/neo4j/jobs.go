@@ -1,0 +1,72 @@
+package neo4j
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+func decodeJob(r row) graph.Job {
+	return graph.Job{
+		Space: r.str("space"), ID: rowID(r), Kind: graph.JobKind(r.str("kind")),
+		Messages: r.ids("messages"), Tokens: r.int("tokens"), Created: r.time("created"), Due: r.time("due"),
+		Fence: r.str("fence"), Attempts: r.int("attempts"), Error: r.str("error"), Parked: r.bool("parked"),
+	}
+}
+
+func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error) {
+	query, due := "queue", int64(math.MaxInt64)
+	if q.Space != "" {
+		query += "_space"
+	}
+	if q.Kind != "" {
+		query += "_kind"
+	}
+	if !q.DueBy.IsZero() {
+		due = q.DueBy.UnixMicro()
+	}
+	rows, err := s.db.run(ctx, query, params{
+		"space": spaceKey(q.Space), "kind": q.Kind, "parked": q.Parked, "due": due, "limit": q.Limit,
+	})
+	return each(rows, decodeJob), err
+}
+
+func (s *store) JobStats(ctx context.Context, space string) ([]graph.JobStat, error) {
+	if space != "" {
+		space = spaceKey(space)
+	}
+	rows, err := s.db.run(ctx, "queue_stats", params{"space": space})
+	return each(rows, func(r row) graph.JobStat {
+		return graph.JobStat{
+			Kind: graph.JobKind(r.str("kind")), Parked: r.bool("parked"),
+			Jobs: r.int("jobs"), Tokens: r.int("tokens"), Oldest: time.UnixMicro(r.int64("oldest")).UTC(),
+		}
+	}), err
+}
+
+func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]graph.Job, error) {
+	rows, err := r.get(ctx, "jobs_get", ids, params{})
+	return each(rows, decodeJob), err
+}
+
+func (t *tx) PutJobs(ctx context.Context, jobs []graph.Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	t.create()
+	return t.do(ctx, "jobs_put", params{"jobs": each(jobs, func(j graph.Job) any {
+		return params{
+			"space": t.name, "id": j.ID, "kind": j.Kind, "messages": optionalList(j.Messages), "tokens": j.Tokens,
+			"created": encodeTime(j.Created), "rc_created": j.Created.UnixMicro(),
+			"due": encodeTime(j.Due), "rc_due": j.Due.UnixMicro(),
+			"fence": optional(j.Fence), "attempts": j.Attempts, "error": optional(j.Error), "parked": j.Parked,
+		}
+	})})
+}
+
+func (t *tx) DeleteJobs(ctx context.Context, ids []graph.ID) error {
+	_, err := t.about(ctx, "jobs_delete", ids, params{})
+	return err
+}

@@ -1,0 +1,150 @@
+package neo4j
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// conversationKey keeps the caller's id, which may be long or telling, out of indexes.
+func conversationKey(id string) graph.ID { return graph.NewID("conversation", id) }
+
+func decodeMessage(r row) graph.Message {
+	return graph.Message{
+		Source: graph.Source{Conversation: r.str("conversation"), Message: r.str("message")},
+		Role:   r.str("role"), Speaker: r.str("speaker"), Text: r.str("text"),
+		SaidAt: r.time("said_at"), StoredAt: r.time("stored_at"), Metadata: r.json("metadata"),
+		Position: r.int("position"), Ordinal: r.int64("ordinal"),
+	}
+}
+
+// encodeSaid returns the properties that replacing a message changes.
+func encodeSaid(m graph.Message) params {
+	return params{
+		"role": optional(m.Role), "speaker": optional(m.Speaker), "text": m.Text,
+		"said_at": encodeTime(m.SaidAt), "stored_at": encodeTime(m.StoredAt), "metadata": encodeJSON(m.Metadata),
+	}
+}
+
+func decodeConversation(r row) graph.Conversation {
+	return graph.Conversation{ID: r.str("name"), Messages: r.int("messages"), Next: r.int("next")}
+}
+
+func (r reader) Messages(ctx context.Context, keys []graph.ID) ([]graph.Message, error) {
+	rows, err := r.get(ctx, "messages_get", keys, params{})
+	return each(rows, decodeMessage), err
+}
+
+func (r reader) Spans(ctx context.Context, spans []graph.Span) ([]graph.Message, error) {
+	rows, err := r.spans(ctx, "messages_spans", each(spans, func(s graph.Span) run {
+		return run{conversationKey(s.Conversation), s.From, s.To}
+	}))
+	return each(rows, decodeMessage), err
+}
+
+func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]graph.Message, error) {
+	rows, err := r.ask(ctx, "messages_list", params{"after": after, "limit": limit})
+	return each(rows, decodeMessage), err
+}
+
+func (r reader) Conversations(ctx context.Context, ids []string) ([]graph.Conversation, error) {
+	rows, err := r.get(ctx, "conversations_get", each(ids, conversationKey), params{})
+	return each(rows, decodeConversation), err
+}
+
+func (r reader) ListConversations(ctx context.Context, after string, limit int) ([]graph.Conversation, error) {
+	var key graph.ID
+	if after != "" {
+		key = conversationKey(after)
+	}
+	rows, err := r.ask(ctx, "conversations_list", params{"after": key, "limit": limit})
+	return each(rows, decodeConversation), err
+}
+
+func (t *tx) PutMessages(ctx context.Context, messages []graph.Message) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	t.create()
+	keys := each(messages, graph.Message.Key)
+	rows, err := t.about(ctx, "messages_stored", keys, params{})
+	if err != nil {
+		return err
+	}
+	stored := setOf(each(rows, rowID))
+
+	var replaced []any
+	added := map[string][]graph.Message{}
+	for i, m := range messages {
+		if stored[keys[i]] {
+			replaced = append(replaced, params{"id": keys[i], "said": encodeSaid(m)})
+		} else {
+			added[m.Conversation] = append(added[m.Conversation], m)
+		}
+	}
+	if len(replaced) > 0 {
+		if err := t.do(ctx, "messages_replace", params{"messages": replaced}); err != nil {
+			return err
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	return t.do(ctx, "messages_append", params{"conversations": each(slices.Collect(maps.Values(added)), t.encodeTail)})
+}
+
+// encodeTail encodes the new messages of one conversation.
+func (t *tx) encodeTail(messages []graph.Message) any {
+	name := messages[0].Conversation
+	key, next := conversationKey(name), 0
+	encoded := each(messages, func(m graph.Message) any {
+		next = max(next, m.Position+1)
+		p := encodeSaid(m)
+		p["rc_space"], p["space"], p["id"] = t.key, t.name, m.Key()
+		p["conversation_id"], p["conversation"], p["message"] = key, name, m.Message
+		p["position"], p["ordinal"] = m.Position, m.Ordinal
+		return p
+	})
+	return params{"id": key, "name": name, "next": next, "messages": encoded}
+}
+
+func (t *tx) DeleteMessages(ctx context.Context, keys []graph.ID) error {
+	rows, err := t.about(ctx, "messages_neighbours", keys, params{})
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	doomed := make(map[graph.ID]row, len(rows))
+	for _, r := range rows {
+		doomed[rowID(r)] = r
+	}
+	gaps := []any{}
+	conversations := map[graph.ID]params{}
+	for _, r := range rows {
+		key := r.id("conversation_id")
+		if conversations[key] == nil {
+			conversations[key] = params{"id": key, "deleted": 0}
+		}
+		c := conversations[key]
+		c["deleted"] = as[int](c["deleted"]) + 1
+
+		// From the first of a run of deleted messages, find the survivors on either side.
+		before := first(asRows(r["before"]))
+		if before == nil || doomed[rowID(before)] != nil {
+			continue
+		}
+		after := r
+		for after != nil && doomed[rowID(after)] != nil {
+			after = first(asRows(doomed[rowID(after)]["after"]))
+		}
+		if after == nil {
+			c["next"] = before.int("position") + 1
+		} else {
+			gaps = append(gaps, params{"earlier": rowID(before), "later": rowID(after)})
+		}
+	}
+	return t.do(ctx, "messages_delete", params{
+		"ids": each(rows, rowID), "gaps": gaps, "conversations": slices.Collect(maps.Values(conversations)),
+	})
+}
