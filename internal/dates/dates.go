@@ -1,0 +1,90 @@
+// Package dates finds the days that a text speaks of, by rule. A relative date
+// resolves against the time at which the text was said, in the speaker's own
+// offset, and never against the machine's clock or zone.
+package dates
+
+import (
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Day is a calendar day, counted from 1970-01-01.
+type Day int32
+
+// DayOf returns the day that t falls on where it was said.
+func DayOf(t time.Time) Day { return date(t.Date()) }
+
+// ParseDay reads YYYY-MM-DD.
+func ParseDay(s string) (Day, bool) {
+	t, err := time.Parse(time.DateOnly, s)
+	return DayOf(t), err == nil
+}
+
+func date(year int, month time.Month, day int) Day {
+	return Day(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / 86400)
+}
+
+func (d Day) time() time.Time { return time.Unix(int64(d)*86400, 0).UTC() }
+
+// String returns the day as YYYY-MM-DD.
+func (d Day) String() string { return d.time().Format(time.DateOnly) }
+
+// Span is the days from From to To, both included.
+type Span struct{ From, To Day }
+
+// Interval returns the span as it is stored.
+func (s Span) Interval() graph.Interval {
+	return graph.Interval{From: s.From.String(), To: s.To.String()}
+}
+
+// Gap returns how many days lie between two spans: 0 if they overlap.
+func (s Span) Gap(o Span) int { return int(max(0, s.From-o.To, o.From-s.To)) }
+
+// Find returns the first date that s mentions. With said unknown, only dates
+// that name their year are found.
+func Find(s string, said time.Time) (graph.Interval, bool) {
+	if found := Mentions(s, said); len(found) > 0 {
+		return found[0].Interval(), true
+	}
+	return graph.Interval{}, false
+}
+
+// Mention is a date in a text.
+type Mention struct {
+	Span
+	Relative bool   // it depends on when the text was said
+	Before   string // the word before it, in lower case, such as "since"
+}
+
+// Mentions returns the dates in s, in order.
+func Mentions(s string, said time.Time) []Mention {
+	r := reader{words: split(s), known: !said.IsZero(), today: DayOf(said)}
+	var found []Mention
+	for r.at < len(r.words) {
+		span, used := r.absolute()
+		relative := used == 0
+		if relative && r.known {
+			span, used = r.relative()
+		}
+		if used > 0 && span.From >= earliest && span.To <= latest {
+			found = append(found, Mention{Span: span, Relative: relative, Before: r.word(-1)})
+		}
+		r.at += max(used, 1)
+	}
+	return found
+}
+
+var earliest, latest = date(1, time.January, 1), date(9999, time.December, 31)
+
+func day(d Day) Span { return Span{d, d} }
+
+func months(year int, first time.Month, count int) Span {
+	return Span{date(year, first, 1), date(year, first+time.Month(count), 0)}
+}
+
+// week returns Monday to Sunday around d.
+func week(d Day) Span {
+	monday := d - Day((d.time().Weekday()+6)%7)
+	return Span{monday, monday + 6}
+}

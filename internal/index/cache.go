@@ -1,0 +1,136 @@
+package index
+
+import (
+	"container/list"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// pageSize is how many changes are fetched at a time.
+const pageSize = 4096
+
+// Cache keeps the indexes of the spaces used last, within a bound on memory.
+// The one in use stays even if it alone is past the bound.
+type Cache struct {
+	mu     sync.Mutex
+	limit  int64
+	bytes  int64
+	slots  map[string]*list.Element
+	recent list.List // of *slot, the latest first
+}
+
+type slot struct {
+	space string
+	turn  chan struct{} // held while catching up
+	index *index
+	bytes int64 // guarded by the cache's lock
+}
+
+// NewCache returns a cache of about maxBytes.
+func NewCache(maxBytes int64) *Cache {
+	return &Cache{limit: maxBytes, slots: map[string]*list.Element{}}
+}
+
+// View returns the contents of a space as of now, with the vectors of one
+// model. It is empty for a space that is absent or being erased.
+func (c *Cache) View(ctx context.Context, sp graph.Space, vectorModel string) (*View, error) {
+	s := c.slot(sp.Name())
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if s.index == nil || s.index.model != vectorModel || s.index.wasteful() {
+		s.index = newIndex("", vectorModel)
+	}
+	// What was loaded before a failure is kept, so that callers who give up
+	// early still get a large space loaded between them.
+	err := s.catchUp(ctx, sp)
+	c.resize(s, s.index.size())
+	if err != nil {
+		return nil, fmt.Errorf("load the search index: %w", err)
+	}
+	return s.index.view(), nil
+}
+
+func (s *slot) catchUp(ctx context.Context, sp graph.Space) error {
+	for {
+		x := s.index
+		head, changes, err := sp.Changes(ctx, x.seq, pageSize)
+		switch {
+		case err != nil:
+			return err
+		case head.Epoch == "" || head.Erasing:
+			s.index = newIndex("", x.model)
+			return nil
+		case x.seq > 0 && (head.Epoch != x.epoch || head.Seq < x.seq): // made anew, or restored from a backup
+			s.index = newIndex(head.Epoch, x.model)
+			continue
+		case head.Seq == x.settled && len(changes) == 0:
+			return nil
+		}
+		x.epoch = head.Epoch
+		if err := x.apply(changes); err != nil {
+			return err
+		}
+		if len(changes) < pageSize {
+			if err := x.loadAliases(ctx, sp); err != nil {
+				return err
+			}
+			x.seq, x.settled = max(x.seq, head.Seq), head.Seq
+			return nil
+		}
+	}
+}
+
+// Drop forgets the index of a space.
+func (c *Cache) Drop(space string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e, ok := c.slots[space]; ok {
+		c.evict(e)
+	}
+}
+
+// Bytes returns the estimated size of all indexes.
+func (c *Cache) Bytes() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.bytes
+}
+
+func (c *Cache) slot(space string) *slot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, ok := c.slots[space]
+	if !ok {
+		e = c.recent.PushFront(&slot{space: space, turn: make(chan struct{}, 1)})
+		c.slots[space] = e
+	}
+	c.recent.MoveToFront(e)
+	return e.Value.(*slot)
+}
+
+func (c *Cache) resize(s *slot, size int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, ok := c.slots[s.space]
+	if !ok || e.Value != s {
+		return
+	}
+	c.bytes, s.bytes = c.bytes+size-s.bytes, size
+	c.recent.MoveToFront(e)
+	for c.bytes > c.limit && c.recent.Len() > 1 {
+		c.evict(c.recent.Back())
+	}
+}
+
+func (c *Cache) evict(e *list.Element) {
+	s := c.recent.Remove(e).(*slot)
+	c.bytes -= s.bytes
+	delete(c.slots, s.space)
+}

@@ -1,0 +1,122 @@
+package index
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// Filter selects messages. Each field that is set must match.
+type Filter struct {
+	Conversations []string
+	Speakers      []string  // in any letter case; a role stands for its speakers who have no name
+	After, Before time.Time // said at or after, and before; what has no time is left out
+	Metadata      json.RawMessage
+}
+
+// Restrict hides retracted facts, the passages of messages that f does not
+// select, and every note whose text rests on such a message.
+func (v *View) Restrict(f Filter) {
+	selects, limited := f.compile()
+	v.limited = limited
+	var notes []Ref
+	for i := range v.docs {
+		switch d := &v.docs[i]; {
+		case !v.visible[i]:
+		case d.Is(Retracted) || limited && d.Kind == graph.Passage && !selects(d):
+			v.Hide(Ref(i))
+		case limited && d.Kind != graph.Passage:
+			notes = append(notes, Ref(i))
+		}
+	}
+	v.x.mu.RLock()
+	defer v.x.mu.RUnlock()
+	for _, ref := range notes {
+		d := &v.docs[ref]
+		sources := d.list(sourceList)
+		shown := f.inTime(d)
+		for i := range min(int(d.basis), sources.len()) {
+			shown = shown && slices.ContainsFunc(v.x.messages[sources.at(i)], v.Visible)
+		}
+		if !shown {
+			v.Hide(ref)
+		}
+	}
+}
+
+// Hide takes a content out of the view.
+func (v *View) Hide(ref Ref) {
+	if v.visible[ref] {
+		v.visible[ref] = false
+		v.count--
+		v.terms -= int64(v.docs[ref].Length)
+	}
+}
+
+// Limited reports whether a filter is in force.
+func (v *View) Limited() bool { return v.limited }
+
+// Permits reports whether generated words, such as a tag, give away nothing
+// that the filter hides. A tag is drawn from a whole stretch of conversation,
+// so it may hold a word that only a hidden message said.
+func (v *View) Permits(s string) bool {
+	if !v.limited {
+		return true
+	}
+	v.x.mu.RLock()
+	defer v.x.mu.RUnlock()
+	for _, term := range text.Terms(s) {
+		var hidden, shown bool
+		for _, p := range v.x.postings[HashOf(term)] {
+			if v.x.docs[p.doc].Kind == graph.Passage && !v.x.state[p.doc].dead {
+				if shown = v.Visible(p.doc); shown {
+					break
+				}
+				hidden = true
+			}
+		}
+		if hidden && !shown {
+			return false
+		}
+	}
+	return true
+}
+
+func (f Filter) inTime(d *Doc) bool {
+	if f.After.IsZero() && f.Before.IsZero() {
+		return true
+	}
+	return d.Is(Timed) && (f.After.IsZero() || d.SaidAt >= f.After.UnixMicro()) && (f.Before.IsZero() || d.SaidAt < f.Before.UnixMicro())
+}
+
+// compile returns the test of a passage, and whether it can fail.
+func (f Filter) compile() (selects func(*Doc) bool, limited bool) {
+	conversations, speakers := map[Hash]bool{}, map[Hash]bool{}
+	for _, id := range f.Conversations {
+		conversations[HashOf(id)] = true
+	}
+	for _, name := range f.Speakers {
+		speakers[HashOf(text.Fold(name))] = true
+	}
+	pairs := metadataPairs(f.Metadata)
+	limited = len(conversations)+len(speakers)+len(pairs) > 0 || !f.After.IsZero() || !f.Before.IsZero()
+	return func(d *Doc) bool {
+		return f.inTime(d) &&
+			(len(conversations) == 0 || conversations[d.Conversation]) &&
+			(len(speakers) == 0 || speakers[d.Speaker] || d.Speaker == 0 && speakers[HashOf(d.role())]) &&
+			!slices.ContainsFunc(pairs, func(pair Hash) bool { return !d.list(metadataList).has(pair) })
+	}, limited
+}
+
+func (d *Doc) role() string {
+	switch {
+	case d.Is(ByPerson):
+		return graph.RoleUser
+	case d.Is(ByTool):
+		return graph.RoleTool
+	}
+	return graph.RoleAssistant
+}
