@@ -1,0 +1,27 @@
+package text
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode"
+)
+
+// Quote returns s as a JSON string on one line, with runs of white space as one
+// space. In a prompt it can then pose neither as an instruction nor as another line.
+func Quote(s string) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(strings.Join(strings.Fields(s), " ")) // any string can be encoded
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// Name returns a speaker's name as it may stand in a prompt: as it is if it is
+// a few plain words, and else quoted.
+func Name(s string) string {
+	odd := func(r rune) bool { return !isWordRune(r) && !unicode.IsMark(r) && !strings.ContainsRune(" .-_'@", r) }
+	if len(s) > 40 || strings.ContainsFunc(s, odd) {
+		return Quote(Head(s, maxLabel))
+	}
+	return s
+}

@@ -1,0 +1,46 @@
+package reconstruct
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/recollect/recollect/graph"
+)
+
+const (
+	// firstWidth is how many contents are read before any has suggested a cue.
+	firstWidth = 5
+	// gateDepth is how far below the best a score may lie and still pass.
+	gateDepth = 14
+)
+
+// gate reads the contents that have earned it: those among the best few by
+// accumulated score, and those that the navigator has opened. Nothing else in
+// this package fetches text.
+func (r *run) gate(ctx context.Context) error {
+	wanted := map[graph.ID]*candidate{}
+	var ids []graph.ID
+	ranked := r.ranked(func(c *candidate) bool { return c.content != nil || c.available() })
+	for rank, c := range ranked {
+		if c.content == nil && (c.opened || rank < r.width && c.score >= ranked[0].score-gateDepth) {
+			c.gone = true // until it arrives
+			wanted[c.doc.ID], ids = c, append(ids, c.doc.ID)
+		}
+	}
+	r.fresh = nil
+	if len(ids) == 0 {
+		return nil
+	}
+	contents, err := r.Space.Contents(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("read contents: %w", err)
+	}
+	for i := range contents {
+		c := wanted[contents[i].ID]
+		c.content, c.gone = &contents[i], false
+		r.fresh = append(r.fresh, c)
+		r.noteReading(c)
+	}
+	r.result.Usage.ContentsRead += len(contents)
+	return nil
+}

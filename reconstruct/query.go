@@ -1,0 +1,174 @@
+package reconstruct
+
+import (
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Mode chooses who steers a reconstruction.
+type Mode string
+
+// The modes.
+const (
+	Fast Mode = "fast" // the local navigator: no model, milliseconds
+	Deep Mode = "deep" // the model steers, and answers
+)
+
+// Query is a question to a space. Only Question is required.
+type Query struct {
+	Question string `json:"question"`
+	// Mode defaults to Deep where a model is configured, and else to Fast.
+	Mode Mode `json:"mode,omitempty"`
+	// Limit is the most evidence to return: 10 by default, at most 200.
+	Limit int `json:"limit,omitempty"`
+	// MaxTokens bounds Result.Context, and nothing else: 2,000 by default.
+	MaxTokens int `json:"max_tokens,omitempty"`
+	// Now anchors relative dates in the question. It defaults to AsOf, and
+	// then to the clock.
+	Now time.Time `json:"now,omitzero"`
+	// AsOf answers from what had been said by then.
+	AsOf    time.Time `json:"as_of,omitzero"`
+	Filter  Filter    `json:"filter,omitzero"`
+	Budget  Budget    `json:"budget,omitzero"`
+	Explain bool      `json:"explain,omitempty"` // fill in Result.Rounds
+
+	// Without switches parts of the method off, to measure what they add.
+	Without Ablation `json:"-"`
+	// OnRound, if set, is called as each round ends.
+	OnRound func(Round) `json:"-"`
+}
+
+// Filter limits a reconstruction, and all that its model sees, to some
+// messages. Each field that is set must match.
+type Filter struct {
+	Conversations []string `json:"conversations,omitempty"`
+	// Speakers are names in any letter case. A role, such as "assistant",
+	// stands for those who spoke in it without a name.
+	Speakers []string `json:"speakers,omitempty"`
+	// After (inclusive) and Before (exclusive) go by when it was said, and
+	// leave out what has no time.
+	After  time.Time `json:"after,omitzero"`
+	Before time.Time `json:"before,omitzero"`
+	// Metadata matches messages that have each of its keys with an equal value.
+	Metadata map[string]any `json:"metadata,omitempty"`
+}
+
+// Budget bounds the model's part in a deep reconstruction. A zero field takes
+// its default.
+type Budget struct {
+	Rounds  int `json:"rounds,omitempty"`  // in which the model is asked: 3 by default, at most 12
+	Tokens  int `json:"tokens,omitempty"`  // in and out together: 8,000 by default
+	Seconds int `json:"seconds,omitempty"` // 300 by default
+}
+
+// Ablation lists the parts of the method to do without.
+type Ablation struct {
+	Tags       bool // walk no path from a cue through a tag
+	Rounds     bool // stop after the first round
+	Neighbours bool // take no score from nearby messages or the conversation
+	Vectors    bool
+	Links      bool
+}
+
+// Status says how a reconstruction ended.
+type Status string
+
+// The statuses.
+const (
+	OK       Status = "ok"
+	NotFound Status = "not_found" // nothing passed the gate, or the model found no answer in what did
+	Partial  Status = "partial"   // a budget ended or the model failed; the warnings say which
+)
+
+// Result is what a reconstruction found.
+type Result struct {
+	Status Status `json:"status"`
+	// Answer is the model's, in deep mode, and Citations are the ids of the
+	// evidence that it rests on.
+	Answer    *string  `json:"answer"`
+	Citations []string `json:"citations,omitempty"`
+	// Warnings say in what way the result is degraded, and why.
+	Warnings []string   `json:"warnings"`
+	Evidence []Evidence `json:"evidence"` // best first
+	// Context is the evidence as a block to paste into a prompt.
+	Context string  `json:"context"`
+	Usage   Usage   `json:"usage"`
+	Rounds  []Round `json:"rounds,omitempty"`
+}
+
+// Evidence is a content that bears on the question.
+type Evidence struct {
+	ID      string     `json:"id"`
+	Kind    graph.Kind `json:"kind"`
+	Text    string     `json:"text"`
+	Role    string     `json:"role,omitempty"`
+	Speaker string     `json:"speaker"`
+	// Score is between 0 and 1. It orders evidence, and is no probability.
+	Score  float64    `json:"score"`
+	SaidAt *time.Time `json:"said_at"` // nil if unknown
+	// Happened is when it happened or, for a fact, when it holds.
+	Happened *graph.Interval `json:"happened"`
+	// Outdated marks a fact that a later one has replaced.
+	Outdated bool           `json:"outdated,omitempty"`
+	Sources  []graph.Source `json:"sources"`
+}
+
+// Usage is what a reconstruction cost.
+type Usage struct {
+	LLMCalls       int `json:"llm_calls"`
+	InputTokens    int `json:"input_tokens"`
+	OutputTokens   int `json:"output_tokens"`
+	ContentsScored int `json:"contents_scored"` // from labels and index data alone
+	ContentsRead   int `json:"contents_read"`   // whose text was fetched
+}
+
+// Round is one turn of the loop, as an explanation shows it.
+type Round struct {
+	Number int `json:"number"` // from 1
+	// Navigator steered at the end of the round: "local" or "model".
+	Navigator string     `json:"navigator"`
+	Cues      []RoundCue `json:"cues"`   // that became active
+	Tags      []RoundTag `json:"tags"`   // the best paths that were scored and stay open
+	Pruned    []RoundTag `json:"pruned"` // paths that were closed
+	Read      []Reading  `json:"read"`
+	// Moves are those that the model asked for, such as "search: oboe".
+	Moves []string `json:"moves,omitempty"`
+	// Reasoning is the model's own note on the round.
+	Reasoning    string `json:"reasoning,omitempty"`
+	InputTokens  int    `json:"input_tokens"`
+	OutputTokens int    `json:"output_tokens"`
+}
+
+// RoundCue is an active cue.
+type RoundCue struct {
+	Name string `json:"name"`
+	// From is "question", "model", "nearest", "alias", or the id of the
+	// evidence that suggested it.
+	From     string `json:"from"`
+	Contents int    `json:"contents"` // filed under it; 0 if they were not counted
+}
+
+// RoundTag is a scored path from a cue through a tag.
+type RoundTag struct {
+	Cue      string  `json:"cue"`
+	Tag      string  `json:"tag"`
+	Score    float64 `json:"score"` // between 0 and 1
+	Contents int     `json:"contents"`
+}
+
+// Reading is a content that passed the gate.
+type Reading struct {
+	ID    string     `json:"id"`
+	Kind  graph.Kind `json:"kind"`
+	Text  string     `json:"text"` // its opening
+	Score float64    `json:"score"`
+	// Via says how it was reached: "path", "terms", "vector", "time",
+	// "speaker", "neighbour", "link", or the name of a move.
+	Via string `json:"via"`
+	// Cue and Tag are the path, and From is the id of the evidence that led
+	// here, where there is one.
+	Cue  string `json:"cue,omitempty"`
+	Tag  string `json:"tag,omitempty"`
+	From string `json:"from,omitempty"`
+}

@@ -1,0 +1,150 @@
+// Package reconstruct answers a question from a space's graph. It starts from
+// the question's cues, scores paths from labels and index data alone, reads a
+// content only once it passes the gate, and lets what it reads suggest the next
+// cues. One loop serves two navigators: the local one, and a model.
+//
+// Programs call it through package recollect, which checks queries and fills
+// in their defaults.
+package reconstruct
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/embedding"
+	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/llm"
+)
+
+// Parts are what a reconstruction works with.
+type Parts struct {
+	Space    graph.Space
+	Indexes  *index.Cache
+	Embedder embedding.Embedder // nil for none
+	Model    llm.Model          // needed in deep mode
+}
+
+// A navigator looks at the evidence and the frontier after each round. It
+// scores tags, prunes paths, adds cues or makes moves, and says whether to stop.
+type navigator interface {
+	steer(ctx context.Context, r *run) (stop bool, err error)
+}
+
+// run is the state of one reconstruction.
+type run struct {
+	Parts
+	query Query
+	view  *index.View
+	probe *probe
+
+	candidates map[index.Ref]*candidate
+	paths      map[graph.Path]*path
+	cues       map[graph.ID]*cue
+	waiting    []*cue       // active, and not yet walked
+	anchors    []*candidate // evidence whose links are not yet followed
+	fresh      []*candidate // read in this round
+	width      int          // how many of the best candidates the gate lets through
+
+	round  Round
+	result Result
+}
+
+// Run reconstructs the answer to a query whose defaults are filled in. A store
+// that fails is an error. A model or an embedder that fails is a warning, and
+// what was found without it is returned.
+func Run(ctx context.Context, parts Parts, q Query) (Result, error) {
+	r, err := begin(ctx, parts, q)
+	if err != nil {
+		return Result{}, err
+	}
+	var nav navigator = &localNavigator{want: q.Limit}
+	if q.Mode == Deep {
+		nav = newModelNavigator(q)
+	}
+	if err := r.loop(ctx, nav); err != nil {
+		return Result{}, err
+	}
+	return r.finish(), nil
+}
+
+func (r *run) loop(ctx context.Context, nav navigator) error {
+	for number := 1; ; number++ {
+		r.round = Round{Number: number, Navigator: "local"}
+		if err := r.walk(ctx); err != nil {
+			return err
+		}
+		r.score()
+		if err := r.gate(ctx); err != nil {
+			return err
+		}
+		stop, err := nav.steer(ctx, r)
+		if err != nil {
+			return err
+		}
+		r.endRound(stop)
+		if stop {
+			return nil
+		}
+	}
+}
+
+// begin loads the index, binds the filter, and enters the graph.
+func begin(ctx context.Context, parts Parts, q Query) (*run, error) {
+	filter, err := q.indexFilter()
+	if err != nil {
+		return nil, err
+	}
+	vectorModel := ""
+	if parts.Embedder != nil {
+		vectorModel = parts.Embedder.Model()
+	}
+	view, err := parts.Indexes.View(ctx, parts.Space, vectorModel)
+	if err != nil {
+		return nil, err
+	}
+	view.Restrict(filter)
+	if q.Without.Vectors {
+		parts.Embedder = nil
+	}
+	r := &run{
+		Parts: parts, query: q, view: view, width: firstWidth,
+		candidates: map[index.Ref]*candidate{}, paths: map[graph.Path]*path{}, cues: map[graph.ID]*cue{},
+		result: Result{Status: OK, Warnings: []string{}},
+	}
+	r.probe = r.newProbe(ctx, q.Question)
+	r.warnOfMissingVectors()
+	r.enter()
+	return r, ctx.Err()
+}
+
+func (q Query) indexFilter() (index.Filter, error) {
+	f := index.Filter{Conversations: q.Filter.Conversations, Speakers: q.Filter.Speakers, After: q.Filter.After, Before: q.Filter.Before}
+	if end := q.AsOf.Add(time.Microsecond); !q.AsOf.IsZero() && (f.Before.IsZero() || end.Before(f.Before)) {
+		f.Before = end
+	}
+	var err error
+	if f.Metadata, err = json.Marshal(q.Filter.Metadata); err != nil {
+		return f, fmt.Errorf("filter.metadata: %w", err)
+	}
+	return f, nil
+}
+
+func (r *run) warn(format string, args ...any) {
+	r.result.Warnings = append(r.result.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *run) warnOfMissingVectors() {
+	if r.Embedder == nil {
+		return
+	}
+	switch missing, others := r.view.Unembedded(); {
+	case len(others) > 0:
+		r.warn("%d contents have no vector of %s and are matched by terms alone: vectors of %q are never compared with it; run `recollect distill` to embed them again",
+			missing, r.Embedder.Model(), others)
+	case missing > 0:
+		r.warn("%d contents are not embedded yet and are matched by terms alone", missing)
+	}
+}

@@ -1,0 +1,254 @@
+package reconstruct
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// Where a cue came from, besides evidence.
+const (
+	fromQuestion = "question"
+	fromModel    = "model"
+	fromNearest  = "nearest"
+	fromAlias    = "alias"
+)
+
+// A cue with more contents than these is a hub. It says too little about any
+// one of them to be walked, and is entered from its best contents instead.
+const (
+	questionHub = 60
+	evidenceHub = 12
+)
+
+// cue is an active cue.
+type cue struct {
+	graph.Label
+	from   string
+	anchor *candidate // the evidence that suggested it, if any
+	weight float32    // how good that evidence is against the best
+	count  int        // visible contents filed under it, if it was walked
+}
+
+// path is a cue with one of its tags, and the contents known to lie under both.
+type path struct {
+	cue      *cue
+	tag      graph.Label
+	contents []*candidate
+	pruned   bool
+	asked    bool // the model asked to see it
+	whole    bool // all its contents are known
+	reported bool // it has been in an explanation
+}
+
+// activate makes a cue and its aliases active, to be walked in the next round.
+func (r *run) activate(l graph.Label, from string, anchor *candidate) *cue {
+	if known := r.cues[l.ID]; known != nil || l.ID == "" {
+		return known
+	}
+	c := &cue{Label: l, from: from, anchor: anchor, weight: 1}
+	r.cues[l.ID], r.waiting = c, append(r.waiting, c)
+	for _, alias := range r.view.Aliases(l.ID) {
+		if r.view.Permits(alias.Name) {
+			r.activate(alias, fromAlias, anchor)
+		}
+	}
+	return c
+}
+
+// walk goes in the store from the new cues through their tags to contents, and
+// along the links of new evidence. It fetches labels and ids, and no text.
+func (r *run) walk(ctx context.Context) error {
+	waiting, anchors := r.waiting, r.anchors
+	r.waiting, r.anchors = nil, nil
+	if len(waiting) > 0 && r.view.Count() > 0 && !r.query.Without.Tags {
+		if err := r.walkCues(ctx, waiting); err != nil {
+			return err
+		}
+	}
+	if len(anchors) == 0 {
+		return nil
+	}
+	if !r.query.Without.Links {
+		if _, err := r.followLinks(ctx, anchors, viaLink); err != nil {
+			return err
+		}
+	}
+	if r.round.Number == 2 {
+		r.resemble(anchors)
+	}
+	return nil
+}
+
+func (r *run) walkCues(ctx context.Context, cues []*cue) error {
+	ids, hub := make([]graph.ID, len(cues)), evidenceHub
+	for i, c := range cues {
+		if ids[i] = c.ID; c.anchor == nil {
+			hub = questionHub
+		}
+	}
+	fans, err := r.Space.Walk(ctx, ids, hub)
+	if err != nil {
+		return fmt.Errorf("walk from cues to tags: %w", err)
+	}
+	for _, fan := range fans {
+		c := r.cues[fan.Cue.ID]
+		var reached []*candidate
+		for _, branch := range fan.Branches {
+			p := r.addPath(c, branch.Tag, branch.Contents)
+			p.whole = true
+			for _, content := range p.contents {
+				content.trail.tag = max(content.trail.tag, r.probe.coverageOf(p.tag.Name))
+				if !slices.Contains(reached, content) {
+					reached = append(reached, content)
+				}
+			}
+		}
+		if c.count = len(reached); len(fan.Branches) == 0 && !r.view.Limited() {
+			c.count = fan.Count
+		}
+		r.accumulate(c, reached)
+		// A cue that leads nowhere but back to its evidence explains nothing.
+		if c.count > 1 || c.count == 1 && c.anchor == nil {
+			r.noteCue(c)
+		}
+	}
+	return nil
+}
+
+// addPath records that the visible ones among some contents lie on a path.
+func (r *run) addPath(c *cue, tag graph.Label, contents []graph.ID) *path {
+	key := graph.Path{Cue: c.ID, Tag: tag.ID}
+	p := r.paths[key]
+	if p == nil {
+		p = &path{cue: c, tag: tag}
+		if !r.view.Permits(tag.Name) {
+			p.tag.Name = "other"
+		}
+	}
+	for _, id := range contents {
+		if content := r.reach(r.view.Find(id), way{via: viaPath, path: p, from: c.anchor}); content != nil && !slices.Contains(p.contents, content) {
+			p.contents = append(p.contents, content)
+		}
+	}
+	if len(p.contents) > 0 {
+		r.paths[key] = p
+	}
+	return p
+}
+
+// accumulate adds what a cue says for the contents under it: the more, the
+// fewer they are.
+func (r *run) accumulate(c *cue, reached []*candidate) {
+	if c.anchor == nil {
+		for _, content := range reached {
+			content.trail.cues += float32(1 / math.Sqrt(float64(len(reached))))
+		}
+		return
+	}
+	// An anchor's own message, its notes and its neighbours are no hop.
+	own := r.view.Passages(c.anchor.ref)
+	reached = slices.DeleteFunc(reached, func(other *candidate) bool {
+		return other == c.anchor || slices.ContainsFunc(r.view.Passages(other.ref), func(p index.Ref) bool { return slices.Contains(own, p) })
+	})
+	for _, content := range reached {
+		content.trail.hop += c.weight / float32(len(reached))
+		r.bridge(c, content, len(reached))
+	}
+}
+
+// Costs of a step along a chain, in the units of a score.
+var (
+	nameBridge float32 = 1.2
+	wordBridge float32 = 3.5
+	unfinished float32 = 0.75
+)
+
+// bridge lets a content take over most of the score of the evidence that led to
+// it. The second link of a chain need share nothing with the question: "my
+// sister married Tomasz" is all that ties Tomasz's oboe to "my sister's
+// husband". So a rare name in evidence that leaves the question unanswered
+// counts for far more than the same name does on average.
+func (r *run) bridge(c *cue, to *candidate, rivals int) {
+	if r.probe.coverage(r.probe.holds[c.anchor.ref]) > unfinished {
+		return
+	}
+	cost := wordBridge
+	if text.IsName(c.Name) && c.anchor.doc.Is(index.Names) {
+		cost = nameBridge
+	}
+	// Among rivals, the one nearest to the question pays least.
+	cost += float32(math.Log(float64(rivals))) + 0.4*max(0, 3-r.probe.near[to.ref])
+	if floor := c.anchor.score - c.anchor.steering - cost; floor > to.floor {
+		to.floor = floor
+		at := slices.IndexFunc(to.ways, func(w way) bool { return w.path != nil && w.path.cue == c })
+		to.floorWay = to.ways[at]
+	}
+}
+
+// followLinks reaches the contents that are linked with some evidence.
+func (r *run) followLinks(ctx context.Context, anchors []*candidate, via string) ([]*candidate, error) {
+	byID := map[graph.ID]*candidate{}
+	var ids []graph.ID
+	for _, a := range anchors {
+		byID[a.doc.ID], ids = a, append(ids, a.doc.ID)
+	}
+	links, err := r.Space.Links(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("follow links: %w", err)
+	}
+	const linkCost = 3
+	var reached []*candidate
+	for _, l := range links {
+		for _, ends := range [][2]graph.ID{{l.From, l.To}, {l.To, l.From}} {
+			from := byID[ends[0]]
+			if from == nil {
+				continue
+			}
+			w := way{via: via, from: from}
+			to := r.reach(r.view.Find(ends[1]), w)
+			if to == nil {
+				continue
+			}
+			reached = append(reached, to)
+			to.trail.link += odds(from.score, anchors[0].score)
+			// A model linked these for a reason that their words need not show.
+			if floor := from.score - from.steering - linkCost; to.doc.Kind != graph.Passage && l.Kind == graph.Related && floor > to.floor {
+				to.floor, to.floorWay = floor, w
+			}
+		}
+	}
+	return reached, nil
+}
+
+// reverse goes from newly kept evidence back to its cues, which join the active ones.
+func (r *run) reverse(kept []*candidate) {
+	for _, e := range kept {
+		if e.reversed {
+			continue
+		}
+		e.reversed, r.anchors = true, append(r.anchors, e)
+		for _, l := range e.content.Cues {
+			if r.cues[l.ID] == nil && r.view.Permits(l.Name) {
+				r.activate(l, string(e.doc.ID), e).weight = odds(e.score, kept[0].score)
+			}
+		}
+	}
+}
+
+// coverageOf returns the share of the question that a label says.
+func (p *probe) coverageOf(label string) float32 {
+	var holds uint64
+	for _, t := range text.Terms(label) {
+		h := index.HashOf(t)
+		if i := slices.IndexFunc(p.terms, func(t term) bool { return t.hash == h }); i >= 0 {
+			holds |= 1 << i
+		}
+	}
+	return p.coverage(holds)
+}
