@@ -1,0 +1,161 @@
+package graphtest
+
+import (
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/graph"
+)
+
+func testContents(f *fixture) {
+	a, b, c, d := message("x", 0, 1), message("x", 1, 2), message("y", 0, 3), message("y", 1, 4)
+	whole := f.world("ada", "text", noon).fact
+	whole.Cues, whole.Tags = labels(3, 1, 2), labels(9, 4)
+	whole.Sources, whole.Influences = []graph.Source{b.Source, a.Source}, []graph.ID{d.Key(), c.Key()}
+	f.put(a, b, c, d, plain(2), whole)
+	got(f.space.Contents(f.ctx, ids(2, 9, 1, 2))).is(f, plain(2), whole)
+
+	// A replacement keeps nothing of the old fields.
+	f.put(plain(1))
+	got(f.space.Contents(f.ctx, ids(1))).is(f, plain(1))
+	got(f.space.Slots(f.ctx, []graph.ID{whole.Slot})).is(f)
+	got(f.space.ListContents(f.ctx, graph.ContentQuery{Subject: whole.Subject.ID, Limit: all})).is(f)
+	got(f.space.ListContents(f.ctx, graph.ContentQuery{Kind: graph.Fact, Limit: all})).is(f)
+
+	f.apply(graph.Tx.DeleteContents, id(1), id(9))
+	got(f.space.Contents(f.ctx, ids(1, 2))).is(f, plain(2))
+	f.put(whole)
+	got(f.space.Contents(f.ctx, ids(1))).is(f, whole)
+}
+
+func testContentListing(f *fixture) {
+	topic := plain(5)
+	topic.Kind = graph.Topic
+	k := []graph.Content{plain(0), fact(1, 7, 70), plain(2), fact(3, 8, 80), fact(4, 7, 71), topic, fact(6, 7, 70)}
+	f.put(k[6], k[2], k[4], k[0], k[5], k[3], k[1], plain(7), fact(8, 7, 70))
+	f.apply(graph.Tx.DeleteContents, id(7), id(8))
+	list := func(q graph.ContentQuery) result[graph.Content] { return got(f.space.ListContents(f.ctx, q)) }
+
+	list(graph.ContentQuery{Limit: all}).is(f, k...)
+	list(graph.ContentQuery{After: id(1), Limit: 3}).is(f, k[2:5]...)
+	list(graph.ContentQuery{After: id(6), Limit: 3}).is(f)
+	list(graph.ContentQuery{Kind: graph.Passage, Limit: all}).is(f, k[0], k[2])
+	list(graph.ContentQuery{Kind: graph.Passage, After: id(0), Limit: 1}).is(f, k[2])
+	list(graph.ContentQuery{Kind: graph.Fact, After: id(1), Limit: 2}).is(f, k[3], k[4])
+	list(graph.ContentQuery{Kind: graph.Topic, Limit: 1}).is(f, topic)
+	list(graph.ContentQuery{Kind: graph.Event, Limit: all}).is(f)
+	list(graph.ContentQuery{Subject: id(7), Limit: all}).is(f, k[1], k[4], k[6])
+	list(graph.ContentQuery{Subject: id(7), Kind: graph.Topic, After: id(1), Limit: 1}).is(f, k[4])
+
+	got(f.space.Slots(f.ctx, ids(80, 99, 70, 80))).is(f, k[1], k[3], k[6])
+	got(f.space.Slots(f.ctx, []graph.ID{""})).is(f)
+}
+
+func testDependents(f *fixture) {
+	a, b, c := message("x", 0, 1), message("x", 1, 2), message("x", 2, 3)
+	one, two, three := plain(1), plain(2), plain(3)
+	one.Sources, one.Influences = []graph.Source{b.Source}, []graph.ID{a.Key()}
+	two.Sources = []graph.Source{c.Source}
+	three.Sources = []graph.Source{a.Source, b.Source}
+	f.put(a, b, c)
+	f.put(three, two, one, plain(4))
+	of := func(keys ...graph.ID) result[graph.Content] { return got(f.space.Dependents(f.ctx, keys)) }
+	of(a.Key()).is(f, one, three)
+	of(c.Key(), b.Key(), id(9), a.Key(), c.Key()).is(f, one, two, three)
+
+	// An influence becomes a source, and a source is dropped.
+	one.Sources, one.Influences = []graph.Source{a.Source}, []graph.ID{c.Key()}
+	f.put(one)
+	of(a.Key()).is(f, one, three)
+	of(b.Key()).is(f, three)
+	of(c.Key()).is(f, one, two)
+
+	// A message that is forgotten and added again starts afresh.
+	f.apply(graph.Tx.DeleteContents, id(3))
+	f.apply(graph.Tx.DeleteMessages, b.Key())
+	b.Position, b.Ordinal = 3, 4
+	f.put(b, plain(3))
+	of(b.Key()).is(f)
+	of(a.Key()).is(f, one)
+}
+
+func testEmbeddings(f *fixture) {
+	one, two, three := plain(1), plain(2), plain(3)
+	f.put(one, two, three)
+	unembedded := func(model string, want ...graph.Content) {
+		f.Helper()
+		found := got(f.space.Unembedded(f.ctx, model, all)).must(f)
+		require.ElementsMatch(f, withPlainZones(want), withPlainZones(found))
+	}
+	vectors := func() result[graph.Embedding] { return got(f.space.Embeddings(f.ctx, ids(2, 9, 3, 1, 2))) }
+	unembedded("m", one, two, three)
+	vectors().is(f)
+
+	stale := embedding(three, "m")
+	stale.Of = id(9)
+	before := f.head().Seq
+	f.put(embedding(one, "m"), embedding(two, "z"), stale, embedding(plain(9), "m"))
+	require.Equal(f, before+2, f.head().Seq, "a vector that is passed over takes no number")
+	vectors().is(f, embedding(two, "z"), embedding(one, "m"))
+	unembedded("m", two, three)
+	unembedded("z", one, three)
+	unembedded("n", one, two, three)
+	require.Len(f, got(f.space.Unembedded(f.ctx, "n", 2)).must(f), 2)
+
+	f.put(embedding(two, "m"), embedding(three, "m"))
+	unembedded("m")
+	unembedded("z", one, two, three)
+
+	one.Context, two.VectorOf = "the vector stays", id(99)
+	f.put(one, two)
+	vectors().is(f, embedding(three, "m"), embedding(one, "m"))
+	unembedded("m", two)
+
+	f.apply(graph.Tx.DeleteContents, id(2), id(3))
+	f.put(embedding(three, "m"))
+	unembedded("m")
+	f.put(three)
+	vectors().is(f, embedding(one, "m"))
+	unembedded("m", three)
+}
+
+func testChanges(f *fixture) {
+	since := func(after int64, limit int) result[graph.Change] {
+		head, changes, err := f.space.Changes(f.ctx, after, limit)
+		require.Equal(f, f.head(), head)
+		return got(changes, err)
+	}
+	change := func(seq int64, k graph.Content) graph.Change {
+		return graph.Change{Seq: seq, Content: k.ID, Entry: k.Entry}
+	}
+	one, two, three := plain(1), plain(2), plain(3)
+	f.put(three, one, two)
+	since(0, all).is(f, change(1, three), change(2, one), change(3, two))
+	since(0, 2).is(f, change(1, three), change(2, one))
+	since(2, 2).is(f, change(3, two))
+	since(3, all).is(f)
+	since(99, all).is(f)
+
+	vector := embedding(one, "m")
+	f.put(vector)
+	embedded := graph.Change{Seq: 4, Content: one.ID, Entry: one.Entry, Model: "m", Vector: vector.Vector}
+	since(3, all).is(f, embedded)
+
+	one.Entry = []byte("revised")
+	f.put(one)
+	embedded.Seq, embedded.Entry = 5, one.Entry
+	since(4, all).is(f, embedded)
+
+	f.apply(graph.Tx.DeleteContents, id(9), id(1))
+	f.apply(graph.Tx.DeleteContents, id(1))
+	since(5, all).is(f, graph.Change{Seq: 6, Content: one.ID})
+	require.EqualValues(f, 6, f.head().Seq, "deleting what is absent takes no number")
+
+	// Other changes leave gaps, which do not count against the limit.
+	f.update(func(tx graph.Tx) error { return tx.Touch(f.ctx) })
+	f.put(episode(1, 0))
+	f.put(one)
+	since(6, 1).is(f, change(9, one))
+	require.Equal(f, map[graph.ID]graph.Change{
+		one.ID: change(9, one), two.ID: change(3, two), three.ID: change(1, three),
+	}, replay(f.ctx, f, f.space, 2))
+}

@@ -1,0 +1,69 @@
+// Package graphtest is the conformance suite of the stores: the contracts of
+// package graph, written as tests that every store must pass alike.
+package graphtest
+
+import (
+	"testing"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Run tests a store. It calls open once in each subtest, and leaves closing the
+// store to open's own cleanup. The database need not be empty, and others may
+// use it meanwhile: the suite works under random names, and removes its spaces.
+func Run(t *testing.T, open func(t *testing.T) graph.Store) {
+	for _, test := range []struct {
+		name string
+		run  func(*fixture)
+	}{
+		{"AbsentSpace", testAbsentSpace},
+		{"Existence", testExistence},
+		{"SpaceListing", testSpaceListing},
+		{"Rollback", testRollback},
+		{"Isolation", testIsolation},
+		{"Cancellation", testCancellation},
+		{"Walls", testWalls},
+
+		{"Messages", testMessages},
+		{"Spans", testSpans},
+		{"Conversations", testConversations},
+
+		{"Contents", testContents},
+		{"ContentListing", testContentListing},
+		{"Dependents", testDependents},
+		{"Embeddings", testEmbeddings},
+		{"Changes", testChanges},
+
+		{"Walk", testWalk},
+		{"Open", testOpen},
+		{"Spellings", testSpellings},
+		{"Orphans", testOrphans},
+		{"Links", testLinks},
+		{"GraphModel", testGraphModel},
+
+		{"Episodes", testEpisodes},
+		{"Steps", testSteps},
+		{"EpisodeChanges", testEpisodeChanges},
+
+		{"Records", testRecords},
+		{"SharedRecords", testSharedRecords},
+		{"Jobs", testJobs},
+		{"JobQueue", testJobQueue},
+		{"JobStats", testJobStats},
+
+		{"Tombstones", testTombstones},
+		{"Purge", testPurge},
+		{"PurgeWithWaitingWriters", testPurgeWithWaitingWriters},
+
+		{"OddText", testOddText},
+		{"LongText", testLongText},
+		{"Times", testTimes},
+		{"EmptyValues", testEmptyValues},
+		{"LongLists", testLongLists},
+
+		{"OppositeWriters", testOppositeWriters},
+		{"ChangesUnderWrites", testChangesUnderWrites},
+	} {
+		t.Run(test.name, func(t *testing.T) { test.run(newFixture(t, open(t))) })
+	}
+}
