@@ -8,6 +8,6 @@ CALL (cue) {
   RETURN c LIMIT 1
 }
 WITH cue, c WHERE c IS NULL OR cue.name IN row.names
-SET cue.name = head([i IN range(0, size(c.cue_ids) - 1) WHERE c.cue_ids[i] = cue.id | c.cues[i]])
+SET cue.name = head([i IN range(0, coalesce(size(c.cue_ids), 0) - 1) WHERE c.cue_ids[i] = cue.id | c.cues[i]])
 WITH cue WHERE c IS NULL
 DETACH DELETE cue

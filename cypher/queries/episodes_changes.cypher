@@ -6,11 +6,11 @@ WITH s, commit, commit[0] AS before, CASE WHEN commit[1] > $p.after THEN commit[
 CALL (before, seq) {
   CALL (before, seq) {
     MATCH (n:Episode) USING INDEX SEEK n:Episode(rc_space, seq)
-    WHERE n.rc_space = $p.space AND before < n.seq <= seq
+    WHERE n.rc_space = $p.space AND n.seq > before AND n.seq <= seq
     RETURN n
     UNION ALL
     MATCH (n:Deletion) USING INDEX SEEK n:Deletion(rc_space, kind, seq)
-    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND before < n.seq <= seq
+    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND n.seq > before AND n.seq <= seq
     RETURN n
   }
   RETURN count(n) AS visible
@@ -18,12 +18,12 @@ CALL (before, seq) {
 CALL (seq) {
   CALL (seq) {
     MATCH (n:Episode) USING INDEX SEEK n:Episode(rc_space, seq)
-    WHERE n.rc_space = $p.space AND $p.after < n.seq <= seq
+    WHERE n.rc_space = $p.space AND n.seq > $p.after AND n.seq <= seq
     WITH n ORDER BY n.rc_space, n.seq LIMIT $p.limit
     RETURN n {.*, intact: n.space IS NOT NULL} AS change
     UNION ALL
     MATCH (n:Deletion) USING INDEX SEEK n:Deletion(rc_space, kind, seq)
-    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND $p.after < n.seq <= seq
+    WHERE n.rc_space = $p.space AND n.kind = $p.kind AND n.seq > $p.after AND n.seq <= seq
     WITH n ORDER BY n.rc_space, n.kind, n.seq LIMIT $p.limit
     RETURN n {.id, .seq, deleted: true, intact: n.space IS NOT NULL} AS change
   }

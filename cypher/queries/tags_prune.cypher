@@ -7,6 +7,6 @@ CALL (tag) {
   RETURN c LIMIT 1
 }
 WITH tag, c WHERE c IS NULL OR tag.name IN row.names
-SET tag.name = head([i IN range(0, size(c.tag_ids) - 1) WHERE c.tag_ids[i] = tag.id | c.tags[i]])
+SET tag.name = head([i IN range(0, coalesce(size(c.tag_ids), 0) - 1) WHERE c.tag_ids[i] = tag.id | c.tags[i]])
 WITH tag WHERE c IS NULL
 DETACH DELETE tag

@@ -1,0 +1,14 @@
+package neo4j_test
+
+import (
+	"testing"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/graph/graphtest"
+	"github.com/recollect/recollect/internal/testenv/storetest"
+)
+
+func TestConformance(t *testing.T) {
+	url := storetest.Neo4jURL(t)
+	graphtest.Run(t, func(t *testing.T) graph.Store { return storetest.Open(t, url) })
+}
