@@ -1,0 +1,128 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// AddOptions say how a batch is to be taken.
+type AddOptions struct {
+	IdempotencyKey string
+	History        bool // it comes from a file
+	Restore        bool // it lifts tombstones even so
+	DryRun         bool
+}
+
+// Added is what became of a batch.
+type Added struct {
+	Stored, Unchanged, Forgotten int
+	IDs                          []string // one for each message given
+	Changed                      []int    // the indexes of those stored
+}
+
+// Add stores checked messages with their passages, and queues the work on
+// them, all in one transaction.
+func (l Ledger) Add(ctx context.Context, sp graph.Space, messages []graph.Message, o AddOptions) (added Added, err error) {
+	if err := CheckText("Idempotency-Key", o.IdempotencyKey, NameBytes); err != nil {
+		return Added{}, err
+	}
+	if o.DryRun {
+		p, err := planAdd(ctx, sp, messages, o, 0, l.now())
+		return p.Added, err
+	}
+	err = l.change(ctx, sp, func(tx graph.Tx, state *State) (changed bool, err error) {
+		req := newRequest(o, messages, l.now())
+		var seen bool
+		if added, seen, err = req.replay(ctx, tx, messages); err != nil || seen {
+			return false, err
+		}
+		p, err := planAdd(ctx, tx, messages, o, state.Ordinal, l.now())
+		if err != nil {
+			return false, err
+		}
+		added = p.Added
+		if err := req.remember(ctx, tx, messages, added); err != nil || added.Stored == 0 {
+			return false, err
+		}
+		return true, l.apply(ctx, tx, state, p)
+	})
+	if err != nil {
+		return Added{}, err
+	}
+	return added, nil
+}
+
+func (l Ledger) apply(ctx context.Context, tx graph.Tx, state *State, p plan) error {
+	if err := tx.DeleteTombstones(ctx, p.restored); err != nil {
+		return err
+	}
+	if len(p.edited) > 0 {
+		if err := l.edit(ctx, tx, state, p.edited); err != nil {
+			return err
+		}
+	}
+	if err := Append(ctx, tx, state, p.fresh); err != nil {
+		return err
+	}
+	if err := l.Windows.Enqueue(ctx, tx, p.fresh, l.now()); err != nil {
+		return err
+	}
+	return queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+}
+
+// Append stores new messages, which have their positions and come by ordinal,
+// together with their passages. It queues nothing.
+func Append(ctx context.Context, tx graph.Tx, state *State, messages []graph.Message) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	state.Ordinal = max(state.Ordinal, messages[len(messages)-1].Ordinal)
+	var spans []graph.Span
+	seen := map[graph.Span]bool{}
+	for _, m := range messages {
+		if span := stretchOf(m); !seen[span] {
+			seen[span] = true
+			if span.To = m.Position; span.From < span.To {
+				spans = append(spans, span)
+			}
+		}
+	}
+	earlier, err := tx.Spans(ctx, spans)
+	if err != nil {
+		return err
+	}
+	if err := tx.PutMessages(ctx, messages); err != nil {
+		return err
+	}
+	_, err = putPassages(ctx, tx, earlier, messages)
+	return err
+}
+
+// edit replaces stored messages, and withdraws what a model made of them.
+func (l Ledger) edit(ctx context.Context, tx graph.Tx, state *State, edits []edit) error {
+	var all, before, after []graph.Message
+	for _, e := range edits {
+		all = append(all, e.after)
+		if !readsAlike(e.before, e.after) {
+			before, after = append(before, e.before), append(after, e.after)
+		}
+	}
+	if err := tx.PutMessages(ctx, all); err != nil {
+		return err
+	}
+	dependents, err := tx.Dependents(ctx, keysOf(all))
+	if err != nil {
+		return err
+	}
+	if err := refile(ctx, tx, all, nil, dependents); err != nil || len(before) == 0 {
+		return err
+	}
+	return l.withdraw(ctx, tx, state, withdrawal{before: before, after: after}, dependents)
+}
+
+// readsAlike reports whether a model would be shown the same of two messages.
+func readsAlike(a, b graph.Message) bool {
+	return a.Text == b.Text && a.Role == b.Role && a.Speaker == b.Speaker && sameTime(a.SaidAt, b.SaidAt)
+}

@@ -1,0 +1,178 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// commit is one window's proposal on its way into the book.
+type commit struct {
+	*book
+	Outcome
+	generation int
+	window     map[graph.ID]graph.Message
+	existing   map[graph.ID]bool          // the messages that can be influences
+	targets    map[graph.ID]graph.Content // the stored contents that the proposal names
+	added      map[graph.ID]bool
+}
+
+// Commit makes a proposal all that a model has said about the messages of a
+// window: what it said of them before is replaced, so a window can be distilled
+// any number of times. The caller finishes the job in the same transaction.
+func (l Ledger) Commit(ctx context.Context, tx graph.Tx, job graph.Job, p Proposal) (Outcome, error) {
+	if live, err := Live(ctx, tx); err != nil {
+		return Outcome{}, err
+	} else if !live {
+		return Outcome{}, ErrStale
+	}
+	state, err := ReadState(ctx, tx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	c := &commit{generation: state.Generation, added: map[graph.ID]bool{}}
+	if err := c.read(ctx, tx, job, p, state); err != nil {
+		return Outcome{}, err
+	}
+	inWindow := setOf(slices.Collect(maps.Keys(c.window)))
+	dropped, err := c.drop(ctx, func(o notes.Origin) bool { return o.RestsOn(inWindow) })
+	if err != nil {
+		return Outcome{}, err
+	}
+	if err := c.propose(ctx, p); err != nil {
+		return Outcome{}, err
+	}
+	projected, err := c.settle(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	c.count(projected)
+	// What an earlier generation said is queued already, by the rebuild that ended it.
+	dropped = slices.DeleteFunc(dropped, func(o notes.Origin) bool { return o.Generation < state.Generation })
+	if err := l.requeue(ctx, tx, dropped, inWindow, nil); err != nil || len(projected) == 0 {
+		return c.Outcome, err
+	}
+	return c.Outcome, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+}
+
+// read checks that the prompt showed nothing that is gone, and opens the book
+// at the notes that the window touches.
+func (c *commit) read(ctx context.Context, tx graph.Tx, job graph.Job, p Proposal, state State) error {
+	var influences, targets []graph.ID
+	for _, s := range p.Statements {
+		influences = append(influences, s.Influences...)
+		if s.Replaces != "" {
+			targets = append(targets, s.Replaces)
+		}
+		for _, l := range s.Links {
+			targets = append(targets, l.To)
+		}
+	}
+	for _, r := range p.Revisions {
+		influences, targets = append(influences, r.Influences...), append(targets, r.Note)
+	}
+	for _, a := range p.Aliases {
+		influences = append(influences, a.Influences...)
+	}
+	keys := setOf(slices.Concat(job.Messages, keysOf(p.Shown.Messages), influences))
+	messages, err := messagesByKey(ctx, tx, slices.Sorted(maps.Keys(keys)))
+	if err != nil {
+		return err
+	}
+	if err := p.Shown.verify(ctx, tx, state, messages, influences); err != nil {
+		return err
+	}
+	c.window, c.existing = map[graph.ID]graph.Message{}, setOf(slices.Collect(maps.Keys(messages)))
+	for _, key := range job.Messages {
+		if m, ok := messages[key]; ok {
+			c.window[key] = m
+		}
+	}
+	if c.book, err = openBook(ctx, tx); err != nil {
+		return err
+	}
+	dependents, err := tx.Dependents(ctx, job.Messages)
+	if err != nil {
+		return err
+	}
+	if err := c.take(dependents); err != nil {
+		return err
+	}
+	c.targets, err = c.fetch(ctx, targets)
+	return err
+}
+
+// verify returns ErrStale if the model may have read words that have since
+// been forgotten or edited away.
+func (s Shown) verify(ctx context.Context, r graph.Reader, state State, messages map[graph.ID]graph.Message, influences []graph.ID) error {
+	for _, m := range s.Messages {
+		if now, ok := messages[m.Key()]; !ok || !readsAlike(m, now) {
+			return ErrStale
+		}
+	}
+	// Other windows change notes all the time, and that alone takes no word away.
+	if s.Removals == state.Removals {
+		return nil
+	}
+	if slices.ContainsFunc(influences, func(key graph.ID) bool { _, ok := messages[key]; return !ok }) {
+		return ErrStale
+	}
+	var ids []graph.ID
+	for _, c := range s.Contents {
+		ids = append(ids, c.ID)
+	}
+	contents, err := contentsByID(ctx, r, ids)
+	if err == nil && slices.ContainsFunc(s.Contents, func(c graph.Content) bool { return !sameWords(c, contents[c.ID]) }) {
+		return ErrStale
+	}
+	return err
+}
+
+func (c *commit) refuse(reason string) {
+	if c.Refused == nil {
+		c.Refused = map[string]int{}
+	}
+	c.Refused[reason]++
+}
+
+func (c *commit) count(projected []notes.Note) {
+	for _, n := range projected {
+		if n.Content.SupersededBy != "" && !n.Content.Retracted && c.stored[n.Content.ID].SupersededBy == "" {
+			c.Superseded++
+		}
+		for _, st := range n.History.Statements[1:] {
+			if c.added[st.ID] {
+				c.Repeats++
+			}
+		}
+	}
+}
+
+// requeue sends to the model again the sources of text that was dropped, but
+// for those that are settled otherwise, together with edited messages.
+func (l Ledger) requeue(ctx context.Context, tx graph.Tx, dropped []notes.Origin, except map[graph.ID]bool, edited []graph.Message) error {
+	wanted := map[graph.ID]bool{}
+	for _, o := range dropped {
+		for _, key := range o.SourceKeys() {
+			if !except[key] {
+				wanted[key] = true
+			}
+		}
+	}
+	messages, err := tx.Messages(ctx, slices.Collect(maps.Keys(wanted)))
+	if err != nil {
+		return err
+	}
+	// No message may wait in two windows, of which one would undo the other.
+	if err := queue.Remove(ctx, tx, messages); err != nil {
+		return err
+	}
+	messages = append(messages, edited...)
+	slices.SortFunc(messages, func(a, b graph.Message) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+	return l.Windows.Enqueue(ctx, tx, messages, l.now())
+}

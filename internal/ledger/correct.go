@@ -1,0 +1,189 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+const (
+	correctionKind = "correction"
+	// correctionBytes bounds a corrected fact, which is a sentence or two.
+	correctionBytes = 4096
+)
+
+// Corrections returns the corrections of a space, by their IDs.
+func Corrections(ctx context.Context, r graph.Reader) (map[graph.ID]notes.Correction, error) {
+	return readRecords[notes.Correction](ctx, r, correctionKind)
+}
+
+// PutCorrections stores corrections as they are, and leaves facts alone.
+func PutCorrections(ctx context.Context, tx graph.Tx, corrections []notes.Correction) error {
+	byID := map[graph.ID]notes.Correction{}
+	for _, c := range corrections {
+		byID[c.ID] = c
+	}
+	return writeRecords(ctx, tx, correctionKind, byID)
+}
+
+// NoNote is the error for an ID that names no content.
+func NoNote(id graph.ID) error {
+	return fmt.Errorf("%w: there is no note %.40q: ids change when notes are distilled again, so list them afresh", invalid.ErrNotFound, id)
+}
+
+// amend lets a person change the book.
+func (l Ledger) amend(ctx context.Context, sp graph.Space, fn func(*book, *State) error) error {
+	return l.change(ctx, sp, func(tx graph.Tx, state *State) (bool, error) {
+		b, err := openBook(ctx, tx)
+		if err != nil {
+			return false, err
+		}
+		if err := fn(b, state); err != nil {
+			return false, err
+		}
+		if projected, err := b.settle(ctx); err != nil || len(projected) == 0 {
+			return true, err
+		}
+		return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+	})
+}
+
+// Retract records a person's word that a fact is wrong.
+func (l Ledger) Retract(ctx context.Context, sp graph.Space, id graph.ID) error {
+	return l.amend(ctx, sp, func(b *book, _ *State) error {
+		_, _, err := b.strike(ctx, id, l.now())
+		return err
+	})
+}
+
+// Correct retracts a fact and puts a person's text in its place. It returns
+// the ID of the new fact.
+func (l Ledger) Correct(ctx context.Context, sp graph.Space, id graph.ID, text string) (right graph.ID, err error) {
+	if err := CheckText("text", text, correctionBytes); err != nil {
+		return "", err
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		return "", invalid.Field("text", "is empty: give the fact as it should read, or retract it")
+	}
+	err = l.amend(ctx, sp, func(b *book, state *State) error {
+		c, struck, err := b.strike(ctx, id, l.now())
+		if err != nil {
+			return err
+		}
+		right = graph.NewID("corrected", string(c.ID), text)
+		if c.Replacement == right {
+			return nil
+		}
+		if c.Replacement != "" {
+			return fmt.Errorf("%w: fact %s has been corrected already: correct its successor, %s", invalid.ErrConflict, id, c.Replacement)
+		}
+		b.Statements[right] = replacement(right, text, b.stored[id], struck, b.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
+		c.Replacement = right
+		return b.putCorrection(ctx, c)
+	})
+	return right, err
+}
+
+func (b *book) putCorrection(ctx context.Context, c notes.Correction) error {
+	b.Corrections[c.ID] = c
+	return PutCorrections(ctx, b.tx, []notes.Correction{c})
+}
+
+// strike returns the correction of a fact, making it if there is none, and the
+// fact's statements.
+func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.Correction, struck []notes.Statement, err error) {
+	if CheckText("id", string(id), NameBytes) != nil {
+		return c, nil, NoNote(id)
+	}
+	found, err := b.fetch(ctx, []graph.ID{id})
+	if err != nil {
+		return c, nil, err
+	}
+	fact, ok := found[id]
+	if !ok {
+		return c, nil, NoNote(id)
+	}
+	if fact.Kind != graph.Fact {
+		return c, nil, invalid.Field("id", "names a note of the kind %q, and only facts can be corrected: edit or forget its messages instead", fact.Kind)
+	}
+	for _, st := range b.opening[id] {
+		struck = append(struck, b.Statements[st])
+	}
+	if c, ok := b.Striking(struck[0]); ok {
+		return c, struck, nil
+	}
+	sources := notes.Origin{Sources: fact.Sources}.SourceKeys()
+	siblings, err := b.tx.Dependents(ctx, sources)
+	if err != nil {
+		return c, nil, err
+	}
+	if err := b.take(siblings); err != nil {
+		return c, nil, err
+	}
+	var others []notes.Statement
+	shared := setOf(sources)
+	for _, st := range b.Statements {
+		if st.Kind == graph.Fact && st.RestsOn(shared) && !slices.Contains(b.opening[id], st.ID) {
+			others = append(others, st)
+		}
+	}
+	c = notes.NewCorrection(struck, others, now)
+	return c, struck, b.putCorrection(ctx, c)
+}
+
+// replacement makes a person's statement. For a current fact it is said now,
+// and so outranks all that was said before. For an outdated one it takes that
+// one's place in the past.
+func replacement(id graph.ID, text string, wrong graph.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
+	first, latest := struck[0], struck[len(struck)-1]
+	st := notes.Statement{
+		ID: id, Kind: graph.Fact, Text: text, Tags: wrong.Tags, Happened: graph.Interval{From: first.Happened.From}, Role: graph.RoleUser, ByPerson: true,
+		Claim:  notes.NewClaim(first.Claim.Subject, first.Claim.Attribute, text, first.Claim.Single, false),
+		Origin: notes.Origin{Sources: wrong.Sources, Influences: wrong.Influences, SaidAt: first.SaidAt, Order: first.Order},
+	}
+	st.Claim.Joins = first.Claim.Place(names)
+	if wrong.SupersededBy == "" {
+		st.SaidAt, st.Order = now.At, now
+		if latest.Order.Compare(now) > 0 {
+			st.Order = latest.Order
+		}
+		if st.Happened.From == "" && !first.SaidAt.IsZero() {
+			st.Happened.From = first.SaidAt.Format(time.DateOnly)
+		}
+	}
+	fileUnder(&st, first.Claim.Subject, first.Claim.Attribute)
+	return st
+}
+
+// followCorrections moves a person's fact to the slot of the wrong one, when a
+// rebuild has filed that under another attribute.
+func (b *book) followCorrections(ctx context.Context, added []notes.Statement) error {
+	for _, st := range added {
+		if st.Kind != graph.Fact {
+			continue
+		}
+		wrong := b.Statements[st.ID]
+		place := wrong.Claim.Place(b.Names)
+		for range b.Corrections { // a correction may have been corrected in turn
+			c, ok := b.Striking(wrong)
+			if !ok || c.Replacement == "" {
+				break
+			}
+			if _, err := b.fetch(ctx, []graph.ID{c.Replacement}); err != nil {
+				return err
+			}
+			if wrong, ok = b.Statements[c.Replacement]; !ok {
+				break
+			}
+			b.move(wrong, place)
+		}
+	}
+	return nil
+}

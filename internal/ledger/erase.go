@@ -1,0 +1,123 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// purgeBatch is about how many deletions one transaction of an erasure makes.
+const purgeBatch = 5000
+
+// errErased ends an erasure that someone else has finished.
+var errErased = errors.New("the space is erased")
+
+// forgetSpace hides the space in one small transaction, and then erases it.
+func (l Ledger) forgetSpace(ctx context.Context, sp graph.Space, dryRun bool) (total Forgotten, err error) {
+	if dryRun {
+		if live, err := Live(ctx, sp); err != nil || !live {
+			return total, err
+		}
+		return census(ctx, sp)
+	}
+	err = sp.Update(ctx, func(tx graph.Tx) error {
+		if live, err := Live(ctx, tx); err != nil || !live {
+			return err
+		}
+		if err := queue.Clear(ctx, tx); err != nil {
+			return err
+		}
+		if err := queue.Ensure(ctx, tx, graph.EraseJob, l.now()); err != nil {
+			return err
+		}
+		return tx.BeginErase(ctx)
+	})
+	if err != nil {
+		return total, err
+	}
+	if total, err = census(ctx, sp); err != nil {
+		return total, err
+	}
+	return total, l.Erase(ctx, sp)
+}
+
+// census counts what a space holds.
+func census(ctx context.Context, r graph.Reader) (total Forgotten, err error) {
+	counted := map[graph.ID]bool{}
+	err = EachMessagePage(ctx, r, func(messages []graph.Message) error {
+		total.Messages += len(messages)
+		return nil
+	})
+	if err != nil {
+		return total, err
+	}
+	err = EachContentPage(ctx, r, graph.ContentQuery{}, func(contents []graph.Content) error {
+		for _, c := range contents {
+			total.count(c, counted)
+		}
+		return nil
+	})
+	if err != nil {
+		return total, err
+	}
+	err = EachEpisodePage(ctx, r, func(episodes []graph.Episode) error {
+		total.Episodes += len(episodes)
+		return nil
+	})
+	return total, err
+}
+
+// Erase removes the data of a space that has been forgotten, its EraseJob
+// included, and scrubs the store. It takes up an erasure that was cut off, and
+// any number of callers may run it at once. It leaves a live space alone.
+func (l Ledger) Erase(ctx context.Context, sp graph.Space) error {
+	head, err := sp.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head.Erasing {
+		if err := erase(ctx, sp, head.Epoch); err != nil && !errors.Is(err, errErased) {
+			return err
+		}
+	}
+	return l.Store.Scrub(ctx)
+}
+
+func erase(ctx context.Context, sp graph.Space, epoch string) error {
+	// The name may be in use again by the time a slow caller takes its next step.
+	step := func(fn func(graph.Tx) error) error {
+		return sp.Update(ctx, func(tx graph.Tx) error {
+			head, err := tx.Head(ctx)
+			if err != nil {
+				return err
+			}
+			if head.Epoch != epoch {
+				return errErased
+			}
+			return fn(tx)
+		})
+	}
+	bury := func(keys []graph.ID) error {
+		return step(func(tx graph.Tx) error { return tx.PutTombstones(ctx, keys) })
+	}
+	// Purge goes in no set order, so every tombstone is in place before it starts.
+	if err := EachMessagePage(ctx, sp, func(messages []graph.Message) error { return bury(keysOf(messages)) }); err != nil {
+		return err
+	}
+	err := EachEpisodePage(ctx, sp, func(episodes []graph.Episode) error {
+		keys := make([]graph.ID, len(episodes))
+		for i, e := range episodes {
+			keys[i] = e.Key
+		}
+		return bury(keys)
+	})
+	for done := false; err == nil && !done; {
+		err = step(func(tx graph.Tx) (err error) {
+			done, err = tx.Purge(ctx, purgeBatch)
+			return err
+		})
+	}
+	return err
+}

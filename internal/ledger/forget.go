@@ -1,0 +1,169 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// Selection says what to forget. Conversation, Message and Before narrow each
+// other down; Episode and All stand alone. The caller has checked that.
+type Selection struct {
+	Conversation, Message string
+	Before                time.Time
+	Episode               graph.ID // its key
+	All                   bool
+	DryRun                bool
+}
+
+// Forgotten counts what was forgotten, or would be.
+type Forgotten struct {
+	Messages, Passages int
+	Notes              int // deleted, or cut back to what other messages say
+	Episodes           int
+}
+
+// Forget removes messages and episodes with all that was derived from them,
+// and leaves tombstones. A part of a space goes in transactions of up to a
+// thousand messages, each complete in itself.
+func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgotten, error) {
+	if s.All {
+		return l.forgetSpace(ctx, sp, s.DryRun)
+	}
+	var total Forgotten
+	if live, err := Live(ctx, sp); err != nil || !live {
+		return total, err
+	}
+	counted := map[graph.ID]bool{}
+	err := s.eachMessagePage(ctx, sp, func(messages []graph.Message) error {
+		keys := keysOf(slices.DeleteFunc(messages, func(m graph.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) }))
+		if len(keys) == 0 {
+			return nil
+		}
+		dependents, err := sp.Dependents(ctx, keys)
+		if err != nil {
+			return err
+		}
+		total.Messages += len(keys)
+		for _, c := range dependents {
+			total.count(c, counted)
+		}
+		if s.DryRun {
+			return nil
+		}
+		return l.change(ctx, sp, func(tx graph.Tx, state *State) (bool, error) { return l.forgetMessages(ctx, tx, state, keys) })
+	})
+	if err != nil {
+		return total, err
+	}
+	err = s.eachEpisodePage(ctx, sp, func(episodes []graph.Episode) error {
+		var keys []graph.ID
+		for _, e := range episodes {
+			if s.covers(e.Time, e.StoredAt) {
+				keys = append(keys, e.Key)
+			}
+		}
+		if total.Episodes += len(keys); s.DryRun || len(keys) == 0 {
+			return nil
+		}
+		return l.change(ctx, sp, func(tx graph.Tx, _ *State) (bool, error) {
+			if err := tx.DeleteEpisodes(ctx, keys); err != nil {
+				return false, err
+			}
+			return true, tx.PutTombstones(ctx, keys)
+		})
+	})
+	if err != nil || s.DryRun {
+		return total, err
+	}
+	// Also when nothing was found: an earlier call may have been cut off before this.
+	return total, l.Store.Scrub(ctx)
+}
+
+func (f *Forgotten) count(c graph.Content, counted map[graph.ID]bool) {
+	if !isNote(c) {
+		f.Passages++
+	} else if !counted[c.ID] {
+		counted[c.ID] = true
+		f.Notes++
+	}
+}
+
+func (s Selection) covers(said, stored time.Time) bool {
+	return s.Before.IsZero() || notes.OrderOf(graph.Message{SaidAt: said, StoredAt: stored}).At.Before(s.Before)
+}
+
+func (s Selection) eachMessagePage(ctx context.Context, r graph.Reader, visit func([]graph.Message) error) error {
+	switch {
+	case s.Episode != "":
+		return nil
+	case s.Conversation == "":
+		return EachMessagePage(ctx, r, visit)
+	case s.Message != "":
+		messages, err := r.Messages(ctx, []graph.ID{graph.Source{Conversation: s.Conversation, Message: s.Message}.Key()})
+		if err != nil {
+			return err
+		}
+		return visit(messages)
+	}
+	conversations, err := r.Conversations(ctx, []string{s.Conversation})
+	if err != nil || len(conversations) == 0 {
+		return err
+	}
+	for from := 0; from < conversations[0].Next; from += page {
+		messages, err := r.Spans(ctx, []graph.Span{{Conversation: s.Conversation, From: from, To: from + page}})
+		if err != nil {
+			return err
+		}
+		if err := visit(messages); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Selection) eachEpisodePage(ctx context.Context, r graph.Reader, visit func([]graph.Episode) error) error {
+	if s.Conversation != "" {
+		return nil
+	}
+	if s.Episode == "" {
+		return EachEpisodePage(ctx, r, visit)
+	}
+	episodes, err := r.Episodes(ctx, []graph.ID{s.Episode})
+	if err != nil {
+		return err
+	}
+	return visit(episodes)
+}
+
+func (l Ledger) forgetMessages(ctx context.Context, tx graph.Tx, state *State, keys []graph.ID) (bool, error) {
+	messages, err := tx.Messages(ctx, keys)
+	if err != nil || len(messages) == 0 {
+		return false, err
+	}
+	dependents, err := tx.Dependents(ctx, keys)
+	if err != nil {
+		return false, err
+	}
+	if err := refile(ctx, tx, messages, setOf(keys), dependents); err != nil {
+		return false, err
+	}
+	if err := l.withdraw(ctx, tx, state, withdrawal{before: messages}, dependents); err != nil {
+		return false, err
+	}
+	if err := tx.DeleteMessages(ctx, keys); err != nil {
+		return false, err
+	}
+	if err := tx.PutTombstones(ctx, keys); err != nil {
+		return false, err
+	}
+	// A note that lives on in other words needs a new vector.
+	if !slices.ContainsFunc(dependents, isNote) {
+		return true, nil
+	}
+	return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+}

@@ -1,0 +1,242 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// ruleCues is how many cues a statement is given by rule if it came with none.
+const ruleCues = 5
+
+// propose enters what code accepts of a proposal into the book. Aliases come
+// first, since they decide which facts share a slot.
+func (c *commit) propose(ctx context.Context, p Proposal) error {
+	if err := c.proposeAliases(ctx, p.Aliases); err != nil {
+		return err
+	}
+	var accepted []notes.Statement
+	replaces := map[graph.ID]graph.ID{}
+	for _, proposed := range p.Statements {
+		st, reason := c.statement(proposed)
+		if reason != "" {
+			c.refuse(reason)
+		} else if !c.added[st.ID] {
+			c.added[st.ID], accepted = true, append(accepted, st)
+			if proposed.Replaces != "" && st.Kind == graph.Fact {
+				replaces[st.ID] = proposed.Replaces
+			}
+		}
+	}
+	for _, st := range accepted {
+		c.Statements[st.ID] = joinTopics(st, accepted)
+		switch st.Kind {
+		case graph.Event:
+			c.Events++
+		case graph.Fact:
+			c.Facts++
+		default:
+			c.Topics++
+		}
+	}
+	if err := c.complete(ctx); err != nil {
+		return err
+	}
+	for _, st := range accepted {
+		if old, ok := replaces[st.ID]; ok {
+			c.replace(c.Statements[st.ID], old)
+		}
+	}
+	for _, r := range p.Revisions {
+		c.revise(r)
+	}
+	return c.followCorrections(ctx, accepted)
+}
+
+// origin makes the origin of words that rest on the window's messages that
+// pass, and returns the latest of them.
+func (c *commit) origin(sources, influences []graph.ID, passes func(graph.Message) bool) (o notes.Origin, latest graph.Message, reason string) {
+	var messages []graph.Message
+	reason = RefusedNoSource
+	others := setOf(slices.Concat(influences, sources))
+	for key := range setOf(sources) {
+		if m, ok := c.window[key]; ok && m.Role != graph.RoleSystem {
+			if reason = RefusedHearsay; passes(m) {
+				messages = append(messages, m)
+				delete(others, key)
+			}
+		}
+	}
+	if len(messages) == 0 {
+		return o, latest, reason
+	}
+	slices.SortFunc(messages, func(a, b graph.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) })
+	latest = messages[len(messages)-1]
+	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return !c.existing[key] })
+	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
+	for _, m := range messages {
+		o.Sources = append(o.Sources, m.Source)
+		if m.Role == graph.RoleUser { // a person's words stay theirs, whoever echoed them
+			latest = m
+		}
+	}
+	return o, latest, ""
+}
+
+func notByTool(m graph.Message) bool { return m.Role != graph.RoleTool }
+
+// canAttest reports whether a message can be evidence of a fact about a
+// subject. An assistant can speak only for itself, and a tool for nobody.
+func canAttest(m graph.Message, subject graph.Label, names notes.Names) bool {
+	if m.Role != graph.RoleAssistant {
+		return m.Role == graph.RoleUser
+	}
+	return names.Same(subject.ID, text.Cue(m.Speaker).ID) || subject.ID == text.Cue(m.Role).ID
+}
+
+func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
+	st = notes.Statement{Kind: p.Kind, Text: strings.TrimSpace(p.Text), Context: p.Context, Happened: p.Happened}
+	title := text.Cue(p.Topic)
+	passes := func(graph.Message) bool { return true }
+	var lead graph.Label
+	switch {
+	case st.Text != "" && p.Kind == graph.Event:
+	case st.Text != "" && p.Kind == graph.Topic && title.ID != "":
+		st.Topic, lead = notes.TopicID(title), title
+	case st.Text != "" && p.Kind == graph.Fact && p.Subject.ID != "":
+		if p.Value == "" && (!p.Negated || !p.Single) {
+			p.Value = st.Text
+		}
+		st.Claim, lead = notes.NewClaim(p.Subject, p.Attribute, p.Value, p.Single, p.Negated), p.Subject
+		passes = func(m graph.Message) bool { return canAttest(m, p.Subject, c.Names) }
+	default:
+		return st, RefusedIncomplete
+	}
+	var by graph.Message
+	if st.Origin, by, reason = c.origin(p.Sources, p.Influences, passes); reason != "" {
+		return st, reason
+	}
+	st.Role, st.Speaker = by.Role, by.Speaker
+	st.Cues, st.Tags = p.Cues, p.Tags
+	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
+	st.Identify()
+	for _, l := range p.Links {
+		if _, ok := c.targets[l.To]; !ok || l.To == st.ID {
+			c.refuse(RefusedLink)
+			continue
+		}
+		c.Links++
+		st.Links = append(st.Links, notes.Link{To: l.To, Kind: graph.Related, Relation: l.Relation})
+	}
+	if p.Kind != graph.Topic && title.ID != "" {
+		st.Links = append(st.Links, notes.Link{To: notes.TopicID(title), Kind: graph.InTopic})
+	}
+	return st, ""
+}
+
+// fileUnder sees to it that a statement has a cue and a tag to be found by.
+func fileUnder(st *notes.Statement, lead graph.Label, tag string) {
+	if st.Cues = notes.Labels(st.Cues); len(st.Cues) == 0 {
+		st.Cues = text.Cues(st.Text, ruleCues)
+	}
+	st.Cues = notes.Labels([]graph.Label{lead}, st.Cues)
+	if st.Tags = notes.Labels(st.Tags); len(st.Tags) == 0 {
+		st.Tags = []graph.Label{cmp.Or(text.Tag(tag), text.Tag(string(st.Kind)))}
+	}
+}
+
+// joinTopics puts a statement that names no topic in those with which it
+// shares a source.
+func joinTopics(st notes.Statement, all []notes.Statement) notes.Statement {
+	if st.Kind == graph.Topic || slices.ContainsFunc(st.Links, func(l notes.Link) bool { return l.Kind == graph.InTopic }) {
+		return st
+	}
+	sources := setOf(st.SourceKeys())
+	for _, topic := range all {
+		if topic.Kind == graph.Topic && topic.RestsOn(sources) {
+			st.Links = append(st.Links, notes.Link{To: topic.Topic, Kind: graph.InTopic})
+		}
+	}
+	return st
+}
+
+// replace puts a fact in one slot with the fact that the model says it ends,
+// if code agrees. Which of the two is current then goes by when they were said.
+func (c *commit) replace(st notes.Statement, id graph.ID) {
+	old, ok := c.Statements[id]
+	if !ok || id == st.ID || !notes.MayReplace(st, old, c.Names) {
+		c.refuse(RefusedReplacement)
+		return
+	}
+	st.Claim.Replaces = true
+	c.Statements[st.ID] = st
+	own, theirs := st.Slot(c.Names), old.Slot(c.Names)
+	slots := c.bySlot()
+	switch {
+	case own == theirs:
+	case len(slots[own]) == 1:
+		c.move(st, old.Claim.Place(c.Names))
+	default: // it continues a line of its own, which the other one turns out to be part of
+		for _, other := range slots[theirs] {
+			c.move(other, st.Claim.Place(c.Names))
+		}
+	}
+}
+
+func (c *commit) revise(p Revision) {
+	note := c.targets[p.Note]
+	r := notes.Revision{Of: p.Note, Context: p.Context, Tags: notes.Labels(p.Tags)}
+	if note.Kind == graph.Topic {
+		r.Text = p.Text
+	}
+	if !isNote(note) || r.Context == "" && r.Text == "" && len(r.Tags) == 0 {
+		c.refuse(RefusedRevision)
+		return
+	}
+	var reason string
+	if r.Origin, _, reason = c.origin(p.Sources, p.Influences, notByTool); reason != "" {
+		c.refuse(reason)
+		return
+	}
+	r.Identify()
+	c.book.Revisions[r.ID] = r
+	c.Outcome.Revisions++
+}
+
+func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
+	for _, p := range proposed {
+		a := notes.Alias{Name: p.Name, Of: p.Of}
+		origin, _, reason := c.origin(p.Sources, p.Influences, notByTool)
+		_, undone, err := readRecord[struct{}](ctx, c.tx, undoneKind, a.ID())
+		if err != nil {
+			return err
+		}
+		switch {
+		case p.Name.ID == "" || p.Of.ID == "" || p.Name.ID == p.Of.ID:
+			c.refuse(RefusedIncomplete)
+		case reason != "":
+			c.refuse(reason)
+		case undone:
+			c.refuse(RefusedUndone)
+		case notes.DifferInNumber(p.Name.Name, p.Of.Name) || notes.LookAlike(p.Name.Name, p.Of.Name):
+			c.refuse(RefusedAlias)
+		default:
+			if known, ok := c.aliases[a.ID()]; ok {
+				a = known
+			}
+			a.Origins = append(slices.Clone(a.Origins), origin)
+			slices.SortStableFunc(a.Origins, func(x, y notes.Origin) int { return x.Order.Compare(y.Order) })
+			c.Aliases++
+			if err := c.setAliases(ctx, []notes.Alias{a}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

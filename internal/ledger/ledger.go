@@ -1,0 +1,155 @@
+// Package ledger applies every change to a space's messages and notes: adding
+// and editing, committing what a model proposes, people's corrections and
+// aliases, forgetting and rebuilding. Its rules are written once, over graph.Tx.
+//
+// Beside messages and contents it stores these records:
+//
+//	state         the space's counters
+//	request       the outcome of a request that had an idempotency key
+//	correction    which statements a person has struck, as hashes
+//	alias         two names that mean the same, and who says so
+//	alias_undone  the hash of a pair of names that a person has parted
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// page is how many things are listed or written at a time.
+const page = 1000
+
+// Ledger changes the spaces of one store. It holds no state of its own.
+type Ledger struct {
+	Store   graph.Store
+	Windows queue.Windows
+	Now     func() time.Time
+}
+
+// now returns the time as stores keep it, and free of the server's zone.
+func (l Ledger) now() time.Time { return l.Now().UTC().Truncate(time.Microsecond) }
+
+var errErasing = errors.New("the space is being erased")
+
+// Update is Space.Update for whoever brings new data to a space. If the space
+// has been forgotten, it first finishes the erasure, which would otherwise
+// take the new data along.
+func (l Ledger) Update(ctx context.Context, sp graph.Space, fn func(graph.Tx) error) error {
+	for {
+		err := sp.Update(ctx, func(tx graph.Tx) error {
+			head, err := tx.Head(ctx)
+			if err != nil {
+				return err
+			}
+			if head.Erasing {
+				return errErasing
+			}
+			return fn(tx)
+		})
+		if !errors.Is(err, errErasing) {
+			return err
+		}
+		if err := l.Erase(ctx, sp); err != nil {
+			return err
+		}
+	}
+}
+
+// change is Update with the space's state at hand. If fn reports a change, the
+// state is saved and the change sequence advanced.
+func (l Ledger) change(ctx context.Context, sp graph.Space, fn func(graph.Tx, *State) (bool, error)) error {
+	return l.Update(ctx, sp, func(tx graph.Tx) error {
+		state, err := ReadState(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if state.Import.Unfinished {
+			return fmt.Errorf("%w: an import into space %q has not finished: run it again, or forget the space", invalid.ErrConflict, sp.Name())
+		}
+		if changed, err := fn(tx, &state); err != nil || !changed {
+			return err
+		}
+		state.Import = Import{}
+		if err := state.Write(ctx, tx); err != nil {
+			return err
+		}
+		return tx.Touch(ctx)
+	})
+}
+
+// Live reports whether a space exists and has not been forgotten.
+func Live(ctx context.Context, r graph.Reader) (bool, error) {
+	head, err := r.Head(ctx)
+	return err == nil && head.Epoch != "" && !head.Erasing, err
+}
+
+// EachMessagePage visits all messages of a space, by ordinal.
+func EachMessagePage(ctx context.Context, r graph.Reader, visit func([]graph.Message) error) error {
+	return eachPage(int64(0), func(m graph.Message) int64 { return m.Ordinal },
+		func(after int64) ([]graph.Message, error) { return r.ListMessages(ctx, after, page) }, visit)
+}
+
+// EachContentPage visits all contents that q selects, by ID.
+func EachContentPage(ctx context.Context, r graph.Reader, q graph.ContentQuery, visit func([]graph.Content) error) error {
+	return eachPage(q.After, func(c graph.Content) graph.ID { return c.ID }, func(after graph.ID) ([]graph.Content, error) {
+		q.After, q.Limit = after, page
+		return r.ListContents(ctx, q)
+	}, visit)
+}
+
+// EachEpisodePage visits all episodes of a space, by key.
+func EachEpisodePage(ctx context.Context, r graph.Reader, visit func([]graph.Episode) error) error {
+	return eachPage("", func(e graph.Episode) graph.ID { return e.Key },
+		func(after graph.ID) ([]graph.Episode, error) { return r.ListEpisodes(ctx, after, page) }, visit)
+}
+
+// EachTombstonePage visits all tombstones of a space, in order.
+func EachTombstonePage(ctx context.Context, r graph.Reader, visit func([]graph.ID) error) error {
+	return eachPage("", func(key graph.ID) graph.ID { return key },
+		func(after graph.ID) ([]graph.ID, error) { return r.Tombstones(ctx, after, page) }, visit)
+}
+
+func eachPage[T, C any](after C, cursor func(T) C, list func(C) ([]T, error), visit func([]T) error) error {
+	for {
+		items, err := list(after)
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		after = cursor(items[len(items)-1])
+		if err := visit(items); err != nil || len(items) < page {
+			return err
+		}
+	}
+}
+
+func keysOf(messages []graph.Message) []graph.ID {
+	keys := make([]graph.ID, len(messages))
+	for i, m := range messages {
+		keys[i] = m.Key()
+	}
+	return keys
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// messagesByKey reads those of the messages that exist.
+func messagesByKey(ctx context.Context, r graph.Reader, keys []graph.ID) (map[graph.ID]graph.Message, error) {
+	messages, err := r.Messages(ctx, keys)
+	found := make(map[graph.ID]graph.Message, len(messages))
+	for _, m := range messages {
+		found[m.Key()] = m
+	}
+	return found, err
+}

@@ -1,0 +1,94 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/recollect/recollect/graph"
+)
+
+const stateKind = "state"
+
+var stateID = graph.NewID(stateKind)
+
+// State is a space's counters. Read and write it in one transaction.
+type State struct {
+	Ordinal    int64  `json:"ordinal"`               // of the latest message
+	Generation int    `json:"generation,omitempty"`  // how often the space was rebuilt
+	Removals   int64  `json:"removals,omitempty"`    // how often messages were forgotten or edited
+	LinkCursor int64  `json:"link_cursor,omitempty"` // the change up to which contents have been linked
+	Embedder   string `json:"embedder,omitempty"`    // the stamp of the vectors that its contents were last given
+	Usage      Usage  `json:"usage,omitzero"`
+	Import     Import `json:"import,omitzero"`
+}
+
+// Usage is what distilling a space has cost.
+type Usage struct {
+	Calls        int `json:"calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// Import is how far an export has been read into a space. It is cleared by the
+// first change after that.
+type Import struct {
+	Checksum   string `json:"checksum"`
+	Batches    int    `json:"batches"` // written so far
+	Unfinished bool   `json:"unfinished,omitempty"`
+}
+
+// ReadState returns the state of a space, which is zero for a new one.
+func ReadState(ctx context.Context, r graph.Reader) (State, error) {
+	state, _, err := readRecord[State](ctx, r, stateKind, stateID)
+	return state, err
+}
+
+// Write stores the state.
+func (s State) Write(ctx context.Context, tx graph.Tx) error {
+	return writeRecords(ctx, tx, stateKind, map[graph.ID]State{stateID: s})
+}
+
+func readRecord[T any](ctx context.Context, r graph.Reader, kind string, id graph.ID) (value T, found bool, err error) {
+	records, err := r.Records(ctx, kind, []graph.ID{id})
+	if err != nil || len(records) == 0 {
+		return value, false, err
+	}
+	value, err = decodeRecord[T](records[0])
+	return value, true, err
+}
+
+func decodeRecord[T any](record graph.Record) (value T, err error) {
+	if err := json.Unmarshal(record.Data, &value); err != nil {
+		return value, fmt.Errorf("read %s record %s: %w", record.Kind, record.ID, err)
+	}
+	return value, nil
+}
+
+// readRecords returns all the records of a kind.
+func readRecords[T any](ctx context.Context, r graph.Reader, kind string) (map[graph.ID]T, error) {
+	values := map[graph.ID]T{}
+	err := eachPage("", func(record graph.Record) graph.ID { return record.ID },
+		func(after graph.ID) ([]graph.Record, error) { return r.ListRecords(ctx, kind, after, page) },
+		func(records []graph.Record) (err error) {
+			for _, record := range records {
+				if values[record.ID], err = decodeRecord[T](record); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	return values, err
+}
+
+func writeRecords[T any](ctx context.Context, tx graph.Tx, kind string, values map[graph.ID]T) error {
+	records := make([]graph.Record, 0, len(values))
+	for id, value := range values {
+		data, err := json.Marshal(value)
+		if err != nil {
+			return fmt.Errorf("write %s record %s: %w", kind, id, err)
+		}
+		records = append(records, graph.Record{Kind: kind, ID: id, Data: data})
+	}
+	return tx.PutRecords(ctx, records)
+}

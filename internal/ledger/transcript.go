@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// matchTranscript recognises a conversation that is sent again without ids:
+// members, the batch's messages of c, that repeat two or more stored messages
+// from its start. Only what follows the repetition is new.
+func (b *batch) matchTranscript(ctx context.Context, r graph.Reader, c graph.Conversation, members []int) error {
+	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.keys[i] != "" }) {
+		return nil
+	}
+	var sent []graph.Message
+	for _, i := range members {
+		sent = append(sent, b.messages[i])
+	}
+	gaps, err := forgottenAmong(ctx, r, c, sent)
+	if err != nil {
+		return err
+	}
+	var kept []int // the members that are not in a gap
+	for n, i := range members {
+		if !gaps[n] {
+			kept = append(kept, i)
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	stored, err := storedIfOpenedBy(ctx, r, c, b.messages[kept[0]])
+	if err != nil {
+		return err
+	}
+	matches := align(stored, kept, b.messages)
+	if len(matches) == 0 || len(matches)+len(gaps) < 2 {
+		return nil
+	}
+	for n, m := range matches {
+		b.messages[kept[n]], b.verdicts[kept[n]] = m, isUnchanged
+	}
+	// A transcript that is sent again does not undo the forgetting of a part of it.
+	for n, i := range members {
+		if gaps[n] {
+			b.messages[i].Message, b.verdicts[i] = madeID(sent[n], n), isForgotten
+		}
+	}
+	return nil
+}
+
+// forgottenAmong returns the indexes at which c once held what is sent now.
+func forgottenAmong(ctx context.Context, r graph.Reader, c graph.Conversation, sent []graph.Message) (map[int]bool, error) {
+	index := map[graph.ID]int{}
+	var keys []graph.ID
+	for n, m := range sent {
+		m.Message = madeID(m, n)
+		index[m.Key()], keys = n, append(keys, m.Key())
+	}
+	forgotten, err := r.Tombstoned(ctx, keys)
+	gaps := map[int]bool{}
+	for _, key := range forgotten {
+		if index[key] < c.Next {
+			gaps[index[key]] = true
+		}
+	}
+	return gaps, err
+}
+
+// storedIfOpenedBy returns the messages of c if the first is like opening. A
+// caller that sends each turn once, the usual case, costs one short read.
+func storedIfOpenedBy(ctx context.Context, r graph.Reader, c graph.Conversation, opening graph.Message) ([]graph.Message, error) {
+	// The first message can be no further in than the gaps add up to.
+	start, err := r.Spans(ctx, []graph.Span{{Conversation: c.ID, To: c.Next - c.Messages + 1}})
+	if err != nil || len(start) == 0 || !repeats(start[0], opening) {
+		return nil, err
+	}
+	return r.Spans(ctx, []graph.Span{{Conversation: c.ID, To: c.Next}})
+}
+
+// align returns the stored messages that the first of sent repeat, in order.
+// The first two open the conversation. After them stored messages may be
+// skipped, since a reply that was generated again leaves the old one behind.
+func align(stored []graph.Message, sent []int, messages []graph.Message) (matches []graph.Message) {
+	for _, i := range sent {
+		at := slices.IndexFunc(stored, func(m graph.Message) bool {
+			// The opening is stored twice if it first came alone.
+			return repeats(m, messages[i]) || len(matches) == 1 && !repeats(m, matches[0])
+		})
+		if at < 0 || !repeats(stored[at], messages[i]) {
+			break
+		}
+		matches, stored = append(matches, stored[at]), stored[at+1:]
+	}
+	return matches
+}
+
+func repeats(a, b graph.Message) bool {
+	return a.Text == b.Text && a.Role == b.Role && a.Speaker == b.Speaker
+}

@@ -1,0 +1,133 @@
+package notes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// Claim is what a fact settles.
+type Claim struct {
+	Subject      graph.Label `json:"subject"`
+	Attribute    string      `json:"attribute,omitempty"`
+	AttributeKey graph.ID    `json:"attribute_key"`
+	ValueKey     graph.ID    `json:"value_key,omitempty"` // empty if it denies that there is any value
+	Single       bool        `json:"single,omitempty"`
+	Negated      bool        `json:"negated,omitempty"`
+	Key          graph.ID    `json:"key"`            // its place among the facts of its subject
+	Joins        Place       `json:"joins,omitzero"` // the place of a fact that it replaces, if that is another
+	Replaces     bool        `json:"replaces,omitempty"`
+}
+
+// Place is a line of facts that succeed each other, before aliases are followed.
+type Place struct {
+	Subject graph.ID `json:"subject"`
+	Key     graph.ID `json:"key"`
+}
+
+// NewClaim makes a claim. A single-valued attribute has one place, and any
+// other a place for each value, where only its denial can succeed it.
+func NewClaim(subject graph.Label, attribute, value string, single, negated bool) Claim {
+	c := Claim{Subject: subject, Attribute: attribute, AttributeKey: text.Cue(attribute).ID, Negated: negated}
+	if plain := plainValue(value); plain != "" {
+		c.ValueKey = graph.NewID("value", plain)
+	}
+	c.Single = single && c.AttributeKey != ""
+	if c.Key = c.AttributeKey; !c.Single {
+		c.Key = graph.NewID(string(c.AttributeKey), string(c.ValueKey))
+	}
+	return c
+}
+
+// plainValue evens out spelling, and little else: to take two values for one
+// would hide a change, as between "B+" and "B-".
+func plainValue(value string) string {
+	words := strings.Fields(text.Fold(strings.TrimRight(strings.TrimSpace(value), ".。!")))
+	if len(words) > 1 && slices.Contains([]string{"a", "an", "the"}, words[0]) {
+		words = words[1:]
+	}
+	for i, w := range words {
+		if len(w) > 3 {
+			words[i] = strings.TrimSuffix(w, "s")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Place returns where the claim stands. It leaves a place that it joined if
+// the two subjects are no longer aliases.
+func (c Claim) Place(names Names) Place {
+	if c.Joins != (Place{}) && names.Same(c.Joins.Subject, c.Subject.ID) {
+		return c.Joins
+	}
+	return Place{c.Subject.ID, c.Key}
+}
+
+// AtHome reports whether the claim stands in its own place.
+func (c Claim) AtHome(names Names) bool { return c.Place(names).Key == c.Key }
+
+// Slot returns the ID that all the facts of a place share, under all the
+// subject's names.
+func (p Place) Slot(names Names) graph.ID {
+	return graph.NewID("slot", string(names.Main(p.Subject)), string(p.Key))
+}
+
+// Slot returns the slot of a fact's statement.
+func (s Statement) Slot(names Names) graph.ID { return s.Claim.Place(names).Slot(names) }
+
+// MayReplace reports whether code agrees with a model that s and old cannot
+// both hold: they have one subject, and settle the same attribute or speak of
+// the same thing.
+func MayReplace(s, old Statement, names Names) bool {
+	a, b := s.Claim, old.Claim
+	if old.Kind != graph.Fact || !names.Same(a.Subject.ID, b.Subject.ID) {
+		return false
+	}
+	sameAttribute := a.AttributeKey == b.AttributeKey
+	if sameAttribute && (a.Single || b.Single || a.ValueKey == b.ValueKey) {
+		return true
+	}
+	// "Likes olives" and "likes figs" have nothing in common but the attribute.
+	beside := a.Subject.Name + " " + b.Subject.Name
+	if sameAttribute {
+		beside += " " + a.Attribute
+	}
+	theirs := termsBeyond(old.Text, beside)
+	shares := slices.ContainsFunc(termsBeyond(s.Text, beside), func(term string) bool { return slices.Contains(theirs, term) })
+	// Of several things of a kind, those with different numbers are different things.
+	x, y := numbers(s.Text), numbers(old.Text)
+	apart := !a.Single && !b.Single && a.ValueKey != b.ValueKey && x != "" && y != "" && x != y
+	return shares && !apart
+}
+
+// termsBeyond returns the distinct terms of s that are not terms of beside.
+func termsBeyond(s, beside string) []string {
+	known := text.Terms(beside)
+	terms := slices.DeleteFunc(text.Terms(s), func(term string) bool { return slices.Contains(known, term) })
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
+// inTime orders the statements of a note or a slot. Of those said together,
+// what has ended comes first and a person's word last.
+func inTime(a, b Statement) int {
+	return cmp.Or(
+		a.Order.Compare(b.Order), last(a.ByPerson, b.ByPerson),
+		last(a.Happened.To == "", b.Happened.To == ""), last(!a.Claim.Negated, !b.Claim.Negated),
+		cmp.Compare(a.Happened.From, b.Happened.From), last(a.Claim.Replaces, b.Claim.Replaces), cmp.Compare(a.ID, b.ID),
+	)
+}
+
+// last sorts true after false.
+func last(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
