@@ -104,6 +104,7 @@ func TestOtherShapes(t *testing.T) {
 		"Chinese":           {"小明：我的猫叫团子\n", []string{"user|小明||我的猫叫团子"}},
 		"messenger": {"21/03/25, 09:00 - Al left\n21/03/25, 09:01 - Ada: Hi\nBring this: tea\n01/04/25, 9:02\u202fpm - Al: Yo\n",
 			[]string{"user|Ada|2025-03-21T09:01:00Z|Hi\nBring this: tea", "user|Al|2025-04-01T21:02:00Z|Yo"}},
+		"a turn with no time": {"[2025-03-10 09:00] Ada: Hi\nAl: Yo\n", []string{"user|Ada|2025-03-10T09:00:00Z|Hi", "user|Al||Yo"}},
 		"time after the name": {"Ada (2025-03-10 09:00): Hi\n", []string{"user|Ada|2025-03-10T09:00:00Z|Hi"}},
 		"headings in a reply": {"User: Hi\nAssistant: Yo\nFlour: 2 cups\nname,text\n{\"a\":1}\nUser: Ta\n",
 			[]string{"user|||Hi", "assistant|||Yo\nFlour: 2 cups\nname,text\n{\"a\":1}", "user|||Ta"}},

@@ -22,7 +22,8 @@ func TestFoldersAndArchivesPassOverWhatIsNoHistory(t *testing.T) {
 	files := map[string]string{
 		"b/log.jsonl": lineB, "a.jsonl": lineA, "empty.jsonl": "",
 		".hidden.jsonl": `{"content":"x"}`, ".git/HEAD": "ref: x\n", "README.md": "Ada: x\n", "config.yaml": "user: x\n",
-		"notes.txt": "Some prose.\nMore of it.\nRemember: x\n", "package.json": `{"name":"x"}`, "blob": "\x00\x01\x02\x03\x04\x05\x06",
+		"notes.txt": "Some prose.\nMore of it.\nRemember: x\n", "server.log": "2025-03-10 09:00:00 INFO server: x\n",
+		"package.json": `{"name":"x"}`, "blob": "\x00\x01\x02\x03\x04\x05\x06",
 		"export/conversations.json": fixture(t, "claude.json"), "export/message_feedback.json": `[{"id":"f","content":"{}"}]`,
 	}
 	var packed bytes.Buffer
@@ -62,7 +63,8 @@ func TestBatchesAreBoundedAndTheCallerCanStop(t *testing.T) {
 	assert.Len(t, clean(t, "f", strings.Repeat(fmt.Sprintf("{\"content\":%q}\n", strings.Repeat("x", 1<<20)), 5)).batches, 2)
 
 	assert.NotPanics(t, func() {
-		for range history.ReadStream(t.Context(), "f", strings.NewReader(content), history.Options{}) {
+		for _, err := range history.ReadStream(t.Context(), "f", strings.NewReader(content), history.Options{}) {
+			require.NoError(t, err)
 			break
 		}
 	})

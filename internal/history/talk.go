@@ -20,9 +20,10 @@ const (
 
 var (
 	// A time before the name: in brackets, or bare and ending in a clock or a date.
-	bracketStamp = regexp.MustCompile(`^[\[(]([^\])]{4,48})[\])][\s:-]*`)
-	bareStamp    = regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:,?[ T]\s*` + clock + `)?|` + clock + `)\s+(?:[-–|]\s+)?`)
-	partialStamp = regexp.MustCompile(`^\[?\d[\d\s:/.,TZ+-]*(\][^:]{0,40})?$`)
+	bracketStamp   = regexp.MustCompile(`^[\[(]([^\])]{4,48})[\])][\s:-]*`)
+	bareStamp      = regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:,?[ T]\s*` + clock + `)?|` + clock + `)\s+(?:[-–|]\s+)?`)
+	messengerStamp = regexp.MustCompile(`^\d\d?[/.]\d\d?[/.]\d+,`)
+	partialStamp   = regexp.MustCompile(`^\[?\d[\d\s:/.,TZ+-]*(\][^:]{0,40})?$`)
 	// A name, perhaps in bold and followed by a remark in brackets, then a colon.
 	speakerPattern = regexp.MustCompile(`^(?:#{1,4} )?(\*\*|__)?([\pL@+][\pL\pM\pN_ .'’@#+-]{0,47}?)(?:\*\*|__)?\s?` +
 		`(?:[\[(]([^\])]{1,48})[\])])?(?:\*\*|__)?\s?(?::(?:\*\*|__)?(?:\s|$)|：|:(\pL))`)
@@ -42,7 +43,8 @@ type talk struct {
 	names     map[string]bool
 	role      string // of the current turn
 	labelled  bool   // a turn has been labelled as the user's, not named
-	stamped   bool   // the first turn had a time, so all have
+	stamped   bool   // the first turn had a time
+	messenger bool   // that time was written as messengers export it, so every turn has one
 	nameAlone bool   // the first turn's text began on the next line
 	fenced    bool   // the whole transcript is in a code block
 	inFence   bool   // the current turn has opened one
@@ -84,12 +86,13 @@ func (t *talk) accepts(name, remark, when, said string) bool {
 	role, isRole := Role(name)
 	caption := captions[keyword(strings.TrimRight(name, "0123456789 "))]
 	switch {
-	case t.stamped && when == "":
-		return t.names[name]
+	case t.messenger && when == "":
+		return false
 	case t.names[name]:
 		return true
 	case when != "":
-		return caption != 1
+		level, _, _ := strings.Cut(name, " ") // as in a program's log: "INFO server: started"
+		return captions[keyword(level)] != 1
 	case t.inFence && role != RoleUser && role != RoleAssistant:
 		return false
 	case isRole:
@@ -106,6 +109,7 @@ func (t *talk) accepts(name, remark, when, said string) bool {
 func (t *talk) start(name, when, said string) draft {
 	if t.role == "" {
 		t.names, t.stamped, t.nameAlone = map[string]bool{}, when != "", blank(said)
+		t.messenger = messengerStamp.MatchString(when)
 	}
 	if len(t.names) < 10_000 {
 		t.names[strings.Clone(name)] = true

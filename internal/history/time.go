@@ -14,6 +14,8 @@ import (
 const (
 	dayFirst   = "dmy"
 	monthFirst = "mdy"
+
+	firstYear, lastYear = 1000, 9000
 )
 
 var (
@@ -71,7 +73,7 @@ func parseStamp(written, order string) (stamp, error) {
 	if written == "" {
 		return stamp{}, nil
 	}
-	if t, err := time.ParseInLocation(time.RFC3339, written, time.UTC); err == nil {
+	if t, err := time.ParseInLocation(time.RFC3339, written, time.UTC); err == nil && plausible(t) {
 		return stamp{time: t}, nil
 	}
 	s := plain(written)
@@ -97,6 +99,12 @@ func parseStamp(written, order string) (stamp, error) {
 		return stamp{}, fmt.Errorf("the time %q %w", clip(written), err)
 	}
 	return st, nil
+}
+
+// plausible leaves years and offsets that only RFC 3339's grammar allows to be refused like any other.
+func plausible(t time.Time) bool {
+	_, offset := t.Zone()
+	return t.IsZero() || t.Year() >= firstYear && t.Year() <= lastYear && max(offset, -offset) < 15*3600
 }
 
 // parseCount reads a spreadsheet's day number, or Unix time in the unit that

@@ -101,7 +101,7 @@ func readClock(m []string) (clock time.Duration, zone *time.Location, ok bool) {
 		zone = time.FixedZone("", offset)
 	}
 	clock = time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(nanoseconds(m[4]))
-	return clock, zone, clock <= 24*time.Hour && minute < 60 && second <= 60 && atoi(m[9]) <= 14 && atoi(m[10]) < 60
+	return clock, zone, hour < 24 && minute < 60 && second < 60 && atoi(m[9]) <= 14 && atoi(m[10]) < 60
 }
 
 // readDate arranges a date's numbers; month is 0 unless it was named. It also
@@ -137,7 +137,7 @@ func readDate(numbers []string, month int, order string) (date time.Time, proves
 		y = 1970 + (y+30)%100
 	}
 	date = time.Date(y, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if (len(year) != 2 && len(year) != 4) || y < 1000 || y > 9000 || date.Day() != day || int(date.Month()) != month {
+	if (len(year) != 2 && len(year) != 4) || y < firstYear || y > lastYear || date.Day() != day || int(date.Month()) != month {
 		return date, "", errNotATime
 	}
 	if proves != "" && order != "" && proves != order {

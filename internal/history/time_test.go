@@ -33,7 +33,7 @@ func TestParseTime(t *testing.T) {
 			}
 		}
 	}
-	for _, s := range []string{"", "soon", "12", "2025", "09:00", "2025-02-30", "2025-03-21 25:00", "2025-03-21 18:00 IST", "01/02/2025", "13/13/2025", "March 2025", "March 21"} {
+	for _, s := range []string{"", "soon", "12", "2025", "09:00", "2025-02-30", "2025-03-21 25:00", "2025-03-21 18:00 IST", "01/02/2025", "13/13/2025", "2025-03-21T18:00:00+24:00", "March 2025", "March 21"} {
 		_, err := history.ParseTime(s, history.Options{})
 		assert.Error(t, err, s)
 	}
