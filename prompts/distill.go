@@ -103,7 +103,7 @@ type DistillTopic struct {
 	Cues    []string `json:"cues"`
 }
 
-// DistillRevision gives a known note a new context line or one more tag.
+// DistillRevision gives a known note a new context line or a better tag.
 type DistillRevision struct {
 	Sources []int  `json:"src"`
 	Note    string `json:"note"`

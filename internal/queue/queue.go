@@ -109,7 +109,12 @@ func (p Policy) Renew(ctx context.Context, tx graph.Tx, job graph.Job, now time.
 // Release hands a claimed job back at no cost to its attempts. The cause, if
 // any, says what it waits for.
 func Release(ctx context.Context, tx graph.Tx, job graph.Job, cause string, due time.Time) error {
-	return change(ctx, tx, job, func(j *graph.Job) { j.Fence, j.Error, j.Due = "", cause, due })
+	return change(ctx, tx, job, func(j *graph.Job) {
+		j.Fence, j.Due = "", due
+		if cause != "" || j.Attempts == 0 {
+			j.Error = cause
+		}
+	})
 }
 
 // Fail counts a failed attempt of a claimed job, and reports whether that parked it.

@@ -10,6 +10,9 @@ import (
 // lineTokens is what a message's handle, speaker and quotes add to a prompt.
 const lineTokens = 5
 
+// PersonTokens is the largest allowance: that of a person's message.
+const PersonTokens = 3000
+
 // Distillable reports whether a model is ever shown a message. System prompts are not.
 func Distillable(m graph.Message) bool {
 	return m.Role != graph.RoleSystem && strings.TrimSpace(m.Text) != ""
@@ -25,7 +28,7 @@ func Allowance(m graph.Message) int {
 	case graph.RoleTool:
 		return 60
 	}
-	return 3000
+	return PersonTokens
 }
 
 // PromptTokens estimates what a message adds to a distillation prompt.

@@ -75,7 +75,11 @@ func (w Windows) Enqueue(ctx context.Context, tx graph.Tx, messages []graph.Mess
 // Split replaces a claimed window by two that are due now: one of the first
 // messages, one of the rest. Neither gathers more.
 func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.Message, now time.Time) error {
-	if err := Finish(ctx, tx, job); err != nil {
+	job, err := Held(ctx, tx, job)
+	if err != nil {
+		return err
+	}
+	if err := tx.DeleteJobs(ctx, []graph.ID{job.ID}); err != nil {
 		return err
 	}
 	n, err := readNumbers(ctx, tx)
@@ -91,10 +95,14 @@ func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.
 			half.Due = job.Created
 		}
 		for _, m := range messages {
-			half.Messages = append(half.Messages, m.Key())
-			half.Tokens += PromptTokens(m)
+			if slices.Contains(job.Messages, m.Key()) { // else it was removed meanwhile
+				half.Messages = append(half.Messages, m.Key())
+				half.Tokens += PromptTokens(m)
+			}
 		}
-		halves = append(halves, half)
+		if len(half.Messages) > 0 {
+			halves = append(halves, half)
+		}
 	}
 	if err := n.write(ctx, tx); err != nil {
 		return err

@@ -1,0 +1,252 @@
+package distill
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/prompts"
+)
+
+// Why a part of a reply is refused here. The ledger has reasons of its own.
+const (
+	refusedHandle      = "bad_handle"  // no such message or note was shown, or it is cited twice
+	refusedUnsupported = "unsupported" // its sources do not say it
+	refusedDate        = "date"        // the note is kept, with the date that the rules read or none
+)
+
+// Bounds on what a model writes: bytes, then counts.
+const (
+	maxText  = 700
+	maxShort = 160
+	maxCues  = 8
+	maxLinks = 3
+)
+
+// checker turns a reply into a proposal. What it refuses changes nothing and
+// is counted, and the rest is kept.
+type checker struct {
+	*sheet
+	noLinks, noEvolution bool
+
+	speakers termSet // which any note may use
+	said     termSet // of all messages shown, and the speakers
+	seen     termSet // those, and the known notes'
+	keys     []graph.ID
+	refused  map[string]int
+}
+
+func (s *sheet) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
+	c := &checker{
+		sheet: s, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(s.lines),
+		speakers: termsOf(graph.RoleUser, graph.RoleAssistant), said: termSet{}, refused: map[string]int{},
+	}
+	for _, l := range s.lines {
+		c.speakers.add(label(l.Message))
+		maps.Copy(c.said, l.terms)
+	}
+	maps.Copy(c.said, c.speakers)
+	c.seen = maps.Clone(c.said)
+	for _, note := range s.notes {
+		c.seen.add(note.Text)
+	}
+	return ledger.Proposal{
+		Shown:      ledger.Shown{Messages: s.messages(), Contents: slices.Concat(s.notes, s.tagging)},
+		Statements: slices.Concat(sift(c, reply.Events, c.event), sift(c, reply.Facts, c.fact), sift(c, reply.Topics, c.topic)),
+		Revisions:  sift(c, unless(c.noEvolution, reply.Revisions), c.revision),
+		Aliases:    sift(c, unless(c.noEvolution, reply.Aliases), c.alias),
+	}, c.refused
+}
+
+// sift keeps the items for which judge gives no reason to refuse them.
+func sift[In, Out any](c *checker, items []In, judge func(In) (Out, string)) (kept []Out) {
+	for _, item := range items {
+		if out, reason := judge(item); reason == "" {
+			kept = append(kept, out)
+		} else {
+			c.refused[reason]++
+		}
+	}
+	return kept
+}
+
+func unless[T any](off bool, items []T) []T {
+	if off {
+		return nil
+	}
+	return items
+}
+
+func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
+	people, machines := c.cited(n.Sources)
+	// A note is one side's word, so that a tool's cannot pass for a person's.
+	claim := c.claim(n.Text)
+	if claim.shared(termsIn(machines)) > claim.shared(termsIn(people)) || len(people) == 0 {
+		people = machines
+	}
+	return c.statement(graph.Event, n, people)
+}
+
+func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
+	people, machines := c.cited(f.Sources)
+	if len(people) == 0 && len(machines) > 0 {
+		return ledger.Statement{}, ledger.RefusedHearsay
+	}
+	f.Tag = cmp.Or(strings.TrimSpace(f.Tag), f.Attribute)
+	s, reason := c.statement(graph.Fact, f.DistillNote, people, f.Subject, f.Attribute, f.Value)
+	if reason = cmp.Or(reason, c.checkValue(f, people)); reason != "" {
+		return s, reason
+	}
+	s.Subject = subject(f.Subject, people[0])
+	s.Attribute, s.Value = tidy(strings.ReplaceAll(f.Attribute, "_", " "), maxShort), tidy(f.Value, maxShort)
+	if c.noEvolution {
+		s.Value = s.Text // which nothing but a repeat matches
+		return s, ""
+	}
+	s.Single, s.Negated = f.Single, f.Ended
+	if old, ok := c.note(f.Replaces); ok {
+		s.Replaces = old.ID
+	}
+	return s, ""
+}
+
+// subject reads "I" and "the user" as whoever spoke.
+func subject(name string, source *line) graph.Label {
+	switch strings.TrimPrefix(text.Fold(strings.TrimSpace(name)), "the ") {
+	case "i", "me", "myself", "user", "speaker":
+		name = label(source.Message)
+	}
+	return text.Cue(name)
+}
+
+func (c *checker) topic(t prompts.DistillTopic) (ledger.Statement, string) {
+	sources, machines := c.cited(t.Sources)
+	if len(sources) == 0 {
+		sources = machines
+	}
+	s, reason := c.statement(graph.Topic, prompts.DistillNote{Text: t.Text, Tag: t.Title, Cues: t.Cues}, sources)
+	s.Topic = tidy(t.Title, maxShort)
+	return s, reason
+}
+
+// statement checks what all notes have in common. More is its other words.
+func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*line, more ...string) (ledger.Statement, string) {
+	s := ledger.Statement{Kind: kind, Text: tidy(n.Text, maxText), Context: tidy(n.Context, maxShort)}
+	switch {
+	case s.Text == "":
+		return s, ledger.RefusedIncomplete
+	case len(sources) == 0:
+		return s, ledger.RefusedNoSource
+	case !c.supported(s.Text, sources):
+		return s, refusedUnsupported
+	}
+	if kind != graph.Topic {
+		sources = c.relevant(s.Text, sources)
+		s.Happened = c.when(kind, n.When, s.Text, sources)
+	}
+	s.Sources = keysOf(sources)
+	for _, cue := range n.Cues[:min(len(n.Cues), maxCues-2)] {
+		s.Cues = append(s.Cues, text.Cue(cue))
+	}
+	s.Cues = distinct(slices.Concat(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, 3)), maxCues)
+	s.Tags = distinct([]graph.Label{text.Tag(n.Tag)}, 1)
+	if len(s.Tags) == 0 {
+		s.Tags = []graph.Label{text.Tag(cmp.Or(text.KeyPhrase([][]text.Word{text.Words(s.Text)}, c.speakers), string(kind)))}
+	}
+	words := slices.Concat(more, n.Cues, []string{s.Text, s.Context, n.Tag})
+	for _, link := range unless(c.noLinks, n.Links) {
+		to, ok := c.note(link.Note)
+		if ok && len(s.Links) < maxLinks && !slices.ContainsFunc(s.Links, func(l ledger.Link) bool { return l.To == to.ID }) {
+			s.Links = append(s.Links, ledger.Link{To: to.ID, Relation: text.Tag(link.Relation).Name})
+			words = append(words, link.Relation)
+		}
+	}
+	s.Influences = c.influences(words...)
+	return s, ""
+}
+
+func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) {
+	people, _ := c.cited(r.Sources)
+	note, ok := c.note(r.Note)
+	switch {
+	case !ok:
+		return ledger.Revision{}, ledger.RefusedRevision
+	case len(people) == 0:
+		return ledger.Revision{}, ledger.RefusedNoSource
+	}
+	revision := ledger.Revision{Note: note.ID, Context: tidy(r.Context, maxShort), Sources: keysOf(people)}
+	if revision.Context != "" && !c.supported(revision.Context, people) {
+		return revision, refusedUnsupported
+	}
+	revision.Tags = distinct([]graph.Label{text.Tag(r.Tag)}, 1)
+	revision.Influences = c.influences(revision.Context, r.Tag)
+	return revision, ""
+}
+
+func (c *checker) alias(a prompts.DistillAlias) (ledger.Alias, string) {
+	people, _ := c.cited(a.Sources)
+	if len(people) == 0 {
+		return ledger.Alias{}, ledger.RefusedNoSource
+	}
+	name, of := termsOf(a.Name), termsOf(a.Of)
+	if name.shared(c.seen) < len(name) || of.shared(c.seen) < len(of) || termsOf(a.Name, a.Of).shared(termsIn(people)) == 0 {
+		return ledger.Alias{}, refusedUnsupported
+	}
+	return ledger.Alias{Name: text.Cue(a.Name), Of: text.Cue(a.Of), Sources: keysOf(people), Influences: c.influences(a.Name, a.Of)}, ""
+}
+
+// cited looks up message handles, and parts people's messages from the others.
+func (c *checker) cited(handles []int) (people, machines []*line) {
+	handles = slices.Sorted(slices.Values(handles))
+	for i, h := range handles {
+		switch {
+		case h < 1 || h > len(c.window) || i > 0 && handles[i-1] == h:
+			c.refused[refusedHandle]++
+		case c.window[h-1].byPerson():
+			people = append(people, c.window[h-1])
+		default:
+			machines = append(machines, c.window[h-1])
+		}
+	}
+	return people, machines
+}
+
+// note looks up the handle of a known note.
+func (c *checker) note(handle string) (graph.Content, bool) {
+	handle = strings.ToLower(strings.TrimSpace(handle))
+	if handle == "" || handle == "none" || handle == "null" {
+		return graph.Content{}, false
+	}
+	digits, prefixed := strings.CutPrefix(handle, "n") // a bare number may mean a message
+	n, err := strconv.Atoi(digits)
+	if !prefixed || err != nil || n < 1 || n > len(c.notes) {
+		c.refused[refusedHandle]++
+		return graph.Content{}, false
+	}
+	return c.notes[n-1], true
+}
+
+// influences returns the keys of all messages that may have shaped some words.
+func (c *checker) influences(words ...string) []graph.ID {
+	return slices.Concat(c.keys, c.borrowed(c.said, words...))
+}
+
+// tidy returns s on one line, within a number of bytes.
+func tidy(s string, limit int) string {
+	return text.Head(strings.Join(strings.Fields(s), " "), limit)
+}
+
+// distinct returns the first labels that are neither empty nor repeats.
+func distinct(labels []graph.Label, limit int) (kept []graph.Label) {
+	for _, l := range labels {
+		if l.ID != "" && len(kept) < limit && !slices.ContainsFunc(kept, func(k graph.Label) bool { return k.ID == l.ID }) {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}

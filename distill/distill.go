@@ -1,0 +1,73 @@
+// Package distill does a store's background work. It embeds and links new
+// contents, has a model distil windows of messages into events, facts and
+// topics, and finishes erasures.
+//
+// A window goes through four steps, of which only the last is a transaction:
+// the prompt is built from the messages and the nearest known notes, the model
+// proposes, code checks each proposal against the messages that it cites, and
+// what is left is committed whole or not at all.
+//
+// Any number of runners, in any processes, may share a store. Programs reach
+// this package through recollect.Memory, which builds the Runner.
+package distill
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/embedding"
+	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// Config is what a Runner works with.
+type Config struct {
+	Store    graph.Store
+	Indexes  *index.Cache
+	Ledger   ledger.Ledger
+	Embedder embedding.Embedder // nil for none
+	Model    llm.Model          // nil for none: windows then stay queued
+	// Episodes embeds a space's new steps. It calls finish in a transaction
+	// that sees none left.
+	Episodes func(ctx context.Context, space graph.Space, finish func(graph.Tx) error) error
+
+	Policy               queue.Policy
+	Guidance             string
+	NoLinks, NoEvolution bool
+	Logger               *slog.Logger
+	Now                  func() time.Time // stamps what is stored; leases go by the system clock
+}
+
+// Runner runs jobs. It is safe for concurrent use.
+type Runner struct {
+	cfg      Config
+	overhead int // tokens of a prompt beside its messages
+
+	mu   sync.Mutex
+	runs []*run
+}
+
+// New returns a Runner, which does nothing until it is asked to.
+func New(cfg Config) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.Guidance)} }
+
+// Wake tells the runs in progress that work has been queued, which spares
+// them the wait for their next look at the store.
+func (r *Runner) Wake() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, run := range r.runs {
+		run.wake()
+	}
+}
+
+func (r *Runner) vectorModel() string {
+	if r.cfg.Embedder == nil {
+		return ""
+	}
+	return r.cfg.Embedder.Model()
+}

@@ -1,0 +1,127 @@
+package distill
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/llm"
+)
+
+// Why a run stopped.
+const (
+	stoppedDone        = "done"
+	stoppedCancelled   = "cancelled"
+	stoppedCeiling     = "token_limit"
+	stoppedDenied      = "denied"
+	stoppedUnavailable = "model_unavailable"
+	stoppedStore       = "store_error"
+)
+
+// Report says what a run has done.
+type Report struct {
+	Windows    int            `json:"windows"` // distilled
+	Pending    int            `json:"pending"` // windows that a model could take, and that are still queued
+	Notes      int            `json:"notes"`   // events, facts and topics accepted, repeats included
+	Links      int            `json:"links"`
+	Superseded int            `json:"superseded"` // facts that were closed
+	Revisions  int            `json:"revisions"`
+	Aliases    int            `json:"aliases"`
+	Refused    map[string]int `json:"refused,omitempty"` // proposals of the model that code refused, by reason
+	Embedded   int            `json:"embedded"`          // passages and notes
+
+	Splits   int       `json:"splits"`             // windows that were too much for the model
+	Retries  int       `json:"retries"`            // failed attempts, whether or not a later one succeeded
+	Failed   int       `json:"failed"`             // parked jobs, those of earlier runs included
+	Failures []Failure `json:"failures,omitempty"` // their causes
+
+	Calls        int `json:"llm_calls"` // failed calls count, here and in the tokens
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+
+	Warnings []string `json:"warnings,omitempty"`
+	// Stopped is empty while the run lasts, then done, cancelled, token_limit,
+	// denied, model_unavailable or store_error.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// Failure is jobs of one kind and space that failed for one cause.
+type Failure struct {
+	Space  string `json:"space"`
+	Kind   string `json:"kind"` // window, index, episodes or erase
+	Cause  string `json:"cause"`
+	Jobs   int    `json:"jobs"`
+	Parked bool   `json:"parked"` // if not, they are tried again unasked
+}
+
+func (r *Report) add(o Report) {
+	r.Windows += o.Windows
+	r.Pending = max(r.Pending-o.Windows+o.Splits, 0)
+	r.Notes += o.Notes
+	r.Links += o.Links
+	r.Superseded += o.Superseded
+	r.Revisions += o.Revisions
+	r.Aliases += o.Aliases
+	r.Embedded += o.Embedded
+	r.Splits += o.Splits
+	r.Retries += o.Retries
+	r.Failed += o.Failed
+	r.spend(o.usage())
+	r.refuse(o.Refused)
+}
+
+func (r *Report) usage() llm.Usage {
+	return llm.Usage{Calls: r.Calls, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens}
+}
+
+func (r *Report) spend(u llm.Usage) {
+	r.Calls += u.Calls
+	r.InputTokens += u.InputTokens
+	r.OutputTokens += u.OutputTokens
+}
+
+func (r *Report) refuse(counts map[string]int) {
+	for reason, n := range counts {
+		if r.Refused == nil {
+			r.Refused = map[string]int{}
+		}
+		r.Refused[reason] += n
+	}
+}
+
+func (r *Report) committed(o ledger.Outcome) {
+	r.add(Report{
+		Windows: 1, Notes: o.Events + o.Facts + o.Topics, Links: o.Links,
+		Superseded: o.Superseded, Revisions: o.Revisions, Aliases: o.Aliases, Refused: o.Refused,
+	})
+}
+
+func (r *Report) warn(warning string) {
+	const most = 20
+	if len(r.Warnings) < most && !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
+}
+
+// snapshot returns a copy that later work leaves alone.
+func (r *Report) snapshot() Report {
+	c := *r
+	c.Refused, c.Warnings = maps.Clone(r.Refused), slices.Clone(r.Warnings)
+	return c
+}
+
+// parkedError names the first cause of parked work, and is nil if there is none.
+func parkedError(jobs int, failures []Failure) error {
+	i := slices.IndexFunc(failures, func(f Failure) bool { return f.Parked })
+	if jobs == 0 || i < 0 {
+		return nil
+	}
+	count := "1 job has"
+	if jobs > 1 {
+		count = fmt.Sprintf("%d jobs have", jobs)
+	}
+	return errors.New(count + " failed too often and will wait for a retry (see `recollect status`); in space " +
+		failures[i].Space + ": " + failures[i].Cause)
+}

@@ -1,0 +1,234 @@
+package distill
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+const (
+	defaultParallel = 4
+	// upkeepSlots is how many jobs that need no chat model run at once. They
+	// have slots of their own, so that they never wait for one.
+	upkeepSlots = 3
+	// lateRounds is how often a run that is to end takes on windows that were
+	// opened after it began. On a busy store there is no end of them.
+	lateRounds = 4
+	// reviewEvery is how often a follower looks for work that no job names.
+	reviewEvery = 10 * time.Minute
+)
+
+// Options shape one run.
+type Options struct {
+	// Space limits the run to one space. Empty means all.
+	Space string
+	// Parallel is how many windows are with the model at once; 4 by default.
+	Parallel int
+	// MaxTokens, unless 0, is a ceiling on input and output tokens together.
+	// No window is begun whose estimated cost would pass it.
+	MaxTokens int
+	// Follow keeps the run going until its context ends, as a server needs. It
+	// lets windows gather, and sits out failures of the store and the models.
+	Follow bool
+	// Progress is given the report so far, from one goroutine at a time.
+	Progress func(Report)
+}
+
+// run is one call of Run. A single goroutine lists jobs, starts them and
+// gathers their results, and only it touches the fields above mu.
+type run struct {
+	*Runner
+	opts    Options
+	report  Report
+	woken   chan struct{}
+	results chan result
+	failure error // what ended the run, or its use of the model
+
+	backlog
+	running map[jobKey]graph.Job
+	outage  int // windows in a row that found the model unavailable
+
+	mu      sync.Mutex
+	holds   map[graph.JobKind]hold
+	awaited map[string]int // spaces that callers of Wait are waiting for
+	changed chan struct{}  // closed, and replaced, whenever a job ends
+}
+
+// Run works on the queue. Unless it follows, it returns when nothing is left
+// that it could do, and fails if any job is parked or the model cannot be used.
+// When ctx ends, it hands its jobs back first.
+func (r *Runner) Run(ctx context.Context, opts Options) (Report, error) {
+	return r.newRun(opts).do(ctx, true)
+}
+
+func (r *Runner) newRun(opts Options) *run {
+	opts.Parallel = cmp.Or(max(opts.Parallel, 0), defaultParallel)
+	return &run{
+		Runner: r, opts: opts, woken: make(chan struct{}, 1), results: make(chan result),
+		running: map[jobKey]graph.Job{}, holds: map[graph.JobKind]hold{},
+		awaited: map[string]int{}, changed: make(chan struct{}),
+	}
+}
+
+// do is Run, with or without a first review of the spaces.
+func (x *run) do(ctx context.Context, review bool) (Report, error) {
+	r := x.Runner
+	r.mu.Lock()
+	r.runs = append(r.runs, x)
+	r.mu.Unlock()
+	defer func() {
+		r.mu.Lock()
+		r.runs = slices.DeleteFunc(r.runs, func(other *run) bool { return other == x })
+		r.mu.Unlock()
+		x.announce()
+	}()
+
+	work, stop := context.WithCancel(ctx)
+	var reviews sync.WaitGroup
+	var err error
+	if x.opts.Follow {
+		reviews.Go(func() { x.keepReviewing(work) })
+	} else if review {
+		err = x.persist(work, func() error { return x.review(work) })
+	}
+	if err == nil {
+		err = x.loop(work)
+	}
+	stop()
+	for len(x.running) > 0 {
+		x.absorb(<-x.results)
+	}
+	reviews.Wait()
+	return x.conclude(ctx, err)
+}
+
+func (x *run) loop(ctx context.Context) error {
+	x.cutoff = x.cfg.Now()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for look, rounds := true, 0; ctx.Err() == nil; {
+		if look {
+			began := time.Now()
+			if err := x.persist(ctx, func() error { return x.scan(ctx) }); err != nil {
+				if !x.opts.Follow || ctx.Err() != nil {
+					return err
+				}
+				x.cfg.Logger.Error("cannot read the queue", "cause", err)
+				sleep(ctx, x.cfg.Policy.Lease)
+				continue
+			}
+			// However large the queue, looking at it takes a small share of the time.
+			timer.Reset(max(x.pollEvery(), min(10*time.Since(began), 5*time.Second)))
+			x.progress()
+		}
+		x.launch(ctx)
+		if idle := len(x.running) == 0; idle && !look {
+			look = true
+			continue
+		} else if idle && !x.opts.Follow && !x.unfinished() {
+			if rounds++; !x.late || rounds > lateRounds || x.held(graph.WindowJob) != nil {
+				return nil
+			}
+			x.cutoff = x.latest
+			continue
+		}
+		select {
+		case res := <-x.results:
+			if x.absorb(res); res.fatal != nil && !x.opts.Follow {
+				return res.fatal
+			}
+			look = res.ended && len(x.ready[laneOf(res.job.Kind)]) == 0
+		case <-x.woken:
+			look = true
+		case <-timer.C:
+			look = true
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+// pollEvery is how soon a run sees what other processes have done.
+func (x *run) pollEvery() time.Duration {
+	if x.opts.Follow {
+		return min(time.Second, x.cfg.Policy.Lease/4)
+	}
+	return min(200*time.Millisecond, x.cfg.Policy.Lease/15)
+}
+
+// launch fills the free slots.
+func (x *run) launch(ctx context.Context) {
+	for lane, slots := range [lanes]int{windowLane: x.opts.Parallel, upkeepLane: upkeepSlots} {
+		for x.busy(lane) < slots {
+			job, ok := x.next(lane)
+			if !ok {
+				break
+			}
+			x.running[keyOf(job)] = job
+			t := &task{run: x, job: job, space: x.cfg.Store.Space(job.Space)}
+			go func() { x.results <- t.attempt(ctx) }()
+		}
+	}
+}
+
+// absorb takes in what a job has done.
+func (x *run) absorb(res result) {
+	x.report.add(res.done)
+	if res.ended {
+		delete(x.running, keyOf(res.job))
+		x.react(res)
+		x.announce()
+	}
+	x.progress()
+}
+
+func (x *run) progress() {
+	if x.opts.Progress != nil {
+		x.opts.Progress(x.report.snapshot())
+	}
+}
+
+func (x *run) wake() {
+	select {
+	case x.woken <- struct{}{}:
+	default:
+	}
+}
+
+// conclude completes the report with what is left in the queue.
+func (x *run) conclude(ctx context.Context, err error) (Report, error) {
+	report := &x.report
+	switch {
+	case ctx.Err() != nil && x.opts.Follow:
+		report.Stopped = stoppedCancelled
+		return *report, nil
+	case ctx.Err() != nil:
+		report.Stopped = stoppedCancelled
+		return *report, fmt.Errorf("stopped with work left for the next run: %w", ctx.Err())
+	}
+	var status Status
+	if err == nil {
+		err = x.persist(ctx, func() (err error) {
+			status, err = x.queued(ctx, x.opts.Space)
+			return err
+		})
+	}
+	if err != nil {
+		report.Stopped = stoppedStore
+		return *report, err
+	}
+	report.Stopped = cmp.Or(report.Stopped, stoppedDone)
+	report.Pending, report.Failed = status.Windows-status.AwaitingModel, status.Failed
+	for _, f := range status.Failures {
+		if f.Parked {
+			report.Failures = append(report.Failures, f)
+		}
+	}
+	return *report, errors.Join(x.failure, parkedError(status.Failed, status.Failures))
+}

@@ -1,0 +1,112 @@
+package distill
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
+)
+
+// Causes are taken from so many jobs, and so many of them are listed.
+const causeSample, mostCauses = 500, 20
+
+// Status is the queued work of a space, or of all.
+type Status struct {
+	// Pending counts the jobs that a run with these settings would take on.
+	Pending int `json:"pending"`
+	// Windows counts the queued windows, whether pending or awaiting a model.
+	Windows int `json:"windows"`
+	// AwaitingModel counts the windows that wait for a chat model to be configured.
+	AwaitingModel int `json:"awaiting_model"`
+	// Failed counts the parked jobs.
+	Failed int `json:"failed"`
+	// Oldest is when the oldest pending job was queued; nil if there is none.
+	Oldest   *time.Time `json:"oldest"`
+	Failures []Failure  `json:"failures,omitempty"` // the parked first
+	// Estimated is what the queued windows will cost, and Spent what distilling has cost so far.
+	Estimated Cost `json:"estimated"`
+	Spent     Cost `json:"spent"`
+}
+
+// Status reports on a space, or on all if it is empty.
+func (r *Runner) Status(ctx context.Context, space string) (Status, error) {
+	status, err := r.queued(ctx, space)
+	if err != nil {
+		return status, err
+	}
+	err = r.eachSpace(ctx, space, func(_ graph.Space, state ledger.State) error {
+		status.Spent.Calls += state.Usage.Calls
+		status.Spent.InputTokens += state.Usage.InputTokens
+		status.Spent.OutputTokens += state.Usage.OutputTokens
+		return nil
+	})
+	return status, err
+}
+
+// Estimate returns what the queued windows of a space, or of all, will cost.
+func (r *Runner) Estimate(ctx context.Context, space string) (Cost, error) {
+	stats, err := r.cfg.Store.JobStats(ctx, space)
+	return r.sum(stats).Estimated, err
+}
+
+// queued is Status without Spent, at a cost that does not grow with the spaces.
+func (r *Runner) queued(ctx context.Context, space string) (Status, error) {
+	stats, err := r.cfg.Store.JobStats(ctx, space)
+	if err != nil {
+		return Status{}, err
+	}
+	status := r.sum(stats)
+	for _, parked := range []bool{true, false} {
+		for _, stat := range stats {
+			if stat.Parked != parked {
+				continue
+			}
+			jobs, err := r.cfg.Store.Jobs(ctx, graph.JobQuery{Space: space, Kind: stat.Kind, Parked: parked, Limit: causeSample})
+			if err != nil {
+				return Status{}, err
+			}
+			for _, job := range jobs {
+				status.note(job)
+			}
+		}
+	}
+	return status, nil
+}
+
+func (r *Runner) sum(stats []graph.JobStat) (status Status) {
+	for _, stat := range stats {
+		if stat.Parked {
+			status.Failed += stat.Jobs
+			continue
+		}
+		if stat.Kind == graph.WindowJob {
+			status.Windows, status.Estimated = stat.Jobs, r.Cost(stat.Jobs, stat.Tokens)
+		}
+		if !slices.Contains(r.kinds(), stat.Kind) {
+			status.AwaitingModel += stat.Jobs
+			continue
+		}
+		status.Pending += stat.Jobs
+		if status.Oldest == nil || stat.Oldest.Before(*status.Oldest) {
+			status.Oldest = &stat.Oldest
+		}
+	}
+	return status
+}
+
+// note counts a job under the cause of its last failure, if it has one.
+func (s *Status) note(job graph.Job) {
+	if job.Error == "" {
+		return
+	}
+	i := slices.IndexFunc(s.Failures, func(f Failure) bool {
+		return f.Space == job.Space && f.Kind == string(job.Kind) && f.Cause == job.Error && f.Parked == job.Parked
+	})
+	if i >= 0 {
+		s.Failures[i].Jobs++
+	} else if len(s.Failures) < mostCauses {
+		s.Failures = append(s.Failures, Failure{Space: job.Space, Kind: string(job.Kind), Cause: job.Error, Jobs: 1, Parked: job.Parked})
+	}
+}

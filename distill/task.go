@@ -1,0 +1,152 @@
+package distill
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/embedding"
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// grace is how long after a run is cancelled its jobs may still write: to
+// commit a reply that has been paid for, or to hand a lease back.
+const grace = 5 * time.Second
+
+// errYield ends a long job's turn, so that other spaces get theirs.
+var errYield = errors.New("the job's turn is over")
+
+// result is news from a job: of progress, or of its end.
+type result struct {
+	job     graph.Job
+	done    Report
+	ended   bool
+	claimed bool
+	err     error // why the job did not finish
+	fatal   error // the store did not even take note of that
+}
+
+// task is one attempt at one job.
+type task struct {
+	*run
+	job    graph.Job
+	space  graph.Space
+	writes context.Context // outlasts the run's context by the grace
+	done   Report
+	unpaid llm.Usage // spent, and not yet in the space's totals
+}
+
+// attempt claims the job, works on it under a renewed lease, and leaves it deleted,
+// handed back or failed.
+func (t *task) attempt(ctx context.Context) result {
+	writes, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	t.writes = writes
+
+	res := result{job: t.job, ended: true}
+	var job graph.Job
+	res.fatal = t.update(func(tx graph.Tx) (err error) {
+		// The listing has judged whether a gathering window is wanted now.
+		job, res.claimed, err = t.cfg.Policy.Claim(writes, tx, res.job.ID, time.Now(), true)
+		return err
+	})
+	if res.fatal != nil || !res.claimed {
+		return res
+	}
+	t.job = job
+	res.err = t.leased(ctx)
+	res.fatal = t.settle(res.err, ctx.Err() != nil)
+	res.done = t.done
+	return res
+}
+
+// leased does the job's work, and calls it off if the lease is lost.
+func (t *task) leased(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var heart sync.WaitGroup
+	defer heart.Wait()
+	defer cancel(nil)
+	job := t.job
+	heart.Go(func() {
+		for sleep(ctx, t.cfg.Policy.Lease/3); ctx.Err() == nil; sleep(ctx, t.cfg.Policy.Lease/3) {
+			err := t.space.Update(ctx, func(tx graph.Tx) error { return t.cfg.Policy.Renew(ctx, tx, job, time.Now()) })
+			if errors.Is(err, queue.ErrLost) && job.Kind != graph.EraseJob { // which scrubs after deleting its job
+				cancel(err)
+			}
+		}
+	})
+	var err error
+	switch job.Kind {
+	case graph.WindowJob:
+		err = t.distil(ctx)
+	case graph.IndexJob:
+		err = t.persist(ctx, func() error { return t.index(ctx) })
+	case graph.EpisodeJob:
+		err = t.persist(ctx, func() error { return t.episodes(ctx) })
+	case graph.EraseJob:
+		err = t.persist(ctx, func() error { return t.erase(ctx) })
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// settle records why a job did not finish, and what it spent all the same.
+// Only a fault that may be the job's own costs it an attempt.
+func (t *task) settle(cause error, cancelled bool) error {
+	if cause == nil {
+		return nil
+	}
+	if errors.Is(cause, graph.ErrUnavailable) {
+		return cause // the lease will run out
+	}
+	var failed, parked bool
+	err := t.update(func(tx graph.Tx) (err error) {
+		ctx, now := t.writes, time.Now()
+		place := t.job.Created // keeps its place in line
+		if place.After(now) {
+			place = now
+		}
+		switch {
+		case errors.Is(cause, errYield):
+			err = queue.Release(ctx, tx, t.job, "", now)
+		case cancelled, errors.Is(cause, ledger.ErrStale), errors.Is(cause, queue.ErrLost):
+			err = queue.Release(ctx, tx, t.job, "", place)
+		case errors.Is(cause, llm.ErrDenied), errors.Is(cause, embedding.ErrUnavailable):
+			err = queue.Release(ctx, tx, t.job, cause.Error(), place)
+		default:
+			policy := t.cfg.Policy
+			if errors.Is(cause, errHopeless) {
+				policy.Attempts = 1
+			}
+			parked, err = policy.Fail(ctx, tx, t.job, cause.Error(), now)
+			failed = err == nil
+		}
+		if err != nil && !errors.Is(err, queue.ErrLost) {
+			return err
+		}
+		return t.pay(tx)
+	})
+	if err == nil && failed {
+		t.done.Retries++
+		if parked {
+			t.done.Failed++
+		}
+		t.cfg.Logger.Warn("a job failed", "space", t.space.Name(), "kind", t.job.Kind, "parked", parked, "cause", cause)
+	}
+	return err
+}
+
+// update runs a transaction, and waits for the store if need be.
+func (t *task) update(fn func(graph.Tx) error) error {
+	return t.persist(t.writes, func() error { return t.space.Update(t.writes, fn) })
+}
+
+// tell reports the progress of a job that goes on.
+func (t *task) tell(done Report) { t.results <- result{job: t.job, done: done} }

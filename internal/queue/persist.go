@@ -1,0 +1,36 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Patience is how long a run that is to end waits for its store: enough for a restart.
+const Patience = 3 * time.Minute
+
+// Persist repeats a step while the store is unavailable, for as long as the
+// patience lasts. It calls waiting with the first such failure.
+func Persist(ctx context.Context, patience time.Duration, waiting func(error), step func() error) error {
+	var began time.Time
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		err := step()
+		if !errors.Is(err, graph.ErrUnavailable) || ctx.Err() != nil {
+			return err
+		}
+		if began.IsZero() {
+			began = time.Now()
+			waiting(err)
+		}
+		if time.Since(began) >= patience {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return errors.Join(ctx.Err(), err)
+		}
+	}
+}
