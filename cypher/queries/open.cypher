@@ -4,11 +4,17 @@ MATCH (cue:Cue {rc_space: $p.space, id: path.cue})
 USING INDEX SEEK cue:Cue(rc_space, id)
 MATCH (tag:Tag {rc_space: $p.space, id: path.tag})
 USING INDEX SEEK tag:Tag(rc_space, id)
-CALL (path, cue, tag) {
-  UNWIND CASE WHEN COUNT { (cue)-[:APPEARS_IN]->() } < COUNT { (tag)-[:FILES]->() }
-    THEN [(cue)-[:APPEARS_IN]->(c) WHERE path.tag IN c.tag_ids | c.id]
-    ELSE [(tag)-[:FILES]->(c) WHERE path.cue IN c.cue_ids | c.id]
-  END AS id
+WITH path, cue, tag, COUNT { (cue)-[:APPEARS_IN]->() } < COUNT { (tag)-[:FILES]->() } AS cueIsRarer
+CALL (path, cue, tag, cueIsRarer) {
+  CALL (path, cue, tag, cueIsRarer) {
+    WITH cue WHERE cueIsRarer
+    MATCH (cue)-[:APPEARS_IN]->(c) WHERE path.tag IN c.tag_ids
+    RETURN c.id AS id
+    UNION ALL
+    WITH tag WHERE NOT cueIsRarer
+    MATCH (tag)-[:FILES]->(c) WHERE path.cue IN c.cue_ids
+    RETURN c.id AS id
+  }
   WITH id ORDER BY id LIMIT $p.limit
   RETURN collect(id) AS ids
 }

@@ -4,8 +4,10 @@ MATCH (cue:Cue {rc_space: $p.space, id: id})
 USING INDEX SEEK cue:Cue(rc_space, id)
 WITH cue, COUNT { (cue)-[:APPEARS_IN]->() } AS contents
 CALL (cue, contents) {
-  UNWIND CASE WHEN contents <= $p.hub THEN [(cue)-[:APPEARS_IN]->(c) | c] ELSE [] END AS c
-  UNWIND [(c)<-[:FILES]-(tag) | tag] AS tag
+  WITH cue WHERE contents <= $p.hub
+  MATCH (cue)-[:APPEARS_IN]->(c)
+  WITH c
+  MATCH (c)<-[:FILES]-(tag)
   WITH tag, collect(c.id) AS ids
   RETURN collect(tag {.id, .name, contents: ids}) AS branches
 }

@@ -1,11 +1,9 @@
 package neo4j_test
 
 import (
-	"fmt"
-	"strings"
+	"regexp"
 	"testing"
 
-	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/recollect/recollect/graph/neo4j"
@@ -15,6 +13,14 @@ func TestPlans(t *testing.T) {
 	_, browser := newSpace(t)
 	checkPlans(t, browser)
 }
+
+var (
+	// wasteful matches a scan, a join of two whole sets, a search among the
+	// relationships of two nodes, a bound that is checked after the seek and not
+	// by it, and a subquery whose plan is not shown.
+	wasteful = regexp.MustCompile(`\+\w*Scan|\+\w*HashJoin|\+\w*Expand\(Into\)|\+Filter .*cache\[\w+\.(seq|position|ordinal|id|rc_due)\]|(COLLECT|COUNT|EXISTS) \{`)
+	sorting  = regexp.MustCompile(`\+(Partial)?(Sort|Top)`)
+)
 
 // sorts names the queries that may sort, and what it is that they sort.
 var sorts = map[string]string{
@@ -34,31 +40,12 @@ func checkPlans(t *testing.T, browser browser) {
 		for _, notice := range summary.Notifications() {
 			assert.NotEqual(t, "DEPRECATION", notice.RawCategory(), "%s: %s", name, notice.Description())
 		}
-		assert.Empty(t, faults(summary.Plan(), sorts[name] != ""), "%s is planned as\n%s", name, draw(summary.Plan(), ""))
-	}
-}
-
-func faults(plan driver.Plan, maySort bool) (found []string) {
-	operator, _, _ := strings.Cut(plan.Operator(), "@")
-	banned := []string{"Scan", "HashJoin", "Expand(Into)"}
-	if !maySort {
-		banned = append(banned, "Sort", "Top")
-	}
-	for _, word := range banned {
-		if strings.Contains(operator, word) {
-			found = append(found, operator)
+		// The table is read, not the tree: this driver repeats the last child of each operator in place of the others.
+		table, _ := summary.Plan().Arguments()["string-representation"].(string)
+		assert.Contains(t, table, "+ProduceResults", name)
+		assert.Empty(t, wasteful.FindAllString(table, -1), "%s is planned as\n%s", name, table)
+		if sorts[name] == "" {
+			assert.Empty(t, sorting.FindAllString(table, -1), "%s is planned as\n%s", name, table)
 		}
 	}
-	for _, child := range plan.Children() {
-		found = append(found, faults(child, maySort)...)
-	}
-	return found
-}
-
-func draw(plan driver.Plan, indent string) string {
-	text := fmt.Sprintf("%s%s %v\n", indent, plan.Operator(), plan.Arguments()["Details"])
-	for _, child := range plan.Children() {
-		text += draw(child, indent+" ")
-	}
-	return text
 }
