@@ -44,7 +44,7 @@ func (t *Traces) Append(ctx context.Context, a Append) (Appended, error) {
 		return Appended{}, c.err
 	}
 	var result Appended
-	err := t.update(ctx, func(tx graph.Tx) error {
+	err := t.cfg.Update(ctx, t.cfg.Space, func(tx graph.Tx) error {
 		d, started, err := t.open(ctx, tx, r)
 		if err != nil {
 			return err

@@ -72,13 +72,15 @@ func (c *checker) count(field string, n, otherwise, most int) int {
 
 // time returns a time as the store will give it back.
 func (c *checker) time(field string, t time.Time) time.Time {
+	if _, offset := t.Zone(); offset%60 != 0 || max(offset, -offset) >= 24*3600 {
+		t = t.UTC() // RFC 3339 cannot write such an offset
+	}
 	if t.Year() < 1 || t.Year() > 9999 {
 		c.refuse(field, "is in the year %d: give one from 1 to 9999", t.Year())
 	}
 	return t.Truncate(time.Microsecond)
 }
 
-// metadata encodes an object with its keys in order, so that equal objects are equal bytes.
 func (c *checker) metadata(field string, metadata map[string]any) json.RawMessage {
 	if len(metadata) == 0 {
 		return nil

@@ -3,6 +3,7 @@ package trajectory
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -83,3 +84,5 @@ func decode(raw json.RawMessage) (metadata map[string]any) {
 	}
 	return metadata
 }
+
+func sameJSON(a, b json.RawMessage) bool { return reflect.DeepEqual(decode(a), decode(b)) }

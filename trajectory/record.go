@@ -1,7 +1,6 @@
 package trajectory
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -57,7 +56,7 @@ func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOpti
 		runs[i], ids[i], keys[i] = r, r.ID, r.Key
 	}
 	var result Recorded
-	err := t.update(ctx, func(tx graph.Tx) error {
+	err := t.cfg.Update(ctx, t.cfg.Space, func(tx graph.Tx) error {
 		result = Recorded{IDs: ids}
 		forgotten, err := tx.Tombstoned(ctx, keys)
 		if err != nil {
@@ -93,7 +92,7 @@ func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOpti
 	return result, nil
 }
 
-func (t *Traces) now() time.Time { return t.cfg.Now().Truncate(time.Microsecond) }
+func (t *Traces) now() time.Time { return t.cfg.Now().UTC().Truncate(time.Microsecond) }
 
 // draft is an episode as a transaction is changing it.
 type draft struct {
@@ -168,7 +167,7 @@ func (d *draft) amend(e graph.Episode) (changed bool) {
 	if !e.Time.IsZero() && !e.Time.Equal(d.Time) {
 		d.Time, changed = e.Time, true
 	}
-	if e.Metadata != nil && !bytes.Equal(e.Metadata, d.Metadata) {
+	if e.Metadata != nil && !sameJSON(e.Metadata, d.Metadata) {
 		d.Metadata, changed = e.Metadata, true
 	}
 	return changed
@@ -176,7 +175,7 @@ func (d *draft) amend(e graph.Episode) (changed bool) {
 
 func sameStep(a, b graph.Step) bool {
 	return a.State == b.State && a.Action == b.Action && a.Observation == b.Observation &&
-		a.Time.Equal(b.Time) && bytes.Equal(a.Metadata, b.Metadata)
+		a.Time.Equal(b.Time) && sameJSON(a.Metadata, b.Metadata)
 }
 
 // save writes drafts, and queues the embedding of what is new in them. It does

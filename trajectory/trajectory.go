@@ -12,7 +12,6 @@ package trajectory
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -27,9 +26,10 @@ type Config struct {
 	Space    graph.Space
 	Indexes  *stepindex.Cache
 	Embedder embedding.Embedder // nil for none
-	// Erase finishes the erasure of the space, which a write has found under way.
-	Erase func(context.Context) error
-	Now   func() time.Time
+	// Update runs a transaction that brings new data to a space, after any
+	// erasure that would take the data along.
+	Update func(context.Context, graph.Space, func(graph.Tx) error) error
+	Now    func() time.Time
 
 	TextBytes     int // the limit on a task, state, action or observation
 	MetadataBytes int
@@ -48,30 +48,6 @@ func (t *Traces) vectorModel() string {
 		return ""
 	}
 	return t.cfg.Embedder.Model()
-}
-
-var errErasing = errors.New("the space is being erased")
-
-// update runs a transaction, after any erasure that would take its writes away.
-func (t *Traces) update(ctx context.Context, fn func(graph.Tx) error) error {
-	for {
-		err := t.cfg.Space.Update(ctx, func(tx graph.Tx) error {
-			head, err := tx.Head(ctx)
-			if err != nil {
-				return err
-			}
-			if head.Erasing {
-				return errErasing
-			}
-			return fn(tx)
-		})
-		if !errors.Is(err, errErasing) {
-			return err
-		}
-		if err := t.cfg.Erase(ctx); err != nil {
-			return fmt.Errorf("finish erasing the space before writing to it: %w", err)
-		}
-	}
 }
 
 func notFound(id string) error { return fmt.Errorf("episode %q: %w", id, invalid.ErrNotFound) }

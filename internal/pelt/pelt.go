@@ -15,8 +15,8 @@ const (
 	// for a long stretch without a change, whose cost is quadratic.
 	maxBounds = 2000
 
-	penaltyBase  = 1.0
-	penaltyByLog = 0.25
+	penaltyBase  = 1.35
+	penaltyByLog = 0.34
 	// leastNoise keeps a change too small to mean anything from counting as one
 	// among unit vectors that are otherwise equal.
 	leastNoise = 0.02
