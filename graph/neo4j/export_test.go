@@ -1,4 +1,7 @@
 package neo4j
 
-// Queries are the embedded queries by name.
-var Queries = queries
+// What the external tests need to look at the database for themselves.
+var (
+	Queries  = queries
+	SpaceKey = spaceKey
+)

@@ -38,10 +38,10 @@ func browse(t testing.TB, storeURL string) browser {
 	}
 }
 
-// column returns the first column of a query about the space $space.
-func (b browser) column(query, space string) []any {
+// column returns the first column of a query's result.
+func (b browser) column(query string, params map[string]any) []any {
 	var values []any
-	for _, record := range b(query, map[string]any{"space": space}).Records {
+	for _, record := range b(query, params).Records {
 		values = append(values, record.Values[0])
 	}
 	return values

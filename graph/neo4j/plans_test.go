@@ -9,11 +9,6 @@ import (
 	"github.com/recollect/recollect/graph/neo4j"
 )
 
-func TestPlans(t *testing.T) {
-	_, browser := newSpace(t)
-	checkPlans(t, browser)
-}
-
 var (
 	// wasteful matches a scan, a join of two whole sets, a search among the
 	// relationships of two nodes, a bound that is checked after the seek and not

@@ -1,0 +1,154 @@
+package neo4j_test
+
+import (
+	"context"
+	"net"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/testenv/storetest"
+)
+
+// The states of a proxy.
+const (
+	passing int32 = iota
+	hangingUp
+	swallowing
+)
+
+// proxy stands between a store and the test server.
+type proxy struct {
+	url   string
+	state atomic.Int32
+}
+
+func newProxy(t *testing.T) *proxy {
+	u, err := url.Parse(storetest.Neo4jURL(t))
+	require.NoError(t, err)
+	server := u.Host
+	if u.Port() == "" {
+		server += ":7687"
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	// Without routing, so that the driver never learns the server's own address.
+	u.Scheme, u.Host = strings.Replace(u.Scheme, "neo4j", "bolt", 1), listener.Addr().String()
+	p := &proxy{url: u.String()}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			upstream, err := net.Dial("tcp", server)
+			if err != nil {
+				client.Close()
+				continue
+			}
+			go p.relay(client, upstream)
+			go p.relay(upstream, client)
+		}
+	}()
+	return p
+}
+
+func (p *proxy) relay(from, to net.Conn) {
+	defer from.Close()
+	defer to.Close()
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := from.Read(buffer)
+		switch state := p.state.Load(); {
+		case err != nil || state == hangingUp:
+			return
+		case state == passing:
+			_, _ = to.Write(buffer[:n]) // the opposite relay sees the failure
+		}
+	}
+}
+
+func touch(ctx context.Context, space graph.Space) error {
+	return space.Update(ctx, func(tx graph.Tx) error { return tx.Touch(ctx) })
+}
+
+func TestOutage(t *testing.T) {
+	t.Parallel()
+	for name, state := range map[string]int32{"connections are cut": hangingUp, "nothing comes back": swallowing} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ctx, p := t.Context(), newProxy(t)
+			store := storetest.Open(t, p.url)
+			space := store.Space(storetest.SpaceName(t))
+			require.NoError(t, touch(ctx, space))
+
+			p.state.Store(state)
+			var calls sync.WaitGroup
+			for _, call := range []func() error{
+				func() error { return store.Ping(ctx) },
+				func() error { _, _, err := space.Changes(ctx, 0, 1); return err },
+				func() error { return touch(ctx, space) },
+				func() error { return touch(ctx, space) },
+				func() error { _, err := neo4j.Open(ctx, p.url); return err },
+			} {
+				calls.Go(func() { assert.ErrorIs(t, call(), graph.ErrUnavailable) })
+			}
+			calls.Wait()
+
+			p.state.Store(passing)
+			require.NoError(t, touch(ctx, space))
+			head, err := space.Head(ctx)
+			require.NoError(t, err)
+			assert.EqualValues(t, 2, head.Seq)
+		})
+	}
+}
+
+func TestATransactionThatLosesItsConnection(t *testing.T) {
+	ctx, p := t.Context(), newProxy(t)
+	space := storetest.Open(t, p.url).Space(storetest.SpaceName(t))
+
+	var runs int
+	require.NoError(t, space.Update(ctx, func(tx graph.Tx) error {
+		require.NoError(t, tx.PutMessages(ctx, []graph.Message{message("c", 0, "once")}))
+		if runs++; runs == 1 {
+			p.state.Store(hangingUp)
+			defer p.state.Store(passing)
+			_, err := tx.Tombstones(ctx, "", 1)
+			assert.ErrorIs(t, err, graph.ErrUnavailable)
+		}
+		return nil
+	}))
+	assert.Equal(t, 2, runs, "is run again, even if fn ignores the error")
+	conversations, err := space.Conversations(ctx, []string{"c"})
+	require.NoError(t, err)
+	assert.Equal(t, []graph.Conversation{{ID: "c", Messages: 1, Next: 1}}, conversations)
+
+	runs = 0
+	err = space.Update(ctx, func(tx graph.Tx) error {
+		runs++
+		defer p.state.Store(hangingUp)
+		return tx.PutTombstones(ctx, []graph.ID{"k"})
+	})
+	assert.ErrorIs(t, err, graph.ErrUnavailable)
+	assert.Equal(t, 1, runs, "is not run again if it may have committed")
+}
+
+func TestNoServer(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	_, err = neo4j.Open(t.Context(), "neo4j://ada:4711x@"+listener.Addr().String())
+	require.ErrorIs(t, err, graph.ErrUnavailable)
+	assert.ErrorContains(t, err, "refused")
+	assert.NotContains(t, err.Error(), "4711x")
+}
