@@ -25,7 +25,7 @@ var miniLM = release{
 var uncasedVocabulary = pinnedFile{bert.VocabularyFile, 231508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"}
 
 // miniLMFingerprint lets a copy of the built-in model share its stamp.
-const miniLMFingerprint = "FINGERPRINT"
+const miniLMFingerprint = "6e223903873bb333"
 
 // local runs a model in process.
 type local struct {
@@ -81,10 +81,10 @@ func (l *local) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 }
 
 // fingerprint identifies the model in dir, wherever that is. It hashes the
-// settings, the vocabulary, and samples of the weights taken closely enough to
-// meet every matrix: hashing them all would slow each start.
+// settings, the vocabulary, and the weights. A large file of weights is sampled,
+// closely enough to meet every matrix: hashing it all would slow each start.
 func fingerprint(dir string) (string, error) {
-	const sample, gap = 1 << 10, 256 << 10
+	const sample, wideGap, largeFile = 1 << 10, 256 << 10, 32 << 20
 	c, err := bert.ReadConfig(dir)
 	if err != nil {
 		return "", err
@@ -98,6 +98,10 @@ func fingerprint(dir string) (string, error) {
 		return "", err
 	}
 	defer weights.Close()
+	gap := int64(sample)
+	if info, err := weights.Stat(); err == nil && info.Size() >= largeFile {
+		gap = wideGap
+	}
 	hash := sha256.New()
 	fmt.Fprintln(hash, c.Heads, c.Layers, c.Epsilon, c.MaxTokens, c.PoolFirst)
 	hash.Write(vocabulary)

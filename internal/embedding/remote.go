@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -28,6 +27,7 @@ const (
 	remoteTextBytes = 8000
 	maxReplyBytes   = 32 << 20
 	requestTimeout  = time.Minute
+	firstWait       = 250 * time.Millisecond
 	maxTries        = 4
 )
 
@@ -35,7 +35,6 @@ const (
 type remote struct {
 	address, host, model, key string
 	client                    *http.Client
-	firstWait                 time.Duration
 	dimensions                atomic.Int64
 	outage                    atomic.Pointer[outage]
 }
@@ -57,7 +56,6 @@ func openRemote(c Config) (Embedder, error) {
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/embeddings") + "/embeddings"
 	return &remote{
 		address: base.String(), host: base.Host, model: c.Model, key: strings.TrimSpace(c.Key),
-		firstWait: 250 * time.Millisecond,
 		client: &http.Client{
 			Timeout: requestTimeout,
 			// The key and the texts go to the configured address alone.
@@ -94,7 +92,7 @@ func (r *remote) embedBatch(ctx context.Context, texts []string) ([][]float32, e
 		return nil, err
 	}
 	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval = r.firstWait
+	waits.InitialInterval = firstWait
 	var failure error // the last, which Retry may replace by its own
 	vectors, err := backoff.Retry(ctx, func() (vectors [][]float32, err error) {
 		vectors, failure = r.post(ctx, body, len(texts))
@@ -185,62 +183,4 @@ func (r *remote) decode(reply []byte, count int) ([][]float32, error) {
 		}
 	}
 	return vectors, nil
-}
-
-// refusal is a reply other than 200. It leaves out the server's own words,
-// which can quote the key or the texts.
-type refusal struct {
-	status  int
-	wait    time.Duration
-	noQuota bool
-}
-
-func (e *refusal) Error() string {
-	advice := "try again later"
-	switch {
-	case e.noQuota:
-		advice = "the account's quota is used up"
-	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
-		advice = "check RECOLLECT_EMBEDDER_KEY"
-	case e.status < http.StatusBadRequest:
-		advice = "redirects are not followed, so set RECOLLECT_EMBEDDER to the final URL"
-	case e.blamesInput():
-		advice = "check RECOLLECT_EMBEDDER_MODEL and the server's limit on the length of a text"
-	case !e.passing():
-		advice = "check RECOLLECT_EMBEDDER, which usually ends in /v1, and RECOLLECT_EMBEDDER_MODEL"
-	}
-	return fmt.Sprintf("%d %s: %s", e.status, http.StatusText(e.status), advice)
-}
-
-func (e *refusal) blamesInput() bool {
-	return e.status == http.StatusBadRequest || e.status == http.StatusRequestEntityTooLarge || e.status == http.StatusUnprocessableEntity
-}
-
-func (e *refusal) passing() bool {
-	return !e.noQuota && (e.status == http.StatusTooManyRequests || e.status == http.StatusRequestTimeout || e.status >= http.StatusInternalServerError)
-}
-
-// retryPolicy tells backoff.Retry whether and when to try again after err.
-func retryPolicy(err error) error {
-	refused, ok := errors.AsType[*refusal](err)
-	switch {
-	case ok && !refused.passing():
-		return backoff.Permanent(err)
-	case ok && refused.wait > 0:
-		return &backoff.RetryAfterError{Duration: refused.wait}
-	default:
-		return err
-	}
-}
-
-// waitAsked reads a Retry-After header, and believes it up to ten minutes.
-func waitAsked(header string) time.Duration {
-	const longest = 10 * time.Minute
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return min(time.Until(when), longest)
-	}
-	return 0
 }

@@ -2,6 +2,7 @@ package embedding
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -119,8 +120,14 @@ func peekRecord(r *bufio.Reader) ([]byte, error) {
 	}
 	end := valuesOffset + 4*int(dimensions)
 	record, err := r.Peek(end + checksumBytes)
+	if errors.Is(err, io.EOF) && followed(record) {
+		return nil, nil // its length is damaged: it would hide the records after it
+	}
 	if err != nil || crc32.ChecksumIEEE(record[:end]) != binary.LittleEndian.Uint32(record[end:]) {
 		return nil, err
 	}
 	return record, nil
 }
+
+// followed reports whether another record starts within an incomplete one.
+func followed(partial []byte) bool { return bytes.Contains(partial[1:], []byte(recordMarker)) }
