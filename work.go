@@ -1,0 +1,118 @@
+package recollect
+
+import (
+	"context"
+	"sync"
+
+	"github.com/recollect/recollect/distill"
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// WorkOptions shape one call of [Memory.Work].
+type WorkOptions struct {
+	// Space limits the work to one space. Empty means all.
+	Space string
+	// Parallel is how many windows are with the model at once; 4 by default.
+	Parallel int
+	// MaxTokens, unless 0, is a ceiling on input and output tokens together. No
+	// window is begun whose estimated cost would pass it. Reaching it is no
+	// error: the report says so, and the rest stays queued.
+	MaxTokens int
+	// Follow keeps the work going until the context ends, as a server needs. It
+	// lets windows gather, and sits out failures of the store and the models.
+	Follow bool
+	// Progress is given the report so far, from one goroutine. It must not block.
+	Progress func(WorkReport)
+}
+
+// WorkReport says what a call of [Memory.Work] has done, and why it stopped.
+type WorkReport = distill.Report
+
+// WorkFailure is jobs of one kind and space that failed for one cause.
+type WorkFailure = distill.Failure
+
+// workState is the part of a Memory that does background work.
+type workState struct {
+	runnerOnce sync.Once
+	jobRunner  *distill.Runner
+}
+
+func (m *Memory) runner() *distill.Runner {
+	m.runnerOnce.Do(func() {
+		o := m.opts.Distill
+		m.jobRunner = distill.New(distill.Config{
+			Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
+			Episodes: func(ctx context.Context, space graph.Space, finish func(graph.Tx) error) error {
+				return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
+			},
+			Policy:   queue.Policy{Lease: o.Lease, Attempts: o.Attempts},
+			Guidance: o.Guidance, NoLinks: o.NoLinks, NoEvolution: o.NoEvolution, Logger: m.log, Now: m.now,
+		})
+	})
+	return m.jobRunner
+}
+
+// wake tells this process's workers that work has been queued.
+func (m *Memory) wake() { m.runner().Wake() }
+
+// Work embeds, links and distils what is queued. Any number of calls, in any
+// processes, may share a store: each job is committed once.
+//
+// Without Follow it returns when all pending work is finished, also that which
+// other workers hold. It fails if a job is parked or the model cannot be used,
+// and the report is valid even so. With no chat model, windows stay queued,
+// which is no failure. When ctx ends, jobs in hand go back to the queue.
+func (m *Memory) Work(ctx context.Context, opts WorkOptions) (WorkReport, error) {
+	if err := m.checkScope(opts.Space); err != nil {
+		return WorkReport{}, err
+	}
+	return m.runner().Run(ctx, distill.Options(opts))
+}
+
+// checkScope accepts the name of a space, or none for all.
+func (m *Memory) checkScope(space string) (err error) {
+	if space != "" {
+		_, err = m.Space(space)
+	}
+	return err
+}
+
+// The values of Distillation.State.
+const (
+	DistillationDone    = "done"
+	DistillationPending = "pending"
+	DistillationFailed  = "failed"
+)
+
+// Distillation is how far the background work on a space has come. Windows
+// that only await a chat model count as done. A space stays failed as long as
+// one of its jobs is parked; its messages can be recalled all the same.
+type Distillation struct {
+	State string  `json:"state"` // done, pending or failed
+	Error *string `json:"error"` // why it failed
+}
+
+func distillationOf(state distill.State, err error) (Distillation, error) {
+	switch {
+	case err != nil:
+		return Distillation{}, err
+	case state.Pending:
+		return Distillation{State: DistillationPending}, nil
+	case state.Failure != "":
+		return Distillation{State: DistillationFailed, Error: &state.Failure}, nil
+	}
+	return Distillation{State: DistillationDone}, nil
+}
+
+// Wait returns once the work that the space has queued has ended, or with the
+// state pending when ctx has. If [Memory.Work] is following the space, it is
+// hurried and goes on afterwards; otherwise Wait does the work itself.
+func (s *Space) Wait(ctx context.Context) (Distillation, error) {
+	return distillationOf(s.memory.runner().Wait(ctx, s.Name()))
+}
+
+// Distillation returns the state of the space's work, without waiting.
+func (s *Space) Distillation(ctx context.Context) (Distillation, error) {
+	return distillationOf(s.memory.runner().State(ctx, s.Name()))
+}
