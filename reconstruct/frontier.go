@@ -151,15 +151,21 @@ func (r *run) prune(p *path) {
 
 // line describes a path to the model by its labels, size and days.
 func (p *path) line(handle string) prompts.NavigatePath {
-	line := prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name}
+	unread := p.unread()
+	days, _ := saidDays(unread)
+	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: spanText(days)}
+}
+
+// saidDays returns the first and last day on which some contents were said.
+func saidDays(contents []*candidate) (graph.Interval, bool) {
 	var days []dates.Day
-	for _, c := range p.unread() {
-		if line.Count++; c.doc.Is(index.Timed) {
+	for _, c := range contents {
+		if c.doc.Is(index.Timed) {
 			days = append(days, c.doc.SaidDay)
 		}
 	}
-	if len(days) > 0 {
-		line.Days = spanText(dates.Span{From: slices.Min(days), To: slices.Max(days)}.Interval())
+	if len(days) == 0 {
+		return graph.Interval{}, false
 	}
-	return line
+	return dates.Span{From: slices.Min(days), To: slices.Max(days)}.Interval(), true
 }

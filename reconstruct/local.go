@@ -44,7 +44,3 @@ func (r *run) best() (score float32) {
 	}
 	return score
 }
-
-// bridged reports whether a content owes its score to the evidence before it
-// in a chain.
-func (c *candidate) bridged() bool { return c.floor > 0 && c.score <= c.floor+c.steering }

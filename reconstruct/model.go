@@ -132,7 +132,7 @@ func (n *modelNavigator) show(r *run, budget int) []prompts.NavigateEvidence {
 			break
 		}
 	}
-	slices.SortStableFunc(shown, r.byTime)
+	slices.SortStableFunc(shown, byTime)
 	lines := make([]prompts.NavigateEvidence, len(shown))
 	for i, c := range shown {
 		if !slices.Contains(n.handles, c) {

@@ -97,6 +97,18 @@ func begin(ctx context.Context, parts Parts, q Query) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	r, err := newRun(ctx, parts, q, filter)
+	if err != nil {
+		return nil, err
+	}
+	r.probe = r.newProbe(ctx, q.Question)
+	r.warnOfMissingVectors()
+	r.enter()
+	return r, ctx.Err()
+}
+
+// newRun returns a run that has reached nothing, and has no question to score by.
+func newRun(ctx context.Context, parts Parts, q Query, filter index.Filter) (*run, error) {
 	vectorModel := ""
 	if parts.Embedder != nil {
 		vectorModel = parts.Embedder.Model()
@@ -109,15 +121,11 @@ func begin(ctx context.Context, parts Parts, q Query) (*run, error) {
 	if q.Without.Vectors {
 		parts.Embedder = nil
 	}
-	r := &run{
-		Parts: parts, query: q, view: view, width: firstWidth,
+	return &run{
+		Parts: parts, query: q, view: view, probe: &probe{view: view}, width: firstWidth,
 		candidates: map[index.Ref]*candidate{}, paths: map[graph.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
-	}
-	r.probe = r.newProbe(ctx, q.Question)
-	r.warnOfMissingVectors()
-	r.enter()
-	return r, ctx.Err()
+	}, nil
 }
 
 func (q Query) indexFilter() (index.Filter, error) {

@@ -90,7 +90,7 @@ func (r *run) context(ranked []*candidate) string {
 	if len(fitting) == 0 {
 		return ""
 	}
-	slices.SortStableFunc(fitting, r.byTime)
+	slices.SortStableFunc(fitting, byTime)
 	var b strings.Builder
 	b.WriteString(contextHeader)
 	for _, c := range fitting {
@@ -100,8 +100,10 @@ func (r *run) context(ranked []*candidate) string {
 }
 
 // byTime orders evidence as it was said.
-func (r *run) byTime(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(a.doc.SaidAt, b.doc.SaidAt), cmp.Compare(a.doc.Ordinal, b.doc.Ordinal), cmp.Compare(a.doc.Part, b.doc.Part))
+func byTime(a, b *candidate) int { return bySaying(a.doc, b.doc) }
+
+func bySaying(a, b *index.Doc) int {
+	return cmp.Or(cmp.Compare(a.SaidAt, b.SaidAt), cmp.Compare(a.Ordinal, b.Ordinal), cmp.Compare(a.Part, b.Part), cmp.Compare(a.ID, b.ID))
 }
 
 // line writes evidence on one line. If brief, a long passage is cut down to

@@ -3,7 +3,6 @@ package reconstruct
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/recollect/recollect/graph"
@@ -66,10 +65,12 @@ func (r *run) activate(l graph.Label, from string, anchor *candidate) *cue {
 func (r *run) walk(ctx context.Context) error {
 	waiting, anchors := r.waiting, r.anchors
 	r.waiting, r.anchors = nil, nil
-	if len(waiting) > 0 && r.view.Count() > 0 && !r.query.Without.Tags {
-		if err := r.walkCues(ctx, waiting); err != nil {
-			return err
-		}
+	hub := evidenceHub
+	if slices.ContainsFunc(waiting, func(c *cue) bool { return c.anchor == nil }) {
+		hub = questionHub
+	}
+	if err := r.walkCues(ctx, waiting, hub); err != nil {
+		return err
 	}
 	if len(anchors) == 0 {
 		return nil
@@ -85,17 +86,20 @@ func (r *run) walk(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) walkCues(ctx context.Context, cues []*cue) error {
-	ids, hub := make([]graph.ID, len(cues)), evidenceHub
+// walkCues walks those of some cues that have at most hub contents.
+func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
+	if len(cues) == 0 || r.view.Count() == 0 || r.query.Without.Tags {
+		return nil
+	}
+	ids := make([]graph.ID, len(cues))
 	for i, c := range cues {
-		if ids[i] = c.ID; c.anchor == nil {
-			hub = questionHub
-		}
+		ids[i] = c.ID
 	}
 	fans, err := r.Space.Walk(ctx, ids, hub)
 	if err != nil {
 		return fmt.Errorf("walk from cues to tags: %w", err)
 	}
+	var hops []hop
 	for _, fan := range fans {
 		c := r.cues[fan.Cue.ID]
 		var reached []*candidate
@@ -112,12 +116,13 @@ func (r *run) walkCues(ctx context.Context, cues []*cue) error {
 		if c.count = len(reached); len(fan.Branches) == 0 && !r.view.Limited() {
 			c.count = fan.Count
 		}
-		r.accumulate(c, reached)
+		hops = append(hops, r.accumulate(c, reached)...)
 		// A cue that leads nowhere but back to its evidence explains nothing.
 		if c.count > 1 || c.count == 1 && c.anchor == nil {
 			r.noteCue(c)
 		}
 	}
+	r.bridge(hops)
 	return nil
 }
 
@@ -140,55 +145,6 @@ func (r *run) addPath(c *cue, tag graph.Label, contents []graph.ID) *path {
 		r.paths[key] = p
 	}
 	return p
-}
-
-// accumulate adds what a cue says for the contents under it: the more, the
-// fewer they are.
-func (r *run) accumulate(c *cue, reached []*candidate) {
-	if c.anchor == nil {
-		for _, content := range reached {
-			content.trail.cues += float32(1 / math.Sqrt(float64(len(reached))))
-		}
-		return
-	}
-	// An anchor's own message, its notes and its neighbours are no hop.
-	own := r.view.Passages(c.anchor.ref)
-	reached = slices.DeleteFunc(reached, func(other *candidate) bool {
-		return other == c.anchor || slices.ContainsFunc(r.view.Passages(other.ref), func(p index.Ref) bool { return slices.Contains(own, p) })
-	})
-	for _, content := range reached {
-		content.trail.hop += c.weight / float32(len(reached))
-		r.bridge(c, content, len(reached))
-	}
-}
-
-// Costs of a step along a chain, in the units of a score.
-var (
-	nameBridge float32 = 1.2
-	wordBridge float32 = 3.5
-	unfinished float32 = 0.75
-)
-
-// bridge lets a content take over most of the score of the evidence that led to
-// it. The second link of a chain need share nothing with the question: "my
-// sister married Tomasz" is all that ties Tomasz's oboe to "my sister's
-// husband". So a rare name in evidence that leaves the question unanswered
-// counts for far more than the same name does on average.
-func (r *run) bridge(c *cue, to *candidate, rivals int) {
-	if r.probe.coverage(r.probe.holds[c.anchor.ref]) > unfinished {
-		return
-	}
-	cost := wordBridge
-	if text.IsName(c.Name) && c.anchor.doc.Is(index.Names) {
-		cost = nameBridge
-	}
-	// Among rivals, the one nearest to the question pays least.
-	cost += float32(math.Log(float64(rivals))) + 0.4*max(0, 3-r.probe.near[to.ref])
-	if floor := c.anchor.score - c.anchor.steering - cost; floor > to.floor {
-		to.floor = floor
-		at := slices.IndexFunc(to.ways, func(w way) bool { return w.path != nil && w.path.cue == c })
-		to.floorWay = to.ways[at]
-	}
 }
 
 // followLinks reaches the contents that are linked with some evidence.
@@ -218,8 +174,8 @@ func (r *run) followLinks(ctx context.Context, anchors []*candidate, via string)
 			reached = append(reached, to)
 			to.trail.link += odds(from.score, anchors[0].score)
 			// A model linked these for a reason that their words need not show.
-			if floor := from.score - from.steering - linkCost; to.doc.Kind != graph.Passage && l.Kind == graph.Related && floor > to.floor {
-				to.floor, to.floorWay = floor, w
+			if to.doc.Kind != graph.Passage && l.Kind == graph.Related {
+				to.follow(w, linkCost)
 			}
 		}
 	}

@@ -1,0 +1,86 @@
+package text_test
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/internal/text"
+)
+
+// Terms are stored, so these are part of the storage format.
+func TestTerms(t *testing.T) {
+	for s, want := range map[string]string{
+		"My sister’s children went running": "sister child go run",
+		"KÖLN, Köln and Ko\u0308ln":         "koln koln koln",
+		"Straße ＡＢＣ":                        "strass abc",
+		"C++ or C# at 3.5":                  "c++ c# 3.5",
+		"done.Next x:y snake_case":          "done next x y snake case",
+		"我的猫叫团子":                            "我的 的猫 猫 猫叫 叫 叫团 团 团子 子",
+		"* AND \x00 \xff 🙂":                 "",
+	} {
+		assert.Equal(t, want, strings.Join(text.Terms(s), " "), s)
+	}
+}
+
+func TestCueSpellings(t *testing.T) {
+	for a, b := range map[string]string{"Dogs": "the dog", "KÖLN": "koln", "Ada's": "Ada", "New  York": "new york"} {
+		assert.Equal(t, text.Cue(a).ID, text.Cue(b).ID, a)
+	}
+	for a, b := range map[string]string{"Gate 14": "Gate 15", "Romana": "Romania", "C++": "C"} {
+		assert.NotEqual(t, text.Cue(a).ID, text.Cue(b).ID, a)
+	}
+	assert.Zero(t, text.Cue(" ?! "))
+	assert.Zero(t, text.Tag("--"))
+	assert.Equal(t, "a very long", text.Tag("A very_long  tag").Name)
+}
+
+func TestCuesByRule(t *testing.T) {
+	var names []string
+	for _, cue := range text.Cues("Wow, thanks! I really flew to New Delhi from Gate 14 with my oboe.", 6) {
+		names = append(names, cue.Name)
+		assert.Equal(t, text.Cue(cue.Name).ID, cue.ID, "a cue is found by its name")
+	}
+	assert.Equal(t, []string{"New Delhi", "Gate 14", "Delhi", "Gate", "oboe", "flew"}, names)
+	assert.Contains(t, text.Cues("我的猫叫团子", 5), text.Cue("团子"))
+}
+
+func TestKeyPhrase(t *testing.T) {
+	phrase := func(texts ...string) string {
+		var words [][]text.Word
+		for _, s := range texts {
+			words = append(words, text.Words(s))
+		}
+		return text.KeyPhrase(words, map[string]bool{"ada": true})
+	}
+	assert.Equal(t, "pottery class", phrase("Hi Ada! I joined a pottery class.", "Ada, how is the class?", "I made a bowl in pottery."))
+	assert.Empty(t, phrase("Thanks, Ada!", "Bye!"))
+}
+
+func FuzzText(f *testing.F) {
+	for _, seed := range []string{"", "Gate 14's C++", strings.Repeat("猫。", 400), strings.Repeat("A line. ", 300), "\xff\u0301_.:", strings.Repeat("\x80", 700)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		parts := text.Passages(s, true)
+		for _, p := range parts {
+			require.NotEmpty(t, p)
+			require.LessOrEqual(t, len(p), 600)
+			require.True(t, utf8.ValidString(p) || !utf8.ValidString(s))
+		}
+		if utf8.ValidString(s) {
+			squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+			require.Equal(t, squeeze(s), squeeze(strings.Join(parts, "")), "passages lose nothing")
+		}
+		seen := map[string]bool{}
+		for _, cue := range text.Cues(s, 8) {
+			require.False(t, seen[string(cue.ID)], "cue %q twice", cue.Name)
+			require.True(t, utf8.ValidString(cue.Name) || !utf8.ValidString(s))
+			seen[string(cue.ID)] = true
+		}
+		require.NotContains(t, text.Quote(s)+text.Name(s), "\n")
+	})
+}
