@@ -1,0 +1,21 @@
+package recollect
+
+import (
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
+)
+
+// InputError is a request that was refused: Field names the part at fault,
+// Reason says why, and TooLarge is set if it is past a size limit. Nothing of
+// the request was stored. Match it as *InputError with [errors.As].
+type InputError = invalid.Error
+
+// Errors to match with [errors.Is].
+var (
+	// ErrUnavailable means that the store cannot be reached. A retry may succeed.
+	ErrUnavailable = graph.ErrUnavailable
+	// ErrNotFound means that the thing asked for by id does not exist.
+	ErrNotFound = invalid.ErrNotFound
+	// ErrConflict means that a request contradicts what is stored.
+	ErrConflict = invalid.ErrConflict
+)

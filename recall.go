@@ -1,0 +1,97 @@
+package recollect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/reconstruct"
+)
+
+// The types of a recall. Package reconstruct documents their fields.
+type (
+	// Query is a question to a space. Only Question is required.
+	Query = reconstruct.Query
+	// Filter limits a recall, and all that its model sees, to some messages.
+	Filter = reconstruct.Filter
+	// Result is what a recall found.
+	Result = reconstruct.Result
+	// Evidence is a content that bears on the question.
+	Evidence = reconstruct.Evidence
+)
+
+// The modes of a recall.
+const (
+	Fast = reconstruct.Fast // no model, milliseconds
+	Deep = reconstruct.Deep // the model steers, and answers
+)
+
+const (
+	maxEvidence    = 200
+	maxModelRounds = 12
+	maxSeconds     = 24 * 60 * 60
+)
+
+// Recall reconstructs what the space knows about a question. It sees every
+// message that has been added, distilled or not. Finding nothing is no error,
+// and neither is a model that fails: see the result's Status and Warnings.
+func (s *Space) Recall(ctx context.Context, q Query) (Result, error) {
+	m := s.memory
+	if err := m.checkQuery(q); err != nil {
+		return Result{}, err
+	}
+	q.Mode = cmp.Or(q.Mode, m.DefaultMode())
+	q.Limit, q.MaxTokens = cmp.Or(q.Limit, 10), cmp.Or(q.MaxTokens, 2000)
+	b := &q.Budget
+	b.Rounds, b.Tokens, b.Seconds = cmp.Or(b.Rounds, 3), cmp.Or(b.Tokens, 8000), cmp.Or(b.Seconds, 300)
+	if q.Now.IsZero() {
+		q.Now = q.AsOf
+	}
+	if q.Now.IsZero() {
+		q.Now = m.now()
+	}
+	return reconstruct.Run(ctx, s.parts(), q)
+}
+
+// DefaultMode returns the mode of a query that names none: Deep if a model is
+// configured for recall, and else Fast.
+func (m *Memory) DefaultMode() reconstruct.Mode {
+	if m.recallModel == nil {
+		return Fast
+	}
+	return Deep
+}
+
+func (s *Space) parts() reconstruct.Parts {
+	m := s.memory
+	return reconstruct.Parts{Space: s.store, Indexes: m.indexes, Embedder: m.embedder, Model: m.recallModel}
+}
+
+func (m *Memory) checkQuery(q Query) error {
+	switch {
+	case strings.TrimSpace(q.Question) == "":
+		return invalid.Field("question", "is empty")
+	case q.Mode != "" && q.Mode != Fast && q.Mode != Deep:
+		return invalid.Field("mode", "must be fast or deep")
+	case q.Mode == Deep && m.recallModel == nil:
+		return invalid.Field("mode", "deep needs a model: set RECOLLECT_LLM_MODEL (or --llm-model), and RECOLLECT_LLM_URL for a local server; or use fast")
+	case q.Limit < 0 || q.Limit > maxEvidence:
+		return invalid.Field("limit", "must be from 1 to %d", maxEvidence)
+	case q.MaxTokens < 0:
+		return invalid.Field("max_tokens", "must be positive")
+	case q.Budget.Rounds < 0 || q.Budget.Rounds > maxModelRounds:
+		return invalid.Field("budget.rounds", "must be from 1 to %d", maxModelRounds)
+	case q.Budget.Tokens < 0:
+		return invalid.Field("budget.tokens", "must be positive")
+	case q.Budget.Seconds < 0 || q.Budget.Seconds > maxSeconds:
+		return invalid.Field("budget.seconds", "must be from 1 to %d", maxSeconds)
+	}
+	metadata, err := json.Marshal(q.Filter.Metadata)
+	if err != nil {
+		return invalid.Field("filter.metadata", "is not JSON: %v", err)
+	}
+	limits := m.opts.Limits
+	return cmp.Or(invalid.Size("question", len(q.Question), limits.QuestionBytes), invalid.Size("filter.metadata", len(metadata), limits.MetadataBytes))
+}
