@@ -1,6 +1,7 @@
 package trajectory_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
 	"github.com/recollect/recollect/trajectory"
@@ -158,4 +160,18 @@ func TestDynamics(t *testing.T) {
 		assert.GreaterOrEqual(t, found, 36, basis)
 		assert.Less(t, all, 80, "%s: most change points are seams", basis)
 	}
+}
+
+func TestDamagedVectorsAreIgnored(t *testing.T) {
+	f := newFixture(t, "sqlite").withEmbedder(&embeddingtest.Fake{})
+	f.record(release("r", "mail", 1))
+	require.NoError(t, f.embed())
+	f.update(func(ctx context.Context, tx graph.Tx) error {
+		stored, err := tx.Steps(ctx, []graph.StepSpan{{Episode: graph.NewID("episode", "r"), To: 1}})
+		require.NoError(t, err)
+		stored[0].Vector = bytes.Repeat([]byte{0xff}, len(stored[0].Vector))
+		return tx.PutSteps(ctx, stored)
+	})
+	assert.Equal(t, "terms", f.dynamics("r").Basis)
+	assert.Positive(t, f.next(ask("", "a ready branch")).Matches[0].Score)
 }

@@ -37,7 +37,9 @@ def state_of(info: dict[str, Any]) -> str:
     return " ".join(f"{info['observation']} {info['inventory']}".split())
 
 
-def choose(valid: Sequence[str], state: str, suggestions: Sequence[str], tried: Counter[str], rng: random.Random) -> str:
+def choose(
+    valid: Sequence[str], state: str, suggestions: Sequence[str], tried: Counter[str], rng: random.Random
+) -> str:
     """Pick the valid action that is most like the suggestions.
 
     An action that names something in view gets a little more, and one that has

@@ -140,7 +140,7 @@ func (c *corpus) release(vocabulary *pool[term], id int32) {
 }
 
 func (c *corpus) setVector(id int32, v vec.Vector) {
-	if len(v) > 0 && c.vectors.Row(int(id)) == nil {
+	if c.vectors.Row(int(id)) == nil && sound(v) {
 		c.vectors.Set(int(id), v)
 	}
 }

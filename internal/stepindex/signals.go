@@ -6,35 +6,37 @@ import (
 )
 
 // What makes a step like the query. Only the fields that a query has count.
-var (
-	taskWeight    float32 = 3.3
-	stateWeight   float32 = 4.1
-	historyWeight float32 = 2.6 // the terms of the latest actions, in any order
-	// The last three actions, the latest first: by their terms, and by their verbs.
-	actionWeights = [3]float32{0.5, 0.1, 0.3}
-	verbWeights   = [3]float32{1.3, 0.8, 0.1}
+const (
+	taskWeight    = 3.3
+	stateWeight   = 5.0
+	historyWeight = 2.2 // the terms of the latest actions, in any order
 	// meaningShare is the part of vectors in the likeness of two texts, beside terms.
-	meaningShare float32 = 0.4
+	meaningShare = 0.5
+)
+
+// The last three actions, the latest first: by their terms, and by their verbs.
+var (
+	actionWeights = [3]float32{0.5, 0.1, 0.3}
+	verbWeights   = [3]float32{0.8, 0.5, 0.1}
 )
 
 // The most that each doubt takes off a step's score, as a share of it.
-var (
-	lostFromTask    float32 = 0.35
-	lostFromState   float32 = 0.35
-	lostFromHistory float32 = 0.2
-	stateProgress   float32 = 0.25
-	historyProgress float32 = 0.12
+const (
+	lostFromTask    = 0.55
+	lostFromState   = 0.55
+	lostFromHistory = 0.2
+	stateProgress   = 0.25
+	historyProgress = 0.12
 	// midRun counts against later steps when the query names no actions.
-	midRun float32 = 0.1
+	midRun = 0.1
 )
 
 // What lifts a step among those that are about as like the query.
-var (
-	keptFromTask  float32 = 0.5
-	keptFromState float32 = 0.4
-	agreement     float32 = 0.5
+const (
+	keptFromTask  = 0.5
+	keptFromState = 0.4
 	// sharpness is how fast a step's vote fades as its score falls below the best.
-	sharpness float32 = 20
+	sharpness = 20
 )
 
 // situation is a query, prepared for scoring steps.
@@ -190,7 +192,7 @@ func (s *situation) vote(candidates []candidate) {
 		all += vote
 	}
 	for i, c := range candidates {
-		candidates[i].score = lift(c.score, agreement*votes[s.forms[c.step().action].shape]/all)
+		candidates[i].score = lift(c.score, votes[s.forms[c.step().action].shape]/all)
 	}
 }
 
