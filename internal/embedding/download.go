@@ -97,7 +97,7 @@ func (r release) fetch(dir string, progress io.Writer) error {
 			return err
 		}
 		removeAbandoned(dir)
-		var bar io.Writer = io.Discard
+		bar := io.Discard
 		if progress != nil && f.size >= barBytes {
 			bar = progressbar.NewOptions64(f.size, progressbar.OptionSetWriter(progress),
 				progressbar.OptionSetDescription("Downloading "+path.Base(r.repository)),

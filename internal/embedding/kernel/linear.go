@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // blockRows is how many input rows meet every panel before the next ones do:
@@ -32,13 +33,17 @@ func (l *Linear) Append(weights, biases []float32) {
 		p := panel{weights: packed[first*l.inputs:][:TileCols*l.inputs], biases: [TileCols]float32(biases[first:])}
 		for col := range TileCols {
 			p.scales[col] = quantize(row, weights[(first+col)*l.inputs:][:l.inputs])
-			for k := 0; k+1 < len(row); k += 2 {
-				*(*[2]int16)(p.weights[k*TileCols+2*col:]) = [2]int16(row[k:])
+			column := pairs(p.weights)[col:]
+			for k, pair := range pairs(row) {
+				column[k*TileCols] = pair
 			}
 		}
 		l.panels = append(l.panels, p)
 	}
 }
+
+// pairs views x two values at a time. Packing is most of a model's load time.
+func pairs(x []int16) [][2]int16 { return unsafe.Slice((*[2]int16)(x), len(x)/2) }
 
 // Scratch is working memory for Apply. The zero value is ready for use.
 type Scratch struct {

@@ -24,7 +24,7 @@ var powerTerms = [...]float32{ //nolint:unused // read by assembly
 	lowestPower,
 }
 
-const ln2Squared = math.Ln2 * math.Ln2
+const ln2Squared = math.Ln2 * math.Ln2 //nolint:unused // read by assembly
 
 //go:noescape
 func intTileSIMD(c []float32, stride int, a []int16, rowScales []float32, p *panel)
