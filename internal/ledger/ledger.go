@@ -14,11 +14,9 @@ package ledger
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/queue"
 )
 
@@ -69,8 +67,8 @@ func (l Ledger) change(ctx context.Context, sp graph.Space, fn func(graph.Tx, *S
 		if err != nil {
 			return err
 		}
-		if state.Import.Unfinished {
-			return fmt.Errorf("%w: an import into space %q has not finished: run it again, or forget the space", invalid.ErrConflict, sp.Name())
+		if err := state.Import.Refuse(sp.Name()); err != nil {
+			return err
 		}
 		if changed, err := fn(tx, &state); err != nil || !changed {
 			return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 )
 
 const stateKind = "state"
@@ -36,6 +37,14 @@ type Import struct {
 	Checksum   string `json:"checksum"`
 	Batches    int    `json:"batches"` // written so far
 	Unfinished bool   `json:"unfinished,omitempty"`
+}
+
+// Refuse returns an error while the space holds only a part of an export.
+func (i Import) Refuse(space string) error {
+	if !i.Unfinished {
+		return nil
+	}
+	return fmt.Errorf("%w: an import into space %q has not finished: run it again, or forget the space", invalid.ErrConflict, space)
 }
 
 // ReadState returns the state of a space, which is zero for a new one.

@@ -43,7 +43,7 @@ func (l Limits) Check(given []Message) ([]graph.Message, error) {
 	messages := make([]graph.Message, len(given))
 	for i, m := range given {
 		var err error
-		if messages[i], err = l.check(m); err != nil {
+		if messages[i], err = l.CheckOne(m); err != nil {
 			if refusal, ok := errors.AsType[*invalid.Error](err); ok {
 				refusal.Field = fmt.Sprintf("messages[%d].%s", i, refusal.Field)
 			}
@@ -53,7 +53,8 @@ func (l Limits) Check(given []Message) ([]graph.Message, error) {
 	return messages, nil
 }
 
-func (l Limits) check(m Message) (graph.Message, error) {
+// CheckOne is Check for one message.
+func (l Limits) CheckOne(m Message) (graph.Message, error) {
 	err := cmp.Or(
 		CheckText("content", m.Content, l.MessageBytes), CheckText("id", m.ID, NameBytes),
 		CheckText("conversation", m.Conversation, NameBytes), CheckText("speaker", m.Speaker, NameBytes),

@@ -53,17 +53,6 @@ func (n Names) Main(id graph.ID) graph.ID {
 // Same reports whether two cues name one thing.
 func (n Names) Same(a, b graph.ID) bool { return n.Main(a) == n.Main(b) }
 
-// All returns a cue and its aliases, in any order.
-func (n Names) All(id graph.ID) []graph.ID {
-	all := []graph.ID{id}
-	for other := range n {
-		if other != id && n.Same(other, id) {
-			all = append(all, other)
-		}
-	}
-	return all
-}
-
 // DifferInNumber reports whether two names hold different numbers, as "Gate 14"
 // and "Gate 15" do. Such names never merge.
 func DifferInNumber(a, b string) bool { return numbers(a) != numbers(b) }

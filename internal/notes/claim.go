@@ -111,9 +111,9 @@ func termsBeyond(s, beside string) []string {
 	return slices.Compact(terms)
 }
 
-// inTime orders the statements of a note or a slot. Of those said together,
+// InTime orders the statements of a note or a slot. Of those said together,
 // what has ended comes first and a person's word last.
-func inTime(a, b Statement) int {
+func InTime(a, b Statement) int {
 	return cmp.Or(
 		a.Order.Compare(b.Order), last(a.ByPerson, b.ByPerson),
 		last(a.Happened.To == "", b.Happened.To == ""), last(!a.Claim.Negated, !b.Claim.Negated),

@@ -41,7 +41,7 @@ func (s Set) Project() ([]Note, error) {
 	}
 	var all []Note
 	for key, group := range groups {
-		slices.SortFunc(group, inTime)
+		slices.SortFunc(group, InTime)
 		if group[0].Kind == graph.Fact {
 			all = append(all, s.reconcile(key, group)...)
 		} else {
@@ -113,20 +113,40 @@ func (n *Note) revise(revisions map[graph.ID][]Revision) {
 	}
 }
 
-// finish gathers the note's influences and links, and packs its history.
-func (n *Note) finish() (err error) {
+// finish gathers the note's links, and packs its history.
+func (n *Note) finish() error {
 	c, h := &n.Content, n.History
 	c.Sources = unique(c.Sources, func(s graph.Source) graph.Source { return s })
-	influences := map[graph.ID]bool{}
 	links := slices.Clone(h.Closes)
 	for _, st := range h.Statements {
 		links = append(links, st.Links...)
-		for _, key := range st.Influences {
-			influences[key] = true
+	}
+	for _, l := range unique(links, func(l Link) Link { return Link{To: l.To, Kind: l.Kind} }) {
+		if l.To != c.ID {
+			n.Links = append(n.Links, graph.Link{From: c.ID, To: l.To, Kind: l.Kind, Relation: l.Relation})
 		}
 	}
+	return h.Attach(c)
+}
+
+// Origins returns the origins of the statements and the revisions.
+func (h History) Origins() []Origin {
+	var origins []Origin
+	for _, st := range h.Statements {
+		origins = append(origins, st.Origin)
+	}
 	for _, r := range h.Revisions {
-		for _, key := range append(r.SourceKeys(), r.Influences...) {
+		origins = append(origins, r.Origin)
+	}
+	return origins
+}
+
+// Attach gives a content this history, and as its influences every message
+// that the history depends on and that is not one of its sources.
+func (h History) Attach(c *graph.Content) (err error) {
+	influences := map[graph.ID]bool{}
+	for _, o := range h.Origins() {
+		for _, key := range append(o.SourceKeys(), o.Influences...) {
 			influences[key] = true
 		}
 	}
@@ -134,11 +154,6 @@ func (n *Note) finish() (err error) {
 		delete(influences, source.Key())
 	}
 	c.Influences = slices.Sorted(maps.Keys(influences))
-	for _, l := range unique(links, func(l Link) Link { return Link{To: l.To, Kind: l.Kind} }) {
-		if l.To != c.ID {
-			n.Links = append(n.Links, graph.Link{From: c.ID, To: l.To, Kind: l.Kind, Relation: l.Relation})
-		}
-	}
 	if c.History, err = json.Marshal(h); err != nil {
 		return fmt.Errorf("write the history of note %s: %w", c.ID, err)
 	}

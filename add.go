@@ -1,0 +1,84 @@
+package recollect
+
+import (
+	"context"
+	"time"
+
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/queue"
+)
+
+// Message is one turn of a conversation. Only Content is required.
+type Message struct {
+	// ID names the message in its conversation. The same ID with the same
+	// text changes nothing, and with another text it is an edit.
+	ID           string `json:"id,omitempty"`
+	Conversation string `json:"conversation,omitempty"` // "default" if empty
+	Role         string `json:"role,omitempty"`         // user (the default), assistant, system or tool
+	Speaker      string `json:"speaker,omitempty"`
+	Content      string `json:"content"`
+	// Time is when it was said, in the speaker's zone. If zero, it is the time
+	// of arrival, or unknown for a history.
+	Time time.Time `json:"time,omitzero"`
+	// Metadata can be filtered by, and means nothing else. Its numbers are
+	// read back as json.Number.
+	Metadata map[string]any `json:"metadata,omitempty"`
+}
+
+// AddOptions say how messages are to be taken. The zero value suits an agent
+// that adds them as they are said.
+type AddOptions struct {
+	// IdempotencyKey makes a retry safe for seven days: the same messages with
+	// the same key are stored once. Other messages with it are ErrConflict.
+	IdempotencyKey string
+	// History marks messages that are read from a file, perhaps not for the
+	// first time. A missing time stays unknown, what was forgotten stays
+	// forgotten, and a stored message takes on a changed time, speaker or metadata.
+	History bool
+	// Restore lets a History bring forgotten messages back.
+	Restore bool
+	// DryRun reports what would happen, and writes nothing.
+	DryRun bool
+}
+
+// Added is what became of the messages.
+type Added struct {
+	Stored    int      `json:"stored"` // new or edited
+	Unchanged int      `json:"unchanged"`
+	Forgotten int      `json:"forgotten,omitempty"` // passed over, since they had been forgotten
+	IDs       []string `json:"ids"`                 // one for each message given
+	// Changed holds the indexes of the messages that this call stored, or would.
+	Changed []int `json:"-"`
+}
+
+// Add stores messages of any number of conversations: all of them or none.
+// When it returns they are durable and can be recalled, and the work of
+// embedding and distilling them is queued.
+//
+// A conversation without ids may be sent whole each time. If it repeats two or
+// more stored messages from its start, only its new tail is added.
+func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (Added, error) {
+	given := make([]ledger.Message, len(messages))
+	for i, m := range messages {
+		given[i] = ledger.Message(m)
+	}
+	checked, err := s.memory.messageLimits().Check(given)
+	if err != nil {
+		return Added{}, err
+	}
+	added, err := s.memory.ledger().Add(ctx, s.store, checked, ledger.AddOptions(opts))
+	if len(added.Changed) > 0 && !opts.DryRun {
+		s.memory.wake()
+	}
+	return Added(added), err
+}
+
+func (m *Memory) ledger() ledger.Ledger {
+	d := m.opts.Distill
+	return ledger.Ledger{Store: m.store, Windows: queue.Windows{Tokens: d.WindowTokens, Gather: d.Gather}, Now: m.now}
+}
+
+func (m *Memory) messageLimits() ledger.Limits {
+	l := m.opts.Limits
+	return ledger.Limits{MessageBytes: l.MessageBytes, MetadataBytes: l.MetadataBytes, MetadataDepth: l.MetadataDepth}
+}

@@ -1,0 +1,172 @@
+package recollect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/notes"
+)
+
+// FactQuery selects facts.
+type FactQuery struct {
+	Subject  string `json:"subject,omitempty"`  // under any of its names; empty for all subjects
+	Outdated bool   `json:"outdated,omitempty"` // also those that were superseded or retracted
+	Paging
+}
+
+// Facts lists facts, by id.
+func (s *Space) Facts(ctx context.Context, q FactQuery) (Page[Note], error) {
+	after, limit, err := q.open()
+	if err != nil {
+		return Page[Note]{}, err
+	}
+	subjects := []graph.ID{""}
+	if q.Subject != "" {
+		if subjects, _, err = s.namesOf(ctx, q.Subject); err != nil {
+			return Page[Note]{}, err
+		}
+	}
+	facts, err := s.factsOf(ctx, subjects, graph.ID(after), limit+1, q.Outdated)
+	return pageOfNotes(facts, limit), err
+}
+
+// Profile is what holds of a subject now.
+type Profile struct {
+	Subject string   `json:"subject"`
+	Aliases []string `json:"aliases"` // its other names
+	Aspects []Aspect `json:"aspects"` // by name
+}
+
+// Aspect is the current facts that share a main tag, in order of saying.
+type Aspect struct {
+	Name  string `json:"name"`
+	Facts []Note `json:"facts"`
+}
+
+// Profile returns the current facts about a subject, under all its names. It
+// is empty for a subject of which nothing is known.
+func (s *Space) Profile(ctx context.Context, subject string) (Profile, error) {
+	subjects, others, err := s.namesOf(ctx, subject)
+	if err != nil {
+		return Profile{}, err
+	}
+	facts, err := s.factsOf(ctx, subjects, "", math.MaxInt, false)
+	if err != nil {
+		return Profile{}, err
+	}
+	slices.SortStableFunc(facts, func(a, b graph.Content) int { return a.SaidAt.Compare(b.SaidAt) })
+	byAspect := map[string][]Note{}
+	for _, c := range facts {
+		byAspect[c.Tags[0].Name] = append(byAspect[c.Tags[0].Name], noteOf(c))
+	}
+	aspects := mapSlice(slices.Sorted(maps.Keys(byAspect)), func(name string) Aspect { return Aspect{name, byAspect[name]} })
+	return Profile{Subject: subject, Aliases: others, Aspects: aspects}, nil
+}
+
+// namesOf returns the IDs of all the names of a subject, and the other names.
+func (s *Space) namesOf(ctx context.Context, subject string) (ids []graph.ID, others []string, err error) {
+	label, err := ledger.Name("subject", subject)
+	if err != nil {
+		return nil, nil, err
+	}
+	aliases, err := s.storedAliases(ctx)
+	names := notes.NamesOf(aliases)
+	spelled := map[graph.ID]string{}
+	for _, a := range aliases {
+		for _, name := range []graph.Label{a.Name, a.Of} {
+			if name.ID != label.ID && names.Same(name.ID, label.ID) {
+				spelled[name.ID] = min(cmp.Or(spelled[name.ID], name.Name), name.Name)
+			}
+		}
+	}
+	ids = append(slices.Collect(maps.Keys(spelled)), label.ID)
+	return ids, append([]string{}, slices.Sorted(maps.Values(spelled))...), err
+}
+
+var errEnoughFacts = errors.New("enough facts")
+
+// factsOf returns facts by ID, among them the first limit after an ID.
+func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, outdated bool) ([]graph.Content, error) {
+	return whileLive(ctx, s, func() (facts []graph.Content, err error) {
+		for _, subject := range subjects {
+			others := len(facts)
+			err := ledger.EachContentPage(ctx, s.store, graph.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []graph.Content) error {
+				facts = append(facts, slices.DeleteFunc(page, func(c graph.Content) bool { return !outdated && isOutdated(c) })...)
+				if len(facts)-others >= limit {
+					return errEnoughFacts
+				}
+				return nil
+			})
+			if err != nil && !errors.Is(err, errEnoughFacts) {
+				return nil, err
+			}
+		}
+		slices.SortFunc(facts, func(a, b graph.Content) int { return cmp.Compare(a.ID, b.ID) })
+		return facts, nil
+	})
+}
+
+// Correct replaces a wrong fact by a person's text, and returns the new fact,
+// which has an id of its own. The wrong one stays in its history, retracted.
+// A correction outlasts a rebuild, and goes when its sources are forgotten.
+func (s *Space) Correct(ctx context.Context, id, text string) (NoteDetail, error) {
+	right, err := s.memory.ledger().Correct(ctx, s.store, graph.ID(id), text)
+	if err != nil {
+		return NoteDetail{}, err
+	}
+	s.memory.wake()
+	return s.Note(ctx, string(right))
+}
+
+// Retract marks a fact as wrong, so that it is no longer recalled. If it had
+// superseded another, that one holds again. Its messages stay as they are.
+func (s *Space) Retract(ctx context.Context, id string) error {
+	defer s.memory.wake()
+	return s.memory.ledger().Retract(ctx, s.store, graph.ID(id))
+}
+
+// Alias says that Name is another name for Of.
+type Alias struct {
+	Name     string         `json:"name"`
+	Of       string         `json:"of"`
+	ByPerson bool           `json:"by_person,omitempty"`
+	Sources  []graph.Source `json:"sources,omitempty"` // the messages in which a model found it
+}
+
+// Aliases lists the aliases of the space, by name.
+func (s *Space) Aliases(ctx context.Context) ([]Alias, error) {
+	stored, err := s.storedAliases(ctx)
+	aliases := mapSlice(slices.Collect(maps.Values(stored)), func(a notes.Alias) Alias {
+		shown := Alias{Name: a.Name.Name, Of: a.Of.Name, ByPerson: a.ByPerson}
+		for _, o := range a.Origins {
+			shown.Sources = append(shown.Sources, o.Sources...)
+		}
+		return shown
+	})
+	slices.SortFunc(aliases, func(a, b Alias) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Of, b.Of)) })
+	return aliases, err
+}
+
+func (s *Space) storedAliases(ctx context.Context) (map[graph.ID]notes.Alias, error) {
+	return whileLive(ctx, s, func() (map[graph.ID]notes.Alias, error) { return ledger.Aliases(ctx, s.store) })
+}
+
+// Alias makes name another name for of: recall follows one to the other, and
+// their facts succeed each other. Names that differ in a number are refused.
+func (s *Space) Alias(ctx context.Context, name, of string) error {
+	defer s.memory.wake()
+	return s.memory.ledger().Alias(ctx, s.store, name, of)
+}
+
+// Unalias parts name from all that it is an alias of, and keeps a model from
+// joining them again. It returns ErrNotFound if name is an alias of nothing.
+func (s *Space) Unalias(ctx context.Context, name string) error {
+	defer s.memory.wake()
+	return s.memory.ledger().Unalias(ctx, s.store, name)
+}

@@ -1,0 +1,71 @@
+package recollect
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/ledger"
+)
+
+// Forget says what to forget. Conversation, Message and Before narrow each
+// other down, while Episode and All stand alone. The zero value is refused.
+type Forget struct {
+	Conversation string `json:"conversation,omitempty"`
+	Message      string `json:"message,omitempty"` // needs Conversation
+	// Before selects what was said before this time, or stored before it if
+	// the time of saying is unknown. By itself it covers episodes too.
+	Before  time.Time `json:"before,omitzero"`
+	Episode string    `json:"episode,omitempty"`
+	All     bool      `json:"all,omitempty"`     // the whole space
+	DryRun  bool      `json:"dry_run,omitempty"` // count, and change nothing
+}
+
+// Forgotten counts what was forgotten, or would be.
+type Forgotten struct {
+	Messages int `json:"messages"`
+	Passages int `json:"passages"`
+	Notes    int `json:"notes"` // deleted, or cut back to what other messages say
+	Episodes int `json:"episodes"`
+}
+
+// Forget removes messages or episodes and all the text that they influenced,
+// with no model call. Other sources of that text are queued to be distilled
+// again. Tombstones, which hold no text, keep a History from bringing it back.
+//
+// Forgetting what is not there is no error, so a call that was cut off can be
+// repeated. A space cannot be recalled from the moment its erasure begins, and
+// any worker finishes that.
+func (s *Space) Forget(ctx context.Context, f Forget) (Forgotten, error) {
+	if err := f.check(); err != nil {
+		return Forgotten{}, err
+	}
+	selection := ledger.Selection{Conversation: f.Conversation, Message: f.Message, Before: f.Before, All: f.All, DryRun: f.DryRun}
+	if f.Episode != "" {
+		selection.Episode = graph.NewID("episode", f.Episode)
+	}
+	forgotten, err := s.memory.ledger().Forget(ctx, s.store, selection)
+	if !f.DryRun {
+		s.memory.indexes.Drop(s.Name())
+		s.memory.episodeIndexes.Drop(s.Name())
+		s.memory.wake()
+	}
+	return Forgotten(forgotten), err
+}
+
+func (f Forget) check() error {
+	part := f.Conversation != "" || f.Message != "" || !f.Before.IsZero()
+	switch {
+	case !part && f.Episode == "" && !f.All:
+		return invalid.Field("forget", "names nothing: give a conversation, a message, a time, an episode, or all")
+	case f.All && (part || f.Episode != ""):
+		return invalid.Field("all", "means the whole space, and cannot be narrowed down: leave out either it or the rest")
+	case f.Episode != "" && part:
+		return invalid.Field("episode", "cannot be combined with a conversation, a message or a time")
+	case f.Message != "" && f.Conversation == "":
+		return invalid.Field("conversation", "is needed to forget a message, whose id is unique only within it")
+	}
+	return cmp.Or(ledger.CheckText("conversation", f.Conversation, ledger.NameBytes), ledger.CheckText("message", f.Message, ledger.NameBytes))
+}

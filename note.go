@@ -1,0 +1,167 @@
+package recollect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// linkTextBytes is how much of a linked content a NoteLink shows.
+const linkTextBytes = 300
+
+// Note is a unit of memory: a passage, an event, a fact or a topic.
+type Note struct {
+	ID       string         `json:"id"`
+	Kind     graph.Kind     `json:"kind"`
+	Text     string         `json:"text"`
+	Context  string         `json:"context,omitempty"`
+	Role     string         `json:"role,omitempty"`
+	Speaker  string         `json:"speaker,omitempty"`
+	SaidAt   time.Time      `json:"said_at,omitzero"`
+	Happened graph.Interval `json:"happened,omitzero"` // for a fact, when it holds
+	Cues     []string       `json:"cues"`
+	Tags     []string       `json:"tags"` // a fact's first is its aspect
+	Sources  []graph.Source `json:"sources"`
+
+	// Facts only.
+	Subject      string `json:"subject,omitempty"`
+	Attribute    string `json:"attribute,omitempty"`
+	Outdated     bool   `json:"outdated,omitempty"` // superseded or retracted
+	SupersededBy string `json:"superseded_by,omitempty"`
+	Retracted    bool   `json:"retracted,omitempty"` // a person said that it is wrong
+}
+
+// NoteDetail is a note with all that stands behind it.
+type NoteDetail struct {
+	Note
+	Messages   []Message  `json:"messages"`   // its sources
+	Statements []Version  `json:"statements"` // each time that it was said, oldest first
+	Revisions  []Version  `json:"revisions"`  // changes made to it since, oldest first
+	Links      []NoteLink `json:"links"`
+	// History holds, for a fact, all the values that its attribute has had,
+	// oldest first and the fact itself among them.
+	History []Note `json:"history"`
+}
+
+// Version is one statement of a note, or one revision. A revision holds only
+// what it changed, and its sources are its cause.
+type Version struct {
+	Text     string         `json:"text,omitempty"`
+	Context  string         `json:"context,omitempty"`
+	Tags     []string       `json:"tags,omitempty"`
+	SaidAt   time.Time      `json:"said_at,omitzero"`
+	Sources  []graph.Source `json:"sources"`
+	ByPerson bool           `json:"by_person,omitempty"` // it is a correction
+}
+
+// NoteLink is a link as seen from one of its ends.
+type NoteLink struct {
+	Link     graph.LinkKind `json:"link"`
+	Relation string         `json:"relation,omitempty"`
+	Incoming bool           `json:"incoming,omitempty"` // it starts at the other end
+	ID       string         `json:"id"`                 // of the other end
+	Kind     graph.Kind     `json:"kind"`
+	Text     string         `json:"text"` // its opening
+}
+
+// Note reads any content by its id, or returns ErrNotFound.
+func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
+	if ledger.CheckText("id", id, ledger.NameBytes) != nil {
+		return NoteDetail{}, ledger.NoNote(graph.ID(id))
+	}
+	found, err := whileLive(ctx, s, func() ([]graph.Content, error) { return s.store.Contents(ctx, []graph.ID{graph.ID(id)}) })
+	if err != nil || len(found) == 0 {
+		return NoteDetail{}, cmp.Or(err, ledger.NoNote(graph.ID(id)))
+	}
+	c := found[0]
+	h, err := notes.HistoryOf(c)
+	if err != nil {
+		return NoteDetail{}, err
+	}
+	messages, err := s.store.Messages(ctx, mapSlice(c.Sources, graph.Source.Key))
+	if err != nil {
+		return NoteDetail{}, err
+	}
+	d := NoteDetail{Note: noteOf(c), Messages: mapSlice(messages, messageOf)}
+	d.Statements = mapSlice(h.Statements, func(st notes.Statement) Version {
+		return Version{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson}
+	})
+	d.Revisions = mapSlice(h.Revisions, func(r notes.Revision) Version {
+		return Version{Text: r.Text, Context: r.Context, Tags: labelNames(r.Tags), SaidAt: r.SaidAt, Sources: r.Sources}
+	})
+	if d.Links, err = s.linksOf(ctx, c.ID); err != nil {
+		return NoteDetail{}, err
+	}
+	d.History, err = s.valuesOf(ctx, c.Slot)
+	return d, err
+}
+
+func (s *Space) linksOf(ctx context.Context, id graph.ID) ([]NoteLink, error) {
+	links, err := s.store.Links(ctx, []graph.ID{id})
+	if err != nil {
+		return nil, err
+	}
+	otherEnd := func(l graph.Link) graph.ID {
+		if l.From == id {
+			return l.To
+		}
+		return l.From
+	}
+	ends, err := s.store.Contents(ctx, mapSlice(links, otherEnd))
+	byID := map[graph.ID]graph.Content{}
+	for _, c := range ends {
+		byID[c.ID] = c
+	}
+	shown := []NoteLink{}
+	for _, l := range links {
+		if end, ok := byID[otherEnd(l)]; ok {
+			shown = append(shown, NoteLink{l.Kind, l.Relation, l.From != id, string(end.ID), end.Kind, text.Head(end.Text, linkTextBytes)})
+		}
+	}
+	return shown, err
+}
+
+func (s *Space) valuesOf(ctx context.Context, slot graph.ID) ([]Note, error) {
+	if slot == "" {
+		return []Note{}, nil
+	}
+	facts, err := s.store.Slots(ctx, []graph.ID{slot})
+	if err != nil {
+		return nil, err
+	}
+	first := map[graph.ID]notes.Statement{}
+	for _, c := range facts {
+		h, err := notes.HistoryOf(c)
+		if err != nil {
+			return nil, err
+		}
+		first[c.ID] = h.Statements[0]
+	}
+	slices.SortFunc(facts, func(a, b graph.Content) int { return notes.InTime(first[a.ID], first[b.ID]) })
+	return mapSlice(facts, noteOf), nil
+}
+
+func noteOf(c graph.Content) Note {
+	return Note{
+		ID: string(c.ID), Kind: c.Kind, Text: c.Text, Context: c.Context, Role: c.Role, Speaker: c.Speaker,
+		SaidAt: c.SaidAt, Happened: c.Happened, Cues: labelNames(c.Cues), Tags: labelNames(c.Tags), Sources: c.Sources,
+		Subject: c.Subject.Name, Attribute: c.Attribute,
+		Outdated: isOutdated(c), SupersededBy: string(c.SupersededBy), Retracted: c.Retracted,
+	}
+}
+
+func isOutdated(c graph.Content) bool { return c.SupersededBy != "" || c.Retracted }
+
+func labelNames(labels []graph.Label) []string {
+	return mapSlice(labels, func(l graph.Label) string { return l.Name })
+}
+
+func pageOfNotes(contents []graph.Content, limit int) Page[Note] {
+	return pageOf(contents, limit, func(c graph.Content) string { return string(c.ID) }, noteOf)
+}
