@@ -9,7 +9,7 @@ import (
 
 var (
 	selectLabel  = prepared(`SELECT n, contents FROM labels WHERE space = ? AND is_tag = ? AND id = ?`)
-	insertLabel  = prepared(`INSERT OR FAIL INTO labels (space, is_tag, id, name, contents) VALUES (?, ?, ?, ?, ?)`)
+	insertLabel  = prepared(`INSERT OR FAIL INTO labels (space, is_tag, id, contents) VALUES (?, ?, ?, ?)`)
 	updateLabel  = prepared(`UPDATE OR FAIL labels SET contents = ? WHERE n = ?`)
 	deleteLabel  = prepared(`DELETE FROM labels WHERE n = ?`)
 	insertFiling = prepared(`INSERT OR FAIL INTO filings (label, content) VALUES (?, ?)`)
@@ -42,7 +42,6 @@ type labelKey struct {
 type labelChange struct {
 	labelKey
 	labelRow
-	name        string
 	gone, added []int64 // rows of contents
 }
 
@@ -73,10 +72,7 @@ func (f *filer) refile(n int64, old, next *graph.Content) {
 			note(&f.change(isTag, l).gone)
 		}
 		for _, l := range added {
-			change := f.change(isTag, l)
-			if note(&change.added); len(change.added) == 1 {
-				change.name = l.Name
-			}
+			note(&f.change(isTag, l).added)
 		}
 	}
 }
@@ -95,11 +91,11 @@ func (f *filer) change(isTag bool, l graph.Label) *labelChange {
 	return change
 }
 
-// flush writes the changes. A label keeps the name under which it first came.
+// flush writes the changes.
 func (f *filer) flush(c *call) {
 	for _, l := range f.order {
 		if l.labelRow = c.label(l.isTag, l.id); l.n == 0 {
-			l.n = c.insert(insertLabel, c.space, l.isTag, l.id, l.name, len(l.added))
+			l.n = c.insert(insertLabel, c.space, l.isTag, l.id, len(l.added))
 		}
 	}
 	// In the order of the tables, neighbouring writes find their page in the cache.

@@ -84,6 +84,17 @@ func (c *call) unpackLabels(data []byte) (labels []graph.Label) {
 	return labels
 }
 
+// findLabel returns one of the labels of a content that is filed under it.
+func (c *call) findLabel(data []byte, id graph.ID) graph.Label {
+	for u := c.unpack(data); u.more(); {
+		if l := u.label(); l.ID == id {
+			return l
+		}
+	}
+	c.fail(errDamaged)
+	return graph.Label{}
+}
+
 func (p *packer) ids(ids []graph.ID) {
 	p.int(int64(len(ids)))
 	for _, id := range ids {

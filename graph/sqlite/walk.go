@@ -9,7 +9,10 @@ import (
 )
 
 var (
-	selectCue   = prepared(`SELECT n, contents, name FROM labels WHERE space = ? AND is_tag = 0 AND id = ?`)
+	// The cue's oldest content lends it its name.
+	selectCue = prepared(`SELECT l.n, l.contents, k.cues FROM labels l
+		CROSS JOIN filings f ON f.label = l.n CROSS JOIN contents k ON k.n = f.content
+		WHERE l.space = ? AND l.is_tag = 0 AND l.id = ? LIMIT 1`)
 	selectFiled = prepared(`SELECT k.id, k.tags FROM filings f CROSS JOIN contents k ON k.n = f.content
 		WHERE f.label = ?`)
 	selectFiledUnderBoth = prepared(`SELECT k.id, k.tags FROM filings a
@@ -23,7 +26,7 @@ func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]graph.Fan
 	return read(ctx, r, "walk cues", func(c *call) (fans []graph.Fan) {
 		for _, cue := range distinct(cues) {
 			c.each(func(r row) {
-				fan := graph.Fan{Cue: graph.Label{ID: cue, Name: r.text(2)}, Count: r.int(1)}
+				fan := graph.Fan{Cue: c.findLabel(r.bytes(2), cue), Count: r.int(1)}
 				if fan.Count <= hub {
 					fan.Branches = c.branches(cue, labelRow{r.int64(0), fan.Count})
 				}
@@ -85,11 +88,7 @@ func (c *call) openPath(path graph.Path, limit int) graph.Branch {
 	branch := graph.Branch{Cue: path.Cue}
 	c.each(func(r row) {
 		if branch.Contents == nil {
-			for _, tag := range c.unpackLabels(r.bytes(1)) {
-				if tag.ID == path.Tag {
-					branch.Tag = tag
-				}
-			}
+			branch.Tag = c.findLabel(r.bytes(1), path.Tag)
 		}
 		branch.Contents = append(branch.Contents, r.id(0))
 	}, selectFiledUnderBoth, rare.n, common.n, limit)

@@ -72,14 +72,14 @@ CREATE TABLE vectors (
 ) STRICT;
 
 -- Cues and tags. A path is not stored: it is the contents that are filed under
--- both of its labels.
+-- both of its labels. Nor is a name: it is read from a content, so that no
+-- spelling outlives the contents that have it.
 CREATE TABLE labels (
     n        INTEGER PRIMARY KEY,
     space    INTEGER NOT NULL,
     is_tag   INTEGER NOT NULL,
     id       TEXT NOT NULL,
     contents INTEGER NOT NULL,
-    name     TEXT NOT NULL,
     UNIQUE (space, is_tag, id)
 ) STRICT;
 
