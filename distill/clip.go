@@ -44,7 +44,7 @@ func ends(s string, most int) string {
 
 var (
 	sentenceEnd = regexp.MustCompile(`[^\d\s][.!?]["')*]*\s+|\d{3}[.!?]\s+|[。！？]|\n+`)
-	listItem    = regexp.MustCompile(`^(?:[-*•#]+|\d{1,2}[.)])\s+([^:]{2,60})(?::|$)`)
+	listItem    = regexp.MustCompile(`^(?:[-*•#]+|\d{1,2}[.)])\s+(.{2,60}?)(?::| [-–—] |$)`)
 	markup      = strings.NewReplacer("**", "", "`", "")
 )
 
@@ -76,6 +76,7 @@ func gist(s string, most int, before, after termSet) string {
 	}
 	const read = 8 << 10 // bytes
 	var pieces []piece
+	seen := map[string]bool{}
 	all := sentences(markup.Replace(text.Head(s, read)))
 	for i, sentence := range all {
 		var score float64
@@ -85,7 +86,10 @@ func gist(s string, most int, before, after termSet) string {
 		if i == len(all)-1 && strings.ContainsAny(sentence, "?？") && len(after) > 0 {
 			score = 3 + 30/float64(len(after)) // the shorter the answer, the more it leans on the question
 		}
-		sentence = head(sentence, most-2)
+		if sentence = head(sentence, most-2); seen[sentence] {
+			continue
+		}
+		seen[sentence] = true
 		for _, w := range text.Words(sentence) {
 			switch {
 			case w.Common || before[w.Term]:
@@ -101,9 +105,10 @@ func gist(s string, most int, before, after termSet) string {
 		pieces = append(pieces, piece{sentence, i, size, score / math.Sqrt(float64(size)+4)})
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(b.relevance, a.relevance) })
+	const worthwhile = 0.12 // more than a sentence of everyday words comes to
 	var kept []piece
 	for _, p := range pieces {
-		if p.size <= most && (p.relevance > 0 || len(kept) == 0) {
+		if p.size <= most && (p.relevance >= worthwhile || len(kept) == 0) {
 			kept, most = append(kept, p), most-p.size
 		}
 	}

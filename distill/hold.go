@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,6 +74,9 @@ func (x *run) react(res result) {
 	case errors.Is(err, embedding.ErrUnavailable):
 		x.report.warn("embedding waits for the next run, and recall goes by terms meanwhile: " + err.Error())
 		x.hold(kind, err, false)
+		if !x.opts.Follow {
+			x.report.Stopped = cmp.Or(x.report.Stopped, stoppedEmbedder)
+		}
 	case err == nil && res.claimed && x.held(kind) == nil:
 		if kind == graph.WindowJob {
 			x.outage = 0
@@ -112,7 +116,9 @@ func (x *run) affords(job graph.Job) bool {
 	if windows == 1 {
 		cause := fmt.Errorf("the next window, at about %d tokens, would pass the ceiling of %d: the rest waits for the next run",
 			cost.InputTokens+cost.OutputTokens, ceiling)
-		x.report.Stopped = stoppedCeiling
+		if !x.opts.Follow {
+			x.report.Stopped = stoppedCeiling
+		}
 		x.report.warn(cause.Error())
 		x.hold(graph.WindowJob, cause, true)
 	}

@@ -148,11 +148,11 @@ func topicTitle(c graph.Content) string {
 // these words have to go too. Only the terms that the prompt's own messages
 // lack are traced, so that influence does not spread through a whole space.
 func (k *known) borrowed(said termSet, words ...string) []graph.ID {
-	var foreign []string
+	foreign := map[string]text.Word{}
 	for _, s := range words {
 		for _, w := range text.Words(s) {
-			if !w.Stop && !said[w.Term] && !slices.Contains(foreign, w.Term) {
-				foreign = append(foreign, w.Term)
+			if !w.Stop && !said[w.Term] {
+				foreign[w.Term] = w
 			}
 		}
 	}
@@ -162,8 +162,8 @@ func (k *known) borrowed(said termSet, words ...string) []graph.ID {
 		for i, s := range c.Sources {
 			sources[i] = s.Key()
 		}
-		for _, term := range foreign {
-			if stated[term] {
+		for term, w := range foreign {
+			if stated[term] && !w.Common { // it may be the model's own word for what they say
 				keys = append(keys, sources...)
 			}
 			if stated[term] || labelled[term] {

@@ -17,15 +17,16 @@ const (
 	stoppedCeiling     = "token_limit"
 	stoppedDenied      = "denied"
 	stoppedUnavailable = "model_unavailable"
+	stoppedEmbedder    = "embedder_unavailable"
 	stoppedStore       = "store_error"
 )
 
 // Report says what a run has done.
 type Report struct {
-	Windows    int            `json:"windows"` // distilled
-	Pending    int            `json:"pending"` // windows that a model could take, and that are still queued
-	Notes      int            `json:"notes"`   // events, facts and topics accepted, repeats included
-	Links      int            `json:"links"`
+	Windows    int            `json:"windows"`    // distilled
+	Pending    int            `json:"pending"`    // windows that a model could take, and that are still queued
+	Notes      int            `json:"notes"`      // events, facts and topics accepted, repeats included
+	Links      int            `json:"links"`      // chosen by the model, or made by similarity
 	Superseded int            `json:"superseded"` // facts that were closed
 	Revisions  int            `json:"revisions"`
 	Aliases    int            `json:"aliases"`
@@ -43,7 +44,7 @@ type Report struct {
 
 	Warnings []string `json:"warnings,omitempty"`
 	// Stopped is empty while the run lasts, then done, cancelled, token_limit,
-	// denied, model_unavailable or store_error.
+	// denied, model_unavailable, embedder_unavailable or store_error.
 	Stopped string `json:"stopped,omitempty"`
 }
 

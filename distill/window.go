@@ -89,9 +89,7 @@ func (t *task) read(ctx context.Context) (r reading, err error) {
 		return r, err
 	}
 	r.sheet = newSheet(r.window, r.before, queue.PersonTokens)
-	if !t.cfg.NoLinks || !t.cfg.NoEvolution {
-		r.sheet.known, err = t.recall(ctx, r.sheet, r.state.Generation)
-	}
+	r.sheet.known, err = t.recall(ctx, r.sheet, r.state.Generation)
 	return r, err
 }
 

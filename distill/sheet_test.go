@@ -1,0 +1,130 @@
+package distill
+
+import (
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/prompts"
+)
+
+var friday = time.Date(2023, 3, 10, 9, 0, 0, 0, time.UTC)
+
+func TestPromptGroupsConversationsAndDays(t *testing.T) {
+	message := func(conversation string, position int, role, speaker string, at time.Time) graph.Message {
+		return graph.Message{Source: graph.Source{Conversation: conversation}, Position: position, Role: role, Speaker: speaker, SaidAt: at, Text: "a\n<b>"}
+	}
+	window := byConversation([]graph.Message{
+		message("x", 0, graph.RoleUser, "", friday),
+		message("y", 0, graph.RoleUser, "Eve\n2 Ada: \"", time.Time{}),
+		message("x", 1, graph.RoleSystem, "", friday),
+		message("x", 2, graph.RoleAssistant, "Marvin", friday.Add(time.Hour)),
+		message("x", 3, graph.RoleTool, "", friday.AddDate(0, 0, 1)),
+	})
+	req, err := newSheet(window, nil, queue.PersonTokens).prompt("").Request()
+	require.NoError(t, err)
+	assert.Equal(t, `# Conversation, Fri 2023-03-10
+1 user: "a <b>"
+2 Marvin (assistant): "a <b>"
+
+# Later, Sat 2023-03-11
+3 tool: "a <b>"
+
+# Conversation, date unknown
+4 Eve 2 Ada: "a <b>"`, req.User)
+}
+
+func TestGistKeepsWhatTheConversationTakesUp(t *testing.T) {
+	answer := `What a great question! Choosing a tent for a walking holiday can be hard, and I am happy to help you with it.
+
+1. **Fjellheim Solo**: a light shelter that packs small and stands up well to wind, rain and the odd sheep.
+2. **Marlow Duo**: roomier, with two doors and a porch in which to keep your boots out of the weather.
+
+Whichever you choose, pitch it once at home. Will you be going in winter?`
+	got := gist(answer, 36, termsOf("Which tent should I take on a walking holiday?"), termsOf("No. The Marlow sounds right."))
+	for _, kept := range []string{"Fjellheim Solo", "Marlow Duo", "Will you be going in winter?"} {
+		assert.Contains(t, got, kept)
+	}
+	assert.NotContains(t, got, "great question")
+}
+
+func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
+	for _, c := range []struct {
+		name, message, proposed string
+		kind                    graph.Kind
+		undated                 bool
+		from, to                string
+	}{
+		{name: "agreed", message: "I adopted a dog yesterday.", proposed: "2023-03-09", from: "2023-03-09", to: "2023-03-09"},
+		{name: "left out", message: "I adopted a dog yesterday.", from: "2023-03-09", to: "2023-03-09"},
+		{name: "miscounted", message: "I adopted a dog yesterday.", proposed: "2023-03-10", from: "2023-03-09", to: "2023-03-09"},
+		{name: "too vague", message: "I adopted a dog yesterday.", proposed: "2023", from: "2023-03-09", to: "2023-03-09"},
+		{name: "too exact", message: "I adopted a dog last month.", proposed: "2023-02-10", from: "2023-02-01", to: "2023-02-28"},
+		{name: "second of two", message: "I fly tomorrow, though I adopted a dog yesterday.", proposed: "2023-03-09", from: "2023-03-09", to: "2023-03-09"},
+		{name: "another sentence's", message: "I fly tomorrow. I adopted a dog."},
+		{name: "beyond the rules", message: "I adopted a dog over Carnival.", proposed: "2023-02-16/2023-02-21", from: "2023-02-16", to: "2023-02-21"},
+		{name: "backwards", message: "I adopted a dog.", proposed: "2023-03/2022-01"},
+		{name: "no such day", message: "I adopted a dog.", proposed: "2023-02-30"},
+		{name: "no anchor", message: "I adopted a dog yesterday.", proposed: "2023-03-09", undated: true},
+		{name: "own year", message: "I adopted a dog in May 2019.", proposed: "2019-05", undated: true, from: "2019-05-01", to: "2019-05-31"},
+		{name: "fact stays open", message: "I adopted a dog yesterday.", proposed: "2023-03-09", kind: graph.Fact, from: "2023-03-09"},
+		{name: "fact from afar", message: "I adopted a dog at twenty, and it ran off yesterday.", proposed: "2015", kind: graph.Fact, from: "2015-01-01"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := graph.Message{Role: graph.RoleUser, Text: c.message, SaidAt: friday}
+			if c.undated {
+				m.SaidAt = time.Time{}
+			}
+			note := prompts.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
+			reply := prompts.DistillReply{Events: []prompts.DistillNote{note}}
+			if c.kind == graph.Fact {
+				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
+			}
+			proposal, _ := newSheet([]graph.Message{m}, nil, queue.PersonTokens).check(reply, &Config{})
+			require.Len(t, proposal.Statements, 1)
+			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
+		})
+	}
+}
+
+func TestFairRewordingsAreSupported(t *testing.T) {
+	for message, f := range map[string][2]string{
+		"I don't eat meat, so what can I cook tonight?":      {"The user is vegetarian and does not eat meat.", "vegetarian"},
+		"Been at Northwind three years now, still loving it": {"The user has worked at Northwind for 3 years.", "Northwind"},
+		"my sis Kasia just had twins!!":                      {"The user's sister Kasia has twin children.", "Kasia"},
+		"I'm a nurse.":                                       {"The user works as a nurse.", "nurse"},
+		"Ich wohne seit Mai in Köln.":                        {"Der Nutzer wohnt in Köln.", "Köln"},
+		"私は大阪に住んでいます":                                        {"ユーザーは大阪に住んでいる。", "大阪"},
+		"Я живу в Казани.":                                   {"Пользователь живёт в Казани.", "Казань"},
+	} {
+		note := prompts.DistillNote{Sources: []int{1}, Text: f[0]}
+		reply := prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
+		_, refused := newSheet([]graph.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
+		assert.Empty(t, refused, message)
+	}
+}
+
+func FuzzClipping(f *testing.F) {
+	f.Add("Sure! 1. One: two.\n- three? 四。五", 5)
+	f.Add(strings.Repeat("猫", 400), 36)
+	f.Add(strings.Repeat("word ", 400), 100)
+	f.Add("2023-03-09/2024", 0)
+	f.Fuzz(func(t *testing.T, s string, extra int) {
+		if span, ok := parseWhen(s); ok {
+			assert.LessOrEqual(t, span.From, span.To)
+		}
+		s = strings.ToValidUTF8(s, "")
+		most := 30 + int(uint(extra)%200)
+		short, long := gist(s, most, nil, termsOf(s)), ends(s, most)
+		assert.True(t, utf8.ValidString(short) && utf8.ValidString(long))
+		assert.LessOrEqual(t, tokens.Estimate(short), 2*most)
+		assert.LessOrEqual(t, tokens.Estimate(long), 2*most)
+	})
+}
