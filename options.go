@@ -51,7 +51,7 @@ type EmbedderOptions struct {
 // DistillOptions tune distillation. A zero field takes its default.
 type DistillOptions struct {
 	Guidance     string        // the operator's own words on what is worth remembering
-	WindowTokens int           // the size of a window of messages; 3,500
+	WindowTokens int           // the size of a window of messages; 5,000
 	Gather       time.Duration // how long a window waits for more messages; 30 seconds
 	Lease        time.Duration // how long a dead worker holds its job; 15 seconds
 	Attempts     int           // tries before a job is parked; 4
@@ -86,7 +86,7 @@ func (o Options) withDefaults() (Options, error) {
 		o.Now = time.Now
 	}
 	d, l := &o.Distill, &o.Limits
-	d.WindowTokens = positive(d.WindowTokens, 3500)
+	d.WindowTokens = positive(d.WindowTokens, 5000)
 	d.Gather = positive(d.Gather, 30*time.Second)
 	d.Lease = positive(d.Lease, 15*time.Second)
 	d.Attempts = positive(d.Attempts, 4)

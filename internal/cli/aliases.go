@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recollect/recollect"
+)
+
+func (a *app) aliasesCommand() *cobra.Command {
+	list := &cobra.Command{Use: "list", Short: "List aliases", Args: cobra.NoArgs}
+	out := a.printer(list)
+	a.inSpace(list, func(ctx context.Context, space *recollect.Space, _ []string) error {
+		aliases, err := space.Aliases(ctx)
+		if err != nil {
+			return err
+		}
+		return out.print(aliases, func() {
+			var rows [][]string
+			for _, alias := range aliases {
+				from := sources(alias.Sources)
+				if alias.ByPerson {
+					from = "a person"
+				}
+				rows = append(rows, []string{alias.Name, alias.Of, from})
+			}
+			a.table([]string{"NAME", "ALIAS OF", "FROM"}, rows, "No aliases.")
+		})
+	})
+	add := a.inSpace(&cobra.Command{Use: "add NAME OF", Short: "Make NAME another name for OF", Args: cobra.ExactArgs(2)},
+		func(ctx context.Context, space *recollect.Space, args []string) error {
+			return asUsage(space.Alias(ctx, args[0], args[1]))
+		})
+	remove := a.inSpace(&cobra.Command{Use: "remove NAME", Short: "Undo an alias, and keep a model from making it again", Args: cobra.ExactArgs(1)},
+		func(ctx context.Context, space *recollect.Space, args []string) error {
+			return asUsage(space.Unalias(ctx, args[0]))
+		})
+	return group("aliases", "Join and part the names of one person or thing", list, add, remove)
+}

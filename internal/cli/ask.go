@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/reconstruct"
+)
+
+func (a *app) askCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ask QUESTION",
+		Short: "Recall what memory holds on a question",
+		Long: `Prints the evidence that bears on a question, best first. With a model it also
+answers, and cites its evidence.`,
+		Example: `  recollect ask --space ada "When did Ada get her dog?"
+  recollect ask --from chats/ --explain "Who married my sister?"`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	var q recollect.Query
+	f, out := cmd.Flags(), a.printer(cmd)
+	name := f.String("space", recollect.DefaultSpace, "the space to ask")
+	from := f.StringArray("from", nil, "distil this `path` into a temporary store, and ask that (repeatable)")
+	mode := choose(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
+	f.BoolVar(&q.Explain, "explain", false, "show each round: cues, scored tags, what was pruned and what was read")
+	f.IntVar(&q.Limit, "limit", 10, "the most evidence to return, up to 200")
+	f.IntVar(&q.MaxTokens, "max-tokens", 2000, "the size of the context block in the JSON")
+	f.IntVar(&q.Budget.Rounds, "budget-rounds", 3, "the most rounds in which the model is asked")
+	f.IntVar(&q.Budget.Tokens, "budget-tokens", 8000, "the most tokens that the model may take")
+	f.IntVar(&q.Budget.Seconds, "budget-seconds", 300, "the longest that the model may take")
+	f.StringArrayVar(&q.Filter.Conversations, "conversation", nil, "only this conversation (repeatable)")
+	f.StringArrayVar(&q.Filter.Speakers, "speaker", nil, "only what this speaker said (repeatable)")
+	metadataFlag(f, &q.Filter.Metadata)
+	timeFlag(f, &q.Filter.After, "after", "only what was said from then on")
+	timeFlag(f, &q.Filter.Before, "before", "only what was said before then")
+	timeFlag(f, &q.AsOf, "as-of", "answer from what had been said by then")
+	timeFlag(f, &q.Now, "now", `what "today" means in the question`)
+
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		ctx, opts := cmd.Context(), a.options()
+		q.Question, q.Mode = strings.Join(words, " "), reconstruct.Mode(mode.value)
+		if strings.TrimSpace(q.Question) == "" {
+			return usagef("the question is empty")
+		}
+		if len(*from) > 0 {
+			dir, err := os.MkdirTemp("", "recollect-")
+			if err != nil {
+				return fmt.Errorf("make a temporary store: %w", err)
+			}
+			defer func() { _ = os.RemoveAll(dir) }()
+			opts.Store = filepath.Join(dir, "memory.db")
+		}
+		return a.withMemory(ctx, opts, func(memory *recollect.Memory) error {
+			space, err := memory.Space(*name)
+			if err != nil {
+				return asUsage(err)
+			}
+			var partly error
+			if len(*from) > 0 {
+				if space, partly = a.distillToAsk(ctx, memory, *from, *name); space == nil {
+					return partly
+				}
+			}
+			return errors.Join(partly, a.ask(ctx, space, q, out))
+		})
+	}
+	return cmd
+}
+
+// distillToAsk fills a temporary store, and returns the space to ask. With a
+// space, an error means that the history is only partly there.
+func (a *app) distillToAsk(ctx context.Context, memory *recollect.Memory, paths []string, name string) (*recollect.Space, error) {
+	read, err := a.ingest(ctx, memory, paths, recollect.IngestOptions{})
+	switch {
+	case err != nil && (read.Stored == 0 || !errors.Is(err, recollect.ErrBadRecords)):
+		return nil, err
+	case len(read.Spaces) == 1:
+		name = read.Spaces[0]
+	case len(read.Spaces) > 1 && !slices.Contains(read.Spaces, name):
+		return nil, usagef("the history has several spaces, so choose one with --space: %s", strings.Join(read.Spaces[:min(len(read.Spaces), 10)], ", "))
+	}
+	_, workErr := a.work(ctx, memory, recollect.WorkOptions{Space: name})
+	space, nameErr := memory.Space(name)
+	return space, errors.Join(err, workErr, nameErr)
+}
+
+func (a *app) ask(ctx context.Context, space *recollect.Space, q recollect.Query, out *printer) error {
+	result, err := space.Recall(ctx, q)
+	if err != nil {
+		return asUsage(err)
+	}
+	err = out.print(result, func() {
+		a.printRounds(result.Rounds)
+		a.printResult(space.Name(), result)
+		a.warn(result.Warnings)
+	})
+	// A budget that ends is the caller's own choice, and no failure.
+	if at := slices.IndexFunc(result.Warnings, func(w string) bool { return strings.HasPrefix(w, "the model failed") }); at >= 0 {
+		return errors.Join(err, errors.New(result.Warnings[at]))
+	}
+	return err
+}
+
+func (a *app) printResult(space string, r recollect.Result) {
+	switch {
+	case r.Answer != nil:
+		var cited []string
+		for i, e := range r.Evidence {
+			if slices.Contains(r.Citations, e.ID) {
+				cited = append(cited, fmt.Sprintf(" [%d]", i+1))
+			}
+		}
+		a.printf("%s%s\n", *r.Answer, strings.Join(cited, ""))
+	case len(r.Evidence) == 0:
+		a.printf("Not found: nothing in space %q bears on that.", space)
+	case r.Status == reconstruct.NotFound:
+		a.printf("Not found: the model saw no answer in this evidence.\n")
+	}
+	for i, e := range r.Evidence {
+		about := []string{fmt.Sprintf("%.2f", e.Score), "undated", oneLine(cmp.Or(e.Speaker, e.Role))}
+		if e.SaidAt != nil {
+			about[1] = day(*e.SaidAt)
+		}
+		if e.Kind != graph.Passage {
+			about = append(about, string(e.Kind))
+		}
+		if e.Happened != nil {
+			about = append(about, "when: "+interval(*e.Happened))
+		}
+		if e.Outdated {
+			about = append(about, "outdated")
+		}
+		a.printf("%2d. %s\n    %s", i+1, oneLine(e.Text), strings.Join(append(about, sources(e.Sources)), " · "))
+	}
+	if u := r.Usage; len(r.Rounds) > 0 || u.LLMCalls > 0 {
+		a.printf("\nScored %s, read %d; %s.", count(u.ContentsScored, "content"), u.ContentsRead,
+			cost(recollect.Cost{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}))
+	}
+}
+
+func interval(i graph.Interval) string {
+	if i.From == i.To {
+		return i.From
+	}
+	return i.From + ".." + i.To
+}

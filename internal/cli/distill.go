@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/recollect/recollect"
+)
+
+// distillJob is what one run of distill is asked to do.
+type distillJob struct {
+	paths          []string
+	ingest         recollect.IngestOptions
+	work           recollect.WorkOptions
+	rebuild, retry bool
+}
+
+// distillSummary is what it did.
+type distillSummary struct {
+	Read      *recollect.IngestReport `json:"read,omitempty"`
+	Work      *recollect.WorkReport   `json:"work,omitempty"`
+	Estimated *recollect.Cost         `json:"estimated,omitempty"` // of a dry run: what is new, and what is queued
+	Error     string                  `json:"error,omitempty"`
+}
+
+func (a *app) distillCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "distill [PATH...]",
+		Short: "Read histories, then finish all pending work",
+		Long: `Reads histories from files, folders and archives, or from standard input for "-".
+The format is told from the content. Only what is new is stored and paid for, so
+it is safe to run every night, and beside other runs and servers.`,
+		Example: `  recollect distill --space ada chatgpt-export.zip
+  recollect distill --dry-run logs/
+  recollect distill --rebuild --llm-model gpt-5-mini`,
+	}
+	var job distillJob
+	f, out := cmd.Flags(), a.printer(cmd)
+	f.StringVar(&job.ingest.Space, "space", "", `put all messages in this space, and work on it alone (default: each record's own, or "default")`)
+	f.BoolVar(&job.ingest.DryRun, "dry-run", false, "store nothing, and estimate calls and tokens")
+	f.BoolVar(&job.ingest.Restore, "restore", false, "store again what had been forgotten")
+	f.BoolVar(&job.rebuild, "rebuild", false, "distil everything again, as after a change of model or guidance")
+	f.BoolVar(&job.retry, "retry", false, "try parked work again")
+	f.IntVar(&job.work.MaxTokens, "max-tokens", 0, "stop before the run spends more tokens than this")
+	var dateOrder *choice
+	asSettings(f, func(f *pflag.FlagSet) {
+		f.IntVar(&job.work.Parallel, "parallel", 4, "windows that are with the model at once")
+		dateOrder = choose(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
+		zoneFlag(f, &job.ingest.Zone)
+	})
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "rebuild")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "retry")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if job.work.Parallel < 1 || job.work.MaxTokens < 0 {
+			return usagef("--parallel and --max-tokens must be positive")
+		}
+		job.paths, job.ingest.DateOrder, job.work.Space = paths, dateOrder.value, job.ingest.Space
+		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error {
+			if err := checkSpace(cmd, memory, job.ingest.Space); err != nil {
+				return err
+			}
+			summary, err := a.distill(cmd.Context(), memory, job)
+			if err != nil {
+				summary.Error = err.Error()
+			}
+			return errors.Join(err, out.print(summary, func() { a.printSummary(summary) }))
+		})
+	}
+	return cmd
+}
+
+// distill runs a job. Bad records fail it, but only once the rest is done.
+func (a *app) distill(ctx context.Context, memory *recollect.Memory, job distillJob) (summary distillSummary, err error) {
+	var badRecords error
+	if len(job.paths) > 0 {
+		read, err := a.ingest(ctx, memory, job.paths, job.ingest)
+		if summary.Read = &read; err != nil && !errors.Is(err, recollect.ErrBadRecords) {
+			return summary, err
+		}
+		badRecords = err
+	}
+	if job.ingest.DryRun {
+		c, err := memory.Estimate(ctx, job.work.Space)
+		if read := summary.Read; read != nil {
+			c.Calls += read.Estimated.Calls
+			c.InputTokens += read.Estimated.InputTokens
+			c.OutputTokens += read.Estimated.OutputTokens
+		}
+		summary.Estimated = &c
+		return summary, errors.Join(badRecords, err)
+	}
+	if job.retry {
+		_, err = memory.Retry(ctx, job.work.Space)
+	}
+	if job.rebuild && err == nil {
+		err = memory.Rebuild(ctx, job.work.Space)
+	}
+	if err == nil {
+		summary.Work = new(recollect.WorkReport)
+		*summary.Work, err = a.work(ctx, memory, job.work)
+	}
+	return summary, errors.Join(badRecords, err)
+}
+
+func (a *app) ingest(ctx context.Context, memory *recollect.Memory, paths []string, opts recollect.IngestOptions) (recollect.IngestReport, error) {
+	bar := a.progress("reading", progressbar.OptionShowBytes(true))
+	opts.Stdin = a.Stdin
+	opts.Progress = func(r recollect.IngestReport) { advance(bar, r.BytesRead, r.BytesTotal) }
+	opts.OnError = func(err error) {
+		_ = bar.Clear()
+		a.notef("%v", err)
+	}
+	report, err := memory.Ingest(ctx, paths, opts)
+	_ = bar.Finish()
+	a.warn(report.Warnings)
+	return report, err
+}
+
+func (a *app) work(ctx context.Context, memory *recollect.Memory, opts recollect.WorkOptions) (recollect.WorkReport, error) {
+	bar := a.progress("distilling")
+	opts.Progress = func(r recollect.WorkReport) {
+		bar.Describe(fmt.Sprintf("%d embedded, %s distilled", r.Embedded, count(r.Windows, "window")))
+		advance(bar, int64(r.Windows), int64(r.Windows+r.Pending))
+	}
+	report, err := memory.Work(ctx, opts)
+	_ = bar.Finish()
+	a.warn(report.Warnings)
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("stopped on request; the next run goes on from here")
+	}
+	return report, err
+}
+
+func (a *app) printSummary(s distillSummary) {
+	if r := s.Read; r != nil {
+		verb := "Stored"
+		if s.Estimated != nil {
+			verb = "Would store"
+		}
+		where := count(len(r.Spaces), "space")
+		if len(r.Spaces) > 0 && len(r.Spaces) <= 5 {
+			where += " (" + strings.Join(r.Spaces, ", ") + ")"
+		}
+		a.printf("%s %s in %s: %d unchanged, %d forgotten before, %d refused.", verb, count(r.Stored, "message"), where, r.Unchanged, r.Forgotten, r.Refused)
+	}
+	if s.Estimated != nil {
+		a.printf("Distilling with a model would take about %s.", cost(*s.Estimated))
+	}
+	w := s.Work
+	if w == nil {
+		return
+	}
+	a.printf("Embedded %s, made %s.", count(w.Embedded, "content"), count(w.Links, "link"))
+	if w.Calls > 0 || w.Pending > 0 {
+		spent := recollect.Cost{Calls: w.Calls, InputTokens: w.InputTokens, OutputTokens: w.OutputTokens}
+		a.printf("Distilled %s into %s (%d superseded, %d revised) with %s.", count(w.Windows, "window"), count(w.Notes, "note"), w.Superseded, w.Revisions, cost(spent))
+	}
+	if len(w.Refused) > 0 {
+		var reasons []string
+		for _, reason := range slices.Sorted(maps.Keys(w.Refused)) {
+			reasons = append(reasons, fmt.Sprintf("%s %d", reason, w.Refused[reason]))
+		}
+		a.printf("Refused of what the model proposed: %s.", strings.Join(reasons, ", "))
+	}
+	if w.Pending > 0 {
+		a.printf("Still queued: %s (%s).", count(w.Pending, "window"), strings.ReplaceAll(w.Stopped, "_", " "))
+	}
+	a.printFailures(w.Failures)
+}

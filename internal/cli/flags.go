@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // so that --zone works where the system has no zones
+
+	"github.com/spf13/pflag"
+
+	"github.com/recollect/recollect/internal/history"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value string
+	words []string
+}
+
+// choose declares a choice whose default is the first word, which may be empty.
+func choose(flags *pflag.FlagSet, name, usage string, words ...string) *choice {
+	c := &choice{value: words[0], words: slices.DeleteFunc(words, func(w string) bool { return w == "" })}
+	flags.Var(c, name, usage)
+	return c
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c *choice) Set(s string) error {
+	if s = strings.ToLower(s); !slices.Contains(c.words, s) {
+		return fmt.Errorf("must be one of %s", strings.Join(c.words, ", "))
+	}
+	c.value = s
+	return nil
+}
+
+// timeFlag declares a flag that takes a time in any usual spelling. One with
+// no offset is in UTC.
+func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
+	flags.Func(name, usage+", as a `time` such as 2025-03-10 or 2025-03-10T09:00:00+01:00", func(s string) (err error) {
+		if *t, err = history.ParseTime(s, history.Options{}); err == nil && t.IsZero() {
+			return errors.New("is no time")
+		}
+		return err
+	})
+}
+
+// zoneFlag declares a flag that takes a zone's name or an offset.
+func zoneFlag(flags *pflag.FlagSet, zone **time.Location) {
+	flags.Func("zone", "the `zone` of times that have no offset, such as Europe/Berlin or +01:00 (default UTC)", func(s string) (err error) {
+		if t, err := time.Parse("-07:00", s); err == nil {
+			_, offset := t.Zone()
+			*zone = time.FixedZone(s, offset)
+			return nil
+		}
+		*zone, err = time.LoadLocation(s)
+		return err
+	})
+}
+
+// metadataFlag declares a repeatable key=value flag.
+func metadataFlag(flags *pflag.FlagSet, metadata *map[string]any) {
+	flags.Func("metadata", "only what has this `key=value` in its metadata; a value is read as JSON if it can be (repeatable)", func(s string) error {
+		key, value, ok := strings.Cut(s, "=")
+		if !ok {
+			return errors.New("must be key=value")
+		}
+		if *metadata == nil {
+			*metadata = map[string]any{}
+		}
+		if (*metadata)[key] = value; json.Valid([]byte(value)) {
+			(*metadata)[key] = json.RawMessage(value)
+		}
+		return nil
+	})
+}
