@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/eval/internal/baseline"
+	"github.com/recollect/recollect/eval/internal/dataset"
+	"github.com/recollect/recollect/eval/internal/metric"
+	"github.com/recollect/recollect/eval/internal/report"
+	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/prompts"
+	"github.com/recollect/recollect/reconstruct"
+)
+
+const (
+	// firstLimit and lastLimit bound the evidence that a recall is asked for.
+	firstLimit, lastLimit = 25, 200
+	replyTokens           = 500
+)
+
+// query is all that an arm learns of a question.
+type query struct {
+	text string
+	now  time.Time
+}
+
+// attempt is what an arm made of a question.
+type attempt struct {
+	*report.Outcome
+	units     []string // distinct, best first
+	abstained bool
+	result    recollect.Result // empty for a baseline
+}
+
+func newAttempt() attempt { return attempt{Outcome: &report.Outcome{Scores: map[string]float64{}}} }
+
+func (got attempt) timed(began time.Time) {
+	got.Milliseconds = float64(time.Since(began).Microseconds()) / 1000
+}
+
+// recall asks the product. Several pieces of evidence can share a unit, so fast
+// recalls first find the limit that fills the deepest k; the last recall counts.
+func (t *trial) recall(ctx context.Context, a arm, q query) (attempt, error) {
+	got := newAttempt()
+	ask := recollect.Query{
+		Question: q.text, Now: q.now, Mode: recollect.Fast, Limit: firstLimit,
+		MaxTokens: t.opts.ContextTokens, Budget: t.opts.Budget, Without: a.without, Explain: a == t.arms[0],
+	}
+	for {
+		began := time.Now()
+		result, err := t.spaces[a.memory()].Recall(ctx, ask)
+		if err != nil {
+			return got, err
+		}
+		got.timed(began)
+		got.result, got.units = result, t.unitsOf(result.Evidence...)
+		switch {
+		case ask.Mode == recollect.Fast && len(got.units) < t.bench.Depth() && len(result.Evidence) == ask.Limit && ask.Limit < lastLimit:
+			ask.Limit *= 2
+		case ask.Mode != a.mode:
+			ask.Mode = a.mode
+		default:
+			return got, got.take(result)
+		}
+	}
+}
+
+// unitsOf returns the distinct units that evidence rests on, in order.
+func (t *trial) unitsOf(evidence ...recollect.Evidence) (units []string) {
+	for _, e := range evidence {
+		for _, source := range e.Sources {
+			units = append(units, t.sample.Unit(source.Conversation, source.Message))
+		}
+	}
+	return metric.Distinct(units, len(units))
+}
+
+// take reads a recall's answer and cost. A recall tells of a failed call only
+// in its warnings, and is partial then, as it is when a budget ends.
+func (got *attempt) take(result recollect.Result) error {
+	u := result.Usage
+	got.Usage = llm.Usage{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}
+	got.ContentsScored, got.ContentsRead, got.ContextTokens = u.ContentsScored, u.ContentsRead, tokens.Estimate(result.Context)
+	got.Answer, got.abstained = result.Answer, result.Status == reconstruct.NotFound
+	for _, warning := range result.Warnings {
+		switch {
+		case strings.Contains(warning, llm.ErrDenied.Error()):
+			return errors.New(warning)
+		case strings.Contains(warning, "model failed") || strings.Contains(warning, "seconds ended"):
+			got.Failure, got.Answer = warning, nil
+		default:
+			got.Warnings = append(got.Warnings, warning)
+		}
+	}
+	got.Partial = result.Status == reconstruct.Partial && got.Failure == ""
+	return nil
+}
+
+// baseline retrieves once and, in deep mode, answers in one shot.
+func (t *trial) baseline(ctx context.Context, a arm, q query) (got attempt, err error) {
+	got = newAttempt()
+	defer got.timed(time.Now())
+	var ranking baseline.Ranking
+	switch a.name {
+	case bm25Arm:
+		ranking = t.corpus.BM25(q.text)
+	case vectorsArm:
+		ranking, err = t.corpus.Vectors(ctx, q.text)
+	case fusionArm:
+		ranking, err = t.corpus.Fusion(ctx, q.text)
+	}
+	excerpts := t.full
+	if a.name != fullArm {
+		excerpts, got.units = t.corpus.Within(ranking, t.opts.ContextTokens), t.corpus.Units(ranking, t.bench.Depth())
+	}
+	if got.ContextTokens = excerpts.Tokens; err != nil || !a.answers() {
+		return got, err
+	}
+	prompt := prompts.Answer{Question: q.text, Runs: excerpts.Runs}
+	if !q.now.IsZero() {
+		prompt.Today = q.now.Format(prompts.AnswerDay)
+	}
+	var reply prompts.AnswerReply
+	if got.Usage, err = call(ctx, t.answerer, prompt, &reply); err != nil {
+		return got, got.fail(ctx, err)
+	}
+	if got.abstained = reply.Status == prompts.NotFound; !got.abstained {
+		got.Answer = new(strings.TrimSpace(reply.Answer))
+	}
+	return got, nil
+}
+
+// grade scores what an arm said. Only an answer needs the judge: an abstention
+// is right just where there is none, and running out of budget never is.
+func (t *trial) grade(ctx context.Context, q dataset.Question, got *attempt) (err error) {
+	answer := *cmp.Or(got.Answer, new(""))
+	got.Scores[report.Abstained] = metric.Is(got.abstained)
+	if f1, ok := q.F1(answer); ok {
+		got.Scores[report.F1] = f1
+	}
+	if t.judge == nil {
+		return nil
+	}
+	if got.Answer == nil {
+		got.Scores[report.Correct] = metric.Is(got.abstained && q.Unanswerable)
+		return nil
+	}
+	var reply prompts.JudgeReply
+	prompt := prompts.Judge{Question: q.Text, Reference: q.Answer, Answer: answer, Rubric: q.Rubric, Unanswerable: q.Unanswerable}
+	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply); err != nil {
+		return got.fail(ctx, fmt.Errorf("the judge: %w", err))
+	}
+	got.Scores[report.Correct], got.Verdict = metric.Is(reply.Right()), reply.Reasoning
+	return nil
+}
+
+// fail records a failed call, or returns its error if the run must stop.
+func (got *attempt) fail(ctx context.Context, err error) error {
+	if ctx.Err() != nil || errors.Is(err, llm.ErrDenied) {
+		return err
+	}
+	got.Failure = err.Error()
+	return nil
+}
+
+func call(ctx context.Context, m llm.Model, prompt interface{ Request() (llm.Request, error) }, reply interface{ Check() error }) (llm.Usage, error) {
+	request, err := prompt.Request()
+	if err != nil {
+		return llm.Usage{}, err
+	}
+	request.MaxTokens, request.Check = replyTokens, reply.Check
+	return m.Call(ctx, request, reply)
+}

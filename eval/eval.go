@@ -1,0 +1,72 @@
+// Package eval measures Recollect on public benchmarks, through the same API
+// that any program uses. [Run] takes LoCoMo and LongMemEval, with baselines and
+// ablations beside the product, and [Episodes] measures trace memory.
+//
+// Memory is given a sample's messages, and then each question's text and date.
+// Answers, categories and gold ids stay with the scoring; only a judge is shown
+// a reference.
+package eval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/recollect/recollect/eval/internal/report"
+)
+
+// Report is the summary of a run. The run's folder holds the details.
+type Report struct {
+	// Dir is the folder with questions.jsonl, summary.json, report.html and, if
+	// a model answered, a hypotheses file for each arm.
+	Dir string
+
+	summary *report.Summary
+}
+
+// WriteTable writes the summary as tables for a terminal.
+func (r *Report) WriteTable(w io.Writer) error { return r.summary.WriteTable(w) }
+
+// MarshalJSON returns the content of summary.json.
+func (r *Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.summary) }
+
+// Run evaluates a benchmark file. It reads the file twice: first to check it
+// and to estimate the cost, and then to measure, a few samples at a time.
+//
+// If some model calls failed, it returns both a report that counts them and an
+// error. If the run was cut short, or was a dry run, there is no report.
+func Run(ctx context.Context, opts Options) (_ *Report, err error) {
+	r, err := newRun(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.openModels(); err != nil {
+		return nil, err
+	}
+	if r.plan, err = r.survey(ctx); err != nil {
+		return nil, err
+	}
+	if r.announce(); opts.DryRun {
+		return nil, nil
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.openJournal(); err != nil {
+		return nil, err
+	}
+	if err := r.openMemories(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.measure(ctx); err != nil {
+		return nil, fmt.Errorf("%w (%d of %d questions are saved: run it again with --resume to go on)", err, r.journal.count(), len(r.plan.questions))
+	}
+	summary := r.summarise()
+	if err := r.writeResults(summary); err != nil {
+		return nil, err
+	}
+	if summary.Failed > 0 {
+		err = fmt.Errorf("%d of %d questions rest on a failed model call: run it again with --resume to retry them", summary.Failed, summary.Questions)
+	}
+	return &Report{Dir: r.journal.dir, summary: summary}, err
+}

@@ -1,0 +1,179 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/eval/internal/dataset"
+	"github.com/recollect/recollect/eval/internal/report"
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/prompts"
+)
+
+// memory is a Memory under one set of distillation settings. Their stamp is in
+// the name of each of its spaces, so no other settings can come upon one.
+type memory struct {
+	*recollect.Memory
+	prefix  string
+	model   bool // a model distils
+	fresh   bool // what a space holds already is forgotten first
+	discard bool
+}
+
+func (r *run) memoryNames() []string {
+	if r.runs(unevolvedArm) {
+		return []string{productMemory, unevolvedArm}
+	}
+	return []string{productMemory}
+}
+
+// distillerStamp stands for how this build distils, by what it makes of the
+// start of a history and by its prompt. So a build that only recalls otherwise
+// finds the spaces of the one before.
+func (r *run) distillerStamp(s *dataset.Sample) string {
+	var parts []any
+	for _, batch := range s.History[:min(len(s.History), 20)] {
+		var messages []graph.Message
+		for i, m := range batch.Messages {
+			source := graph.Source{Conversation: batch.Conversation, Message: m.ID}
+			messages = append(messages, graph.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
+		}
+		for stretch := range slices.Chunk(messages, passage.Stretch) {
+			for _, c := range passage.Derive(stretch) {
+				parts = append(parts, c.ID, c.Cues, c.Tags, c.Happened, string(c.Entry), c.VectorOf)
+			}
+		}
+	}
+	if r.opts.Memory.LLM.DistillModel != "" {
+		request, _ := prompts.Distill{}.Request() // the system part needs no rendering
+		parts = append(parts, request.System, string(request.Schema))
+	}
+	return stamp(parts...)
+}
+
+// settingsStamp stands for all that shapes a space but its messages.
+func (r *run) settingsStamp(o recollect.Options) string {
+	parts := []any{r.plan.distiller, o.Distill.NoLinks}
+	if r.embedder != nil {
+		parts = append(parts, r.embedder.Model())
+	}
+	if m, d := o.LLM, o.Distill; m.DistillModel != "" {
+		parts = append(parts, m.Provider, m.URL, m.DistillModel, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
+	}
+	return stamp(parts...)
+}
+
+func (r *run) openMemories(ctx context.Context) (err error) {
+	r.memories = map[string]*memory{}
+	for _, name := range r.memoryNames() {
+		o := r.opts.Memory
+		o.Distill.NoEvolution = o.Distill.NoEvolution || name == unevolvedArm
+		o.LLM.RequestsPerMinute = r.requestShare()
+		o.Limits.IndexBytes = cmp.Or(o.Limits.IndexBytes, 128<<20) // a sample is never come back to
+		settings := r.settingsStamp(o)
+		m := &memory{
+			prefix: "eval-" + settings + "-", model: o.LLM.DistillModel != "",
+			fresh: r.opts.Fresh && o.Store != "", discard: r.opts.Discard || r.plan.tooLargeToKeep(),
+		}
+		if o.Store == "" {
+			if o.Store, err = r.ownStore(settings, m.discard); err != nil {
+				return fmt.Errorf("make the evaluation's store: %w", err)
+			}
+		}
+		if r.opts.NoCache {
+			o.CacheDir = ""
+		}
+		if m.Memory, err = recollect.Open(ctx, o); err != nil {
+			return err
+		}
+		r.memories[name], r.closers = m, append(r.closers, m.Close)
+	}
+	return nil
+}
+
+// ownStore returns a SQLite file in the cache that serves these settings alone.
+func (r *run) ownStore(settings string, temporary bool) (path string, err error) {
+	stores, name := filepath.Join(r.opts.Memory.CacheDir, "stores"), r.bench.Name+"-"+settings
+	if err := os.MkdirAll(stores, 0o700); err != nil {
+		return "", err
+	}
+	dir := filepath.Join(stores, name)
+	switch {
+	case temporary:
+		if dir, err = os.MkdirTemp(stores, name+"-*"); err == nil {
+			r.closers = append(r.closers, func() error { return os.RemoveAll(dir) })
+		}
+	case r.opts.Fresh:
+		err = os.RemoveAll(dir)
+	}
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	return filepath.Join(dir, "memory.db"), err
+}
+
+// fill gives a space the sample's messages, and reports whether it had them
+// already. They are added in one transaction, so any message means all.
+func (m *memory) fill(ctx context.Context, space *recollect.Space, s *dataset.Sample) (reused bool, err error) {
+	held, err := space.Conversations(ctx, recollect.Paging{Limit: 1})
+	if err != nil {
+		return false, err
+	}
+	if len(held.Items) > 0 {
+		status, err := m.Status(ctx, space.Name())
+		// A worker on a shared store may have distilled what was to stay as it is.
+		if meddled := !m.model && status.Spent.Calls > 0; err != nil || !meddled && !m.fresh {
+			return true, err
+		}
+		if _, err := space.Forget(ctx, recollect.Forget{All: true}); err != nil {
+			return false, err
+		}
+	}
+	var messages []recollect.Message
+	for conversation, turn := range s.Messages() {
+		messages = append(messages, recollect.Message{
+			ID: turn.ID, Conversation: conversation, Role: turn.Role, Speaker: turn.Speaker, Content: turn.Text, Time: turn.Time,
+		})
+	}
+	if len(messages) > 0 {
+		_, err = space.Add(ctx, messages, recollect.AddOptions{History: true, Restore: true})
+	}
+	return false, err
+}
+
+// distil finishes the space's work. Windows that the model keeps failing on are
+// counted; any other work that is left over would falsify the figures.
+func (m *memory) distil(ctx context.Context, space string) (d report.Distillation, err error) {
+	if _, err := m.Retry(ctx, space); err != nil {
+		return d, err
+	}
+	// One window at a time, so that each sees the notes of all before it.
+	work, failure := m.Work(ctx, recollect.WorkOptions{Space: space, Parallel: 1})
+	if work.Stopped != "done" {
+		return d, cmp.Or(failure, fmt.Errorf("distillation stopped: %s", work.Stopped))
+	}
+	status, err := m.Status(ctx, space)
+	if err != nil {
+		return d, err
+	}
+	d.Usage = llm.Usage(status.Spent)
+	for _, f := range status.Failures {
+		if f.Kind == string(graph.WindowJob) && f.Parked {
+			d.FailedWindows, d.Failure = d.FailedWindows+f.Jobs, f.Cause
+		}
+	}
+	if status.Pending > 0 || status.Failed > d.FailedWindows {
+		cause := cmp.Or(failure, errors.New(strings.Join(work.Warnings, "; ")))
+		return d, fmt.Errorf("memory could not be built in full (to measure without vectors, use --embedder none): %w", cause)
+	}
+	return d, nil
+}
