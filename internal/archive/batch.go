@@ -11,22 +11,22 @@ import (
 
 // batch is the records that one transaction writes.
 type batch struct {
-	number            int
-	space             *space
-	tombstones        []graph.ID
-	restored          []graph.ID // keys of what the batch holds, which is forgotten no more
-	messages []graph.Message
-	notes             []graph.Content
-	embeddings        []graph.Embedding
-	linkedFrom        []graph.ID
-	links             []graph.Link
-	corrections       []notes.Correction
-	aliases           []notes.Alias
-	undone            []graph.ID
-	episodes          []graph.Episode // each with only the steps that have come so far
-	steps             []graph.Step
-	open              graph.Episode // the latest episode, whole
-	pending []graph.ID // keys of the messages so far that await a model
+	number      int
+	space       *space
+	tombstones  []graph.ID
+	restored    []graph.ID // keys of what the batch holds, which is forgotten no more
+	messages    []graph.Message
+	notes       []graph.Content
+	embeddings  []graph.Embedding
+	linkedFrom  []graph.ID
+	links       []graph.Link
+	corrections []notes.Correction
+	aliases     []notes.Alias
+	undone      []graph.ID
+	episodes    []graph.Episode // each with only the steps that have come so far
+	steps       []graph.Step
+	open        graph.Episode // the latest episode, whole
+	pending     []graph.ID    // keys of the messages so far that await a model
 }
 
 // next returns the batch that follows, which may go on with an episode's steps.
