@@ -42,13 +42,16 @@ func TestMain(m *testing.M) {
 }
 
 // deployment is what the processes of a test share.
-type deployment struct{ Store, Space, Chat, Embeddings string }
+type deployment struct {
+	Store, Space, Chat, Embeddings string
+	Attempts                       int
+}
 
 func (d deployment) open(ctx context.Context) (*recollect.Memory, error) {
 	return recollect.Open(ctx, recollect.Options{
 		Store: d.Store, LLM: recollect.LLMOptions{Model: "mock", URL: d.Chat},
 		Embedder: recollect.EmbedderOptions{Source: d.Embeddings, Model: "fake"},
-		Distill:  recollect.DistillOptions{WindowTokens: 45, Lease: 2 * time.Second, Attempts: 2},
+		Distill:  recollect.DistillOptions{WindowTokens: 45, Lease: 2 * time.Second, Attempts: d.Attempts},
 	})
 }
 
@@ -154,7 +157,7 @@ func TestKilledWorkersAndABadModelLeaveTheSameGraph(t *testing.T) {
 	if n, err := strconv.Atoi(os.Getenv("RECOLLECT_TEST_KILLS")); err == nil {
 		kills = n
 	}
-	messages := 30 + 18*kills
+	messages := 30 + 27*kills
 	storetest.Each(t, func(t *testing.T, url string) {
 		// The model's answers are rationed, so that there is work left at every kill.
 		ration, over := make(chan struct{}), make(chan struct{})
@@ -174,6 +177,7 @@ func TestKilledWorkersAndABadModelLeaveTheSameGraph(t *testing.T) {
 		defer endRationing()
 		require.NoError(t, d.ingest(t.Context(), memory, messages))
 
+		d.Attempts = 1 // so that each window that a kill interrupts is parked
 		spec, err := json.Marshal(d)
 		require.NoError(t, err)
 		spawn := func() *exec.Cmd {

@@ -24,7 +24,7 @@ func Distillable(m graph.Message) bool {
 func Allowance(m graph.Message) int {
 	switch m.Role {
 	case graph.RoleAssistant:
-		return 36
+		return 34
 	case graph.RoleTool:
 		return 60
 	}
