@@ -2,7 +2,9 @@ package neo4j_test
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"sync"
@@ -30,18 +32,27 @@ type proxy struct {
 	state atomic.Int32
 }
 
-func newProxy(t *testing.T) *proxy {
+func listen(t *testing.T) net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+func newProxy(t *testing.T) *proxy { return proxyOn(t, listen(t)) }
+
+func proxyOn(t *testing.T, listener net.Listener) *proxy {
 	u, err := url.Parse(storetest.Neo4jURL(t))
 	require.NoError(t, err)
+	if strings.Contains(u.Scheme, "+") {
+		t.Skip("left out: the proxy cannot stand before a server that uses TLS")
+	}
 	server := u.Host
 	if u.Port() == "" {
 		server += ":7687"
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { listener.Close() })
 	// Without routing, so that the driver never learns the server's own address.
-	u.Scheme, u.Host = strings.Replace(u.Scheme, "neo4j", "bolt", 1), listener.Addr().String()
+	u.Scheme, u.Host = "bolt", listener.Addr().String()
 	p := &proxy{url: u.String()}
 	go func() {
 		for {
@@ -144,11 +155,40 @@ func TestATransactionThatLosesItsConnection(t *testing.T) {
 
 func TestNoServer(t *testing.T) {
 	t.Parallel()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
+	listener := listen(t)
 	require.NoError(t, listener.Close())
-	_, err = neo4j.Open(t.Context(), "neo4j://ada:4711x@"+listener.Addr().String())
+	_, err := neo4j.Open(t.Context(), "neo4j://ada:4711x@"+listener.Addr().String())
 	require.ErrorIs(t, err, graph.ErrUnavailable)
 	assert.ErrorContains(t, err, "refused")
 	assert.NotContains(t, err.Error(), "4711x")
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	web := httptest.NewTLSServer(nil) // for its self-signed certificate
+	web.Close()
+	p := proxyOn(t, tls.NewListener(listen(t), &tls.Config{Certificates: web.TLS.Certificates}))
+
+	store := storetest.Open(t, strings.Replace(p.url, "bolt", "bolt+ssc", 1))
+	assert.NoError(t, store.Ping(t.Context()))
+	_, err := neo4j.Open(t.Context(), strings.Replace(p.url, "bolt", "bolt+s", 1))
+	assert.ErrorContains(t, err, "certificate")
+}
+
+func TestAWebServerIsNoStore(t *testing.T) {
+	t.Parallel()
+	listener := listen(t)
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			_, _ = conn.Read(make([]byte, 64))
+			_, _ = conn.Write([]byte("HTTP/1.1 400 Bad Request\r\n\r\n"))
+			conn.Close()
+		}
+	}()
+	_, err := neo4j.Open(t.Context(), "neo4j://"+listener.Addr().String())
+	assert.ErrorContains(t, err, "Bolt port")
 }
