@@ -130,8 +130,15 @@ func (b *book) setAliases(ctx context.Context, changed []notes.Alias) error {
 	named := notes.Names{}
 	maps.Copy(named, before)
 	maps.Copy(named, b.Names)
+	// A fact under one name may hold statements under another, so whole groups are opened.
+	regrouped := map[graph.ID]bool{}
 	for subject := range named {
-		if before.Main(subject) != b.Names.Main(subject) {
+		if was := before.Main(subject); was != b.Names.Main(subject) {
+			regrouped[was] = true
+		}
+	}
+	for subject := range named {
+		if regrouped[before.Main(subject)] {
 			if err := EachContentPage(ctx, b.tx, graph.ContentQuery{Subject: subject}, b.take); err != nil {
 				return err
 			}

@@ -119,3 +119,14 @@ func TestAliasesMergeFactsAndCanBeUndoneForGood(t *testing.T) {
 		w.Audit()
 	})
 }
+
+func TestUndoingAnAliasPartsARepeatFromItsFact(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		require.NoError(t, w.Alias(t.Context(), "Mel", "Melanie"))
+		w.Tell(lt.Said("a/1", "", "Mel likes jam, Melanie likes tea"), lt.Said("a/2", "", "Melanie likes jam, Mel likes tea"))
+		assert.Len(t, w.Current(), 2)
+		require.NoError(t, w.Unalias(t.Context(), "Mel"))
+		assert.Len(t, w.Current(), 4)
+		w.Audit()
+	})
+}
