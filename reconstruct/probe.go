@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/vec"
@@ -12,6 +13,8 @@ import (
 
 const (
 	maxTerms = 64 // one bit each
+	// embedWait bounds the wait for a model that is downloading, or a server that hangs.
+	embedWait = 20 * time.Second
 	// BM25, with weak length normalisation: in conversation a longer message
 	// is more likely to hold something worth remembering, not less.
 	saturation = 1.2
@@ -50,9 +53,11 @@ func (r *run) newProbe(ctx context.Context, s string) *probe {
 
 // embed returns the vector of s, or nil if there is none to be had or compared.
 func (r *run) embed(ctx context.Context, s string) vec.Vector {
-	if r.Embedder == nil || r.view.Count() == 0 {
+	if r.Embedder == nil || !r.view.HasVectors() {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, embedWait)
+	defer cancel()
 	vectors, err := r.Embedder.Embed(ctx, []string{s})
 	if err != nil {
 		r.warn("recall went by terms alone, since the question could not be embedded: %v", err)

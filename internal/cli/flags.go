@@ -22,7 +22,7 @@ type choice struct {
 
 // choose declares a choice whose default is the first word, which may be empty.
 func choose(flags *pflag.FlagSet, name, usage string, words ...string) *choice {
-	c := &choice{value: words[0], words: slices.DeleteFunc(words, func(w string) bool { return w == "" })}
+	c := &choice{value: words[0], words: slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" })}
 	flags.Var(c, name, usage)
 	return c
 }

@@ -37,7 +37,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		rare := pflag.NewFlagSet("", pflag.ContinueOnError)
 		s.logFormat = choose(rare, "log-format", "the form of logs", "text", "json")
 		rare.DurationVar(&llm.Timeout, "llm-timeout", 0, "the longest that one call may take")
-		rare.IntVar(&llm.RequestsPerMinute, "llm-rate", 0, "the most calls a minute")
+		rare.IntVar(&llm.RequestsPerMinute, "llm-rpm", 0, "the most calls a minute")
 		rare.IntVar(&llm.ContextTokens, "llm-context", 0, "the context window to ask Ollama for")
 		d := &s.memory.Distill
 		rare.StringVar(&d.Guidance, "guidance", "", "your own words on what is worth remembering")

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text"
 )
 
 // pageSize is how many changes are fetched at a time.
@@ -87,8 +88,9 @@ func (s *slot) catchUp(ctx context.Context, sp graph.Space) error {
 	}
 }
 
-// Drop forgets the index of a space.
+// Drop forgets the index of a space, and the words that the process has analysed.
 func (c *Cache) Drop(space string) {
+	text.ForgetWords()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e, ok := c.slots[space]; ok {

@@ -19,25 +19,30 @@ type View struct {
 	count   int     // of visible docs
 	terms   int64   // in them
 	missing int     // of them that have no vector
-	limited bool    // a filter is in force
+	vectors bool
+	limited bool // a filter is in force
 }
 
 func (x *index) view() *View {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	v := &View{
-		x: x, docs: x.docs, count: len(x.byID), terms: x.terms,
+		x: x, docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms,
 		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)),
 	}
 	for i := range x.state {
 		s := &x.state[i]
 		v.visible[i], v.threads[i] = !s.dead, s.thread
-		if !s.dead && !s.embedded {
-			v.missing++
+		if s.embedded {
+			v.missing--
 		}
 	}
+	v.vectors = v.missing < v.count
 	return v
 }
+
+// HasVectors reports whether any content of the space has a usable vector.
+func (v *View) HasVectors() bool { return v.vectors }
 
 // Len returns one more than the highest Ref.
 func (v *View) Len() int { return len(v.docs) }

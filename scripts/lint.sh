@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Runs the linter and the type checker of every language in the project.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/common.sh
+. scripts/common.sh
+
+echo "== Go"
+golangci=v2.15.0
+if ! "$cache/bin/golangci-lint" version 2>/dev/null | grep -q "version ${golangci#v} "; then
+	GOBIN=$cache/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$golangci"
+fi
+go build ./...
+go vet ./...
+"$cache/bin/golangci-lint" run --allow-serial-runners ./...
+
+echo "== Python and shell"
+venv=$cache/lint-venv
+if python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt; then
+	"$venv/bin/ruff" check --quiet .
+	"$venv/bin/ruff" format --check --quiet .
+	"$venv/bin/mypy" --cache-dir "$cache/mypy"
+	"$venv/bin/shellcheck" -x scripts/*.sh .ci/run
+else
+	leave_out "the Python and shell linters, which need python3 with venv"
+fi
+
+echo "== JavaScript"
+if command -v npm >/dev/null; then
+	(cd internal/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)
+else
+	leave_out "the inspector's linters, which need Node.js"
+fi
+report_omissions
