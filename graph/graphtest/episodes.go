@@ -11,7 +11,7 @@ import (
 func testEpisodes(f *fixture) {
 	whole, unknown, zero, negative := f.world("ada", "text", noon).episode, episode(2, 0), episode(3, 0), episode(4, 0)
 	zero.Reward, negative.Reward = new(0.0), new(-1.0/3)
-	f.put(negative, unknown, whole, zero, steps(1, 0, 1))
+	f.put(negative, unknown, whole, zero, steps(1, 1))
 	got(f.space.Episodes(f.ctx, ids(3, 9, 1, 3, 2))).is(f, zero, whole, unknown)
 	got(f.space.ListEpisodes(f.ctx, "", all)).is(f, whole, unknown, zero, negative)
 	got(f.space.ListEpisodes(f.ctx, id(1), 2)).is(f, unknown, zero)
@@ -28,7 +28,7 @@ func testSteps(f *fixture) {
 	span := func(episode, from, to int) graph.StepSpan {
 		return graph.StepSpan{Episode: id(episode), From: from, To: to}
 	}
-	one, two := steps(1, 0, 12), steps(2, 0, 2)
+	one, two := steps(1, 12), steps(2, 2)
 	f.put(episode(1, 3), episode(2, 2), two, one[2], one[0], one[1])
 	f.put(episode(1, 12), one[3:])
 	read(span(1, 0, math.MaxInt)).is(f, one...)
@@ -61,7 +61,7 @@ func testEpisodeChanges(f *fixture) {
 		return graph.EpisodeChange{Seq: seq, Key: e.Key, Episode: &e}
 	}
 	one, two := episode(1, 0), episode(2, 2)
-	f.put(two, one, steps(2, 0, 2))
+	f.put(two, one, steps(2, 2))
 	since(0, all).is(f, change(1, two), change(2, one))
 	since(0, 1).is(f, change(1, two))
 	since(2, all).is(f)

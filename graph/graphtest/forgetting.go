@@ -50,7 +50,7 @@ func testPurge(f *fixture) {
 		k.Sources = []graph.Source{m.Source}
 		things = append(things, m, k, embedding(k, "m"), record("k", i, "1"), f.job(i, "conformance"))
 	}
-	f.put(append(things, episode(2, size), episode(3, 0), steps(2, 0, size))...)
+	f.put(append(things, episode(2, size), episode(3, 0), steps(2, size))...)
 	f.apply(graph.Tx.DeleteContents, id(10))
 	f.apply(graph.Tx.DeleteEpisodes, id(3))
 	f.apply(graph.Tx.PutTombstones, id(1))

@@ -85,8 +85,8 @@ func episode(n, steps int) graph.Episode {
 	}
 }
 
-func steps(episode, from, to int) (list []graph.Step) {
-	for i := from; i < to; i++ {
+func steps(episode, count int) (list []graph.Step) {
+	for i := range count {
 		list = append(list, graph.Step{
 			Episode: id(episode), Index: i, State: fmt.Sprint("state ", i), Action: "wait", Observation: "steam",
 			Time: noon, Metadata: json.RawMessage(`{"tool": "kettle"}`), Vector: []byte{byte(i), 0},
