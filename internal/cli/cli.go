@@ -98,7 +98,7 @@ reconstructs answers from it. It works with no model and no server to set up.`,
 	root.SetVersionTemplate("recollect {{.Version}}\n")
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
-		a.distillCommand(), a.askCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
+		a.distillCommand(), a.askCommand(), a.serveCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
 		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	return root
@@ -144,19 +144,24 @@ func (a *app) withMemory(ctx context.Context, opts recollect.Options, fn func(*r
 	return errors.Join(fn(memory), memory.Close())
 }
 
+// inMemory makes cmd run on the store that the settings name.
+func (a *app) inMemory(cmd *cobra.Command, run func(ctx context.Context, memory *recollect.Memory, args []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error { return run(cmd.Context(), memory, args) })
+	}
+	return cmd
+}
+
 // inSpace makes cmd run on the space that its --space flag names.
 func (a *app) inSpace(cmd *cobra.Command, run func(ctx context.Context, space *recollect.Space, args []string) error) *cobra.Command {
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error {
-			space, err := memory.Space(*name)
-			if err != nil {
-				return asUsage(err)
-			}
-			return run(cmd.Context(), space, args)
-		})
-	}
-	return cmd
+	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, args []string) error {
+		space, err := memory.Space(*name)
+		if err != nil {
+			return asUsage(err)
+		}
+		return run(ctx, space, args)
+	})
 }
 
 // checkSpace refuses a bad name for a --space flag whose absence means all

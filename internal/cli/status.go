@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,27 +14,23 @@ func (a *app) statusCommand() *cobra.Command {
 	space := cmd.Flags().String("space", "", "only this space (default: all)")
 	retry := cmd.Flags().Bool("retry", false, "first queue parked work again, for the next distill or a running server")
 	out := a.printer(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx := cmd.Context()
-		return a.withMemory(ctx, a.options(), func(memory *recollect.Memory) error {
-			if err := checkSpace(cmd, memory, *space); err != nil {
-				return err
-			}
-			if *retry {
-				n, err := memory.Retry(ctx, *space)
-				if err != nil {
-					return err
-				}
-				a.notef("Queued %s again.", count(n, "job"))
-			}
-			status, err := memory.Status(ctx, *space)
+	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
+		if err := checkSpace(cmd, memory, *space); err != nil {
+			return err
+		}
+		if *retry {
+			n, err := memory.Retry(ctx, *space)
 			if err != nil {
 				return err
 			}
-			return out.print(status, func() { a.printStatus(status) })
-		})
-	}
-	return cmd
+			a.notef("Queued %s again.", count(n, "job"))
+		}
+		status, err := memory.Status(ctx, *space)
+		if err != nil {
+			return err
+		}
+		return out.print(status, func() { a.printStatus(status) })
+	})
 }
 
 func (a *app) printStatus(s recollect.WorkStatus) {
@@ -65,20 +62,17 @@ func (a *app) printFailures(failures []recollect.WorkFailure) {
 func (a *app) spacesCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "spaces", Short: "List the spaces", Args: cobra.NoArgs}
 	out := a.printer(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error {
-			spaces, err := all(func(p recollect.Paging) (recollect.Page[recollect.SpaceInfo], error) {
-				return memory.Spaces(cmd.Context(), recollect.SpaceQuery{Paging: p})
-			})
-			if err != nil {
-				return err
-			}
-			return out.print(spaces, func() {
-				for _, s := range spaces {
-					a.printf("%s", s.Name)
-				}
-			})
+	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
+		spaces, err := all(func(p recollect.Paging) (recollect.Page[recollect.SpaceInfo], error) {
+			return memory.Spaces(ctx, recollect.SpaceQuery{Paging: p})
 		})
-	}
-	return cmd
+		if err != nil {
+			return err
+		}
+		return out.print(spaces, func() {
+			for _, s := range spaces {
+				a.printf("%s", s.Name)
+			}
+		})
+	})
 }
