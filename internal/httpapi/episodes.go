@@ -1,0 +1,86 @@
+package httpapi
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/recollect/recollect"
+)
+
+type (
+	episodesParams struct {
+		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+		Limit  int    `query:"limit" minimum:"1" maximum:"1000" doc:"100 by default."`
+	}
+	trajectoryParams struct {
+		ID    string `path:"id"`
+		From  int    `query:"from" minimum:"0" doc:"The first step, counted from 0."`
+		Limit int    `query:"limit" minimum:"1" maximum:"1000" doc:"100 by default."`
+	}
+	appendRequest struct {
+		Task     string           `json:"task,omitempty" doc:"Needed to start the episode."`
+		From     *int             `json:"from,omitempty" minimum:"0" doc:"The number of the first of these steps. With it any retry is safe. Without it they go at the end, unless they equal the last ones."`
+		Steps    []recollect.Step `json:"steps,omitempty"`
+		Reward   *float64         `json:"reward,omitempty"`
+		Time     time.Time        `json:"time,omitzero"`
+		Metadata map[string]any   `json:"metadata,omitempty"`
+	}
+	rewardRequest struct {
+		Reward float64 `json:"reward"`
+	}
+)
+
+func (s *server) episodeRoutes() {
+	at := func(id, method, path, summary, doc string) route {
+		return route{id: id, method: method, path: inSpace + "/episodes" + path, tag: tagEpisodes, summary: summary, doc: doc}
+	}
+	search := func(rt route) route {
+		rt.reads = true
+		return rt
+	}
+	change := func(rt route) route {
+		rt.errors = []int{http.StatusConflict}
+		return rt
+	}
+	handleJSON(s, change(at("record-episodes", http.MethodPost, "", "Record whole episodes",
+		"Stores all or none. A repeat changes nothing, one that goes further adds its new steps, and another run under a known id replaces the stored one.")), s.recordEpisodes)
+	handleJSON(s, search(at("next-steps", http.MethodPost, "/next", "Find what was done next from a state like this",
+		"One match for each episode, the best first. next[0].action is what was done in the matched state.")),
+		func(c *call, _ *none, q recollect.NextStepsQuery) (recollect.NextStepsReply, error) {
+			return c.space.NextSteps(c.ctx, q)
+		})
+	handleJSON(s, search(at("similar-episodes", http.MethodPost, "/similar", "Find similar episodes", "The nearest by task, first state and, if asked, time.")),
+		func(c *call, _ *none, q recollect.SimilarEpisodesQuery) (recollect.SimilarEpisodesReply, error) {
+			return c.space.SimilarEpisodes(c.ctx, q)
+		})
+	handle(s, at("list-episodes", http.MethodGet, "", "List episodes", "Without their steps."),
+		func(c *call, p *episodesParams) (recollect.EpisodesPage, error) {
+			return c.space.Episodes(c.ctx, recollect.EpisodesQuery(*p))
+		})
+	handle(s, at("get-episode", http.MethodGet, "/{id}", "Read an episode", "With a page of its steps, in order."),
+		func(c *call, p *trajectoryParams) (recollect.TrajectoryPage, error) {
+			return c.space.Trajectory(c.ctx, recollect.TrajectoryQuery(*p))
+		})
+	handle(s, at("get-dynamics", http.MethodGet, "/{id}/dynamics", "Show how an episode moves", "Its velocity, noise and change points."),
+		func(c *call, p *idParams) (recollect.Dynamics, error) { return c.space.Dynamics(c.ctx, p.ID) })
+	handleJSON(s, change(at("append-steps", http.MethodPost, "/{id}/steps", "Append steps as an agent runs",
+		"Starts the episode if it is new and a task is given. Steps that contradict stored ones, or would leave a gap, are a conflict.")),
+		func(c *call, p *idParams, a appendRequest) (recollect.AppendStepsResult, error) {
+			return c.space.AppendSteps(c.ctx, recollect.AppendStepsRequest{
+				ID: p.ID, Task: a.Task, From: a.From, Steps: a.Steps, Reward: a.Reward, Time: a.Time, Metadata: a.Metadata,
+			})
+		})
+	handleJSON(s, change(at("set-reward", http.MethodPut, "/{id}/reward", "Set the reward of an episode", "")),
+		func(c *call, p *idParams, body rewardRequest) (none, error) {
+			return none{}, c.space.SetReward(c.ctx, p.ID, body.Reward)
+		})
+}
+
+func (s *server) recordEpisodes(c *call, _ *none, req recollect.RecordEpisodesRequest) (recollect.RecordEpisodesResult, error) {
+	result, err := c.space.RecordEpisodes(c.ctx, recollect.RecordEpisodesRequest{Episodes: req.Episodes})
+	if err == nil && req.Wait {
+		result.Embedding = s.distillation(c, true)
+	}
+	result.IDs = orEmpty(result.IDs)
+	return result, err
+}

@@ -1,0 +1,66 @@
+package httpapi
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/recollect/recollect"
+)
+
+// ForgetParams are the parameters of every route that forgets.
+type ForgetParams struct {
+	DryRun bool `query:"dry_run" doc:"Count, and change nothing."`
+}
+
+type (
+	forgetConversationParams struct {
+		Conversation string `path:"conversation"`
+		ForgetParams
+	}
+	forgetMessageParams struct {
+		Conversation string `path:"conversation"`
+		ID           string `path:"id"`
+		ForgetParams
+	}
+	forgetEpisodeParams struct {
+		ID string `path:"id"`
+		ForgetParams
+	}
+	forgetRequest struct {
+		Before       time.Time `json:"before" doc:"What was said before this goes, or stored before it if the time of saying is unknown."`
+		Conversation string    `json:"conversation,omitempty" doc:"Only in this conversation. Without it, older episodes go too."`
+		DryRun       bool      `json:"dry_run,omitempty" doc:"Count, and change nothing."`
+	}
+)
+
+func (s *server) forgetRoutes() {
+	at := func(id, method, path, summary string) route {
+		return route{
+			id: id, method: method, path: inSpace + path, tag: tagForget, summary: summary, unhurried: true, errors: []int{http.StatusConflict},
+			doc: "All that was derived from it goes too. Forgetting what is not there is no error, so the call can be repeated.",
+		}
+	}
+	handle(s, at("forget-space", http.MethodDelete, "", "Forget a space"),
+		func(c *call, p *ForgetParams) (recollect.Forgotten, error) {
+			return c.space.Forget(c.ctx, recollect.Forget{All: true, DryRun: p.DryRun})
+		})
+	handle(s, at("forget-conversation", http.MethodDelete, "/conversations/{conversation}", "Forget a conversation"),
+		func(c *call, p *forgetConversationParams) (recollect.Forgotten, error) {
+			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, DryRun: p.DryRun})
+		})
+	handle(s, at("forget-message", http.MethodDelete, "/conversations/{conversation}/messages/{id}", "Forget a message"),
+		func(c *call, p *forgetMessageParams) (recollect.Forgotten, error) {
+			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, Message: p.ID, DryRun: p.DryRun})
+		})
+	handle(s, at("forget-episode", http.MethodDelete, "/episodes/{id}", "Forget an episode"),
+		func(c *call, p *forgetEpisodeParams) (recollect.Forgotten, error) {
+			return c.space.Forget(c.ctx, recollect.Forget{Episode: p.ID, DryRun: p.DryRun})
+		})
+	handleJSON(s, at("forget-older", http.MethodPost, "/forget", "Forget what is older than a time"),
+		func(c *call, _ *none, f forgetRequest) (recollect.Forgotten, error) {
+			if f.Before.IsZero() { // which would leave the whole conversation selected
+				return recollect.Forgotten{}, fieldProblem(http.StatusUnprocessableEntity, "before", "must be later than the start of year 1")
+			}
+			return c.space.Forget(c.ctx, recollect.Forget{Before: f.Before, Conversation: f.Conversation, DryRun: f.DryRun})
+		})
+}

@@ -1,0 +1,96 @@
+package recollect
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/recollect/recollect/internal/access"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/ledger"
+)
+
+// ErrBadKey means that a secret is no key's, or a revoked one's.
+var ErrBadKey = access.ErrBadKey
+
+// KeyOptions describe a key to create.
+type KeyOptions struct {
+	Name string // a label for people; it need not be unique
+	// Spaces are those that the key reaches: each a name, or a prefix followed
+	// by *. A lone * is all. At least one is needed.
+	Spaces []string
+	Write  bool // if not set, the key only reads
+}
+
+// Key is an API key, without its secret. Keys guard the HTTP service; whoever
+// can open the store needs none.
+type Key struct {
+	ID      string    `json:"id"` // not secret
+	Name    string    `json:"name"`
+	Spaces  []string  `json:"spaces"`
+	Write   bool      `json:"write"`
+	Created time.Time `json:"created"`
+	Revoked time.Time `json:"revoked,omitzero"` // zero while the key is live
+}
+
+// Allows reports whether the key may read a space or, if write is set, change it.
+func (k Key) Allows(space string, write bool) bool {
+	return k.Revoked.IsZero() && access.Grant{Spaces: k.Spaces, Write: k.Write}.Allows(space, write)
+}
+
+// CreateKey stores a new key and returns it with its secret, of which only a
+// hash is kept. From the first key on, every server on this store requires one.
+func (m *Memory) CreateKey(ctx context.Context, opts KeyOptions) (key Key, secret string, err error) {
+	if err := m.checkKey(opts); err != nil {
+		return Key{}, "", err
+	}
+	k, secret, err := m.keyring().Create(ctx, access.Key{
+		Name: opts.Name, Spaces: slices.Compact(slices.Sorted(slices.Values(opts.Spaces))), Write: opts.Write, Created: m.now().UTC(),
+	})
+	return Key(k), secret, err
+}
+
+// Keys lists all keys, the revoked too, oldest first.
+func (m *Memory) Keys(ctx context.Context) ([]Key, error) {
+	keys, err := m.keyring().List(ctx)
+	return mapSlice(keys, func(k access.Key) Key { return Key(k) }), err
+}
+
+// KeysRequired reports whether a key has ever been created in this store.
+// Revoking them all does not change that.
+func (m *Memory) KeysRequired(ctx context.Context) (bool, error) { return m.keyring().Any(ctx) }
+
+// RevokeKey ends the key with this id, at once and in every process, or fails
+// with [ErrNotFound].
+func (m *Memory) RevokeKey(ctx context.Context, id string) error {
+	return m.keyring().Revoke(ctx, id, m.now().UTC())
+}
+
+// Authenticate returns the live key that has this secret, or [ErrBadKey].
+func (m *Memory) Authenticate(ctx context.Context, secret string) (Key, error) {
+	k, err := m.keyring().Authenticate(ctx, secret)
+	return Key(k), err
+}
+
+func (m *Memory) keyring() access.Keyring { return access.Keyring{Records: m.store.Shared()} }
+
+func (m *Memory) checkKey(opts KeyOptions) error {
+	if len(opts.Spaces) == 0 {
+		return invalid.Field("spaces", "is empty: give a space, a prefix such as team-*, or * for all")
+	}
+	for _, pattern := range opts.Spaces {
+		_, err := m.Space(pattern)
+		if prefix, open := strings.CutSuffix(pattern, access.Everything); open {
+			_, err = m.Space(prefix + "x") // some name must start with it
+		}
+		if err != nil {
+			return invalid.Field("spaces", "%.140q is neither a space name nor the start of one followed by *", pattern)
+		}
+	}
+	if strings.ContainsFunc(opts.Name, unicode.IsControl) {
+		return invalid.Field("name", "must be one line of text")
+	}
+	return ledger.CheckText("name", opts.Name, ledger.NameBytes)
+}
