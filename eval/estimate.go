@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/eval/internal/dataset"
+	"github.com/recollect/recollect/eval/internal/report"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/tokens"
@@ -17,7 +18,7 @@ import (
 
 // What calls usually cost, in tokens.
 const (
-	usualWindow            = 3500
+	usualWindow            = 5000
 	deepCalls              = 2
 	deepInput, deepOutput  = 2400, 150
 	answerInput, shortText = 320, 70
@@ -95,7 +96,8 @@ func (r *run) announce() {
 	say := func(format string, args ...any) {
 		message.NewPrinter(language.English).Fprintf(r.opts.Log, format, args...)
 	}
-	say("%s: %d questions on %d samples; arms: %s\n", r.bench.Title, len(r.plan.questions), len(r.plan.samples), strings.Join(r.armNames(), ", "))
+	say("%s: %s on %s; arms: %s\n", r.bench.Title,
+		report.Count(len(r.plan.questions), "question"), report.Count(len(r.plan.samples), "sample"), strings.Join(r.armNames(), ", "))
 	total, expenses := expense{name: "total"}, r.estimate()
 	for _, e := range expenses {
 		total.add(e.Calls, e.InputTokens, e.OutputTokens)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/recollect/recollect"
@@ -15,8 +14,6 @@ import (
 	"github.com/recollect/recollect/eval/internal/report"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/passage"
-	"github.com/recollect/recollect/prompts"
 )
 
 // memory is a Memory under one set of distillation settings. Their stamp is in
@@ -34,42 +31,6 @@ func (r *run) memoryNames() []string {
 		return []string{productMemory, unevolvedArm}
 	}
 	return []string{productMemory}
-}
-
-// distillerStamp stands for how this build distils, by what it makes of the
-// start of a history and by its prompt. So a build that only recalls otherwise
-// finds the spaces of the one before.
-func (r *run) distillerStamp(s *dataset.Sample) string {
-	var parts []any
-	for _, batch := range s.History[:min(len(s.History), 20)] {
-		var messages []graph.Message
-		for i, m := range batch.Messages {
-			source := graph.Source{Conversation: batch.Conversation, Message: m.ID}
-			messages = append(messages, graph.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
-		}
-		for stretch := range slices.Chunk(messages, passage.Stretch) {
-			for _, c := range passage.Derive(stretch) {
-				parts = append(parts, c.ID, c.Cues, c.Tags, c.Happened, string(c.Entry), c.VectorOf)
-			}
-		}
-	}
-	if r.opts.Memory.LLM.DistillModel != "" {
-		request, _ := prompts.Distill{}.Request() // the system part needs no rendering
-		parts = append(parts, request.System, string(request.Schema))
-	}
-	return stamp(parts...)
-}
-
-// settingsStamp stands for all that shapes a space but its messages.
-func (r *run) settingsStamp(o recollect.Options) string {
-	parts := []any{r.plan.distiller, o.Distill.NoLinks}
-	if r.embedder != nil {
-		parts = append(parts, r.embedder.Model())
-	}
-	if m, d := o.LLM, o.Distill; m.DistillModel != "" {
-		parts = append(parts, m.Provider, m.URL, m.DistillModel, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
-	}
-	return stamp(parts...)
 }
 
 func (r *run) openMemories(ctx context.Context) (err error) {
@@ -138,6 +99,11 @@ func (m *memory) fill(ctx context.Context, space *recollect.Space, s *dataset.Sa
 			return false, err
 		}
 	}
+	return false, addHistory(ctx, space, s)
+}
+
+// addHistory is the one way from a sample into memory.
+func addHistory(ctx context.Context, space *recollect.Space, s *dataset.Sample) (err error) {
 	var messages []recollect.Message
 	for conversation, turn := range s.Messages() {
 		messages = append(messages, recollect.Message{
@@ -147,7 +113,7 @@ func (m *memory) fill(ctx context.Context, space *recollect.Space, s *dataset.Sa
 	if len(messages) > 0 {
 		_, err = space.Add(ctx, messages, recollect.AddOptions{History: true, Restore: true})
 	}
-	return false, err
+	return err
 }
 
 // distil finishes the space's work. Windows that the model keeps failing on are

@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,7 +44,9 @@ func (r *run) survey(ctx context.Context) (*plan, error) {
 			return nil, err
 		}
 		if index++; index == 0 {
-			p.distiller = r.distillerStamp(s)
+			if p.distiller, err = r.distillerStamp(ctx, s); err != nil {
+				return nil, err
+			}
 		}
 		position := strconv.Itoa(index + 1)
 		names[s.ID], names[position] = true, true
@@ -116,10 +117,4 @@ func (p *plan) tooLargeToKeep() bool {
 		total += s.size.bytes
 	}
 	return total > keptBytes
-}
-
-// stamp is a short hash of values that hold no pointers.
-func stamp(values ...any) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
-	return fmt.Sprintf("%x", sum[:8])
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -182,6 +183,26 @@ func TestFailedWindowsAreCounted(t *testing.T) {
 	r, err := eval.Run(t.Context(), o)
 	require.ErrorContains(t, err, "1 of 1 questions rest on a failed model call")
 	assert.Positive(t, summaryOf(t, r).Distillation[0].FailedWindows)
+}
+
+func TestATimeoutIsAFailureAndASpentBudgetIsNot(t *testing.T) {
+	o := runOptions(t, "locomo")
+	serveModel(t, &o, func(req llmtest.Request) *llmtest.Reply {
+		if strings.Contains(req.User, "Cy plant") {
+			return &llmtest.Reply{Delay: time.Minute}
+		}
+		return &llmtest.Reply{Text: `{"reasoning": "", "evidence": [], "status": "continue", "answer": "", "paths": [], "cues": [], "moves": []}`}
+	})
+	o.LocalDistillation, o.Judge, o.Arms, o.Categories = true, true, []string{"none"}, []string{"single-hop"}
+	o.Samples = []string{"1"}
+	deep := armOf(t, mustRun(t, o), "deep")
+	all := deep.Figures["all"]
+	assert.Equal(t, []any{1, 1, 0.0, 0.0}, []any{deep.Cost.PartialCount, all["correct"].N, all["correct"].Mean, all["abstained"].Mean})
+
+	o.Samples, o.Budget.Seconds = []string{"2"}, 1
+	r, err := eval.Run(t.Context(), o)
+	require.ErrorContains(t, err, "failed model call")
+	assert.Zero(t, armOf(t, summaryOf(t, r), "deep").Figures["all"]["correct"].N)
 }
 
 func TestADenialStopsTheRun(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval"
-	"github.com/recollect/recollect/reconstruct"
 )
 
 func (a *app) evalCommand() *cobra.Command {
@@ -35,11 +34,10 @@ the cache folder or, if a store is named, into spaces that start with "eval-".`,
 	}
 	opts := eval.Options{Benchmark: name}
 	f, out := cmd.Flags(), a.printer(cmd)
-	mode := choose(f, "mode", "in fast, no arm answers (default: deep with a model)", "", "fast", "deep")
 	declareEvalFlags(f, &opts)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cacheDir := opts.Memory.CacheDir
-		opts.File, opts.Mode, opts.Memory, opts.Log = args[0], reconstruct.Mode(mode.value), a.options(), a.Stderr
+		opts.File, opts.Memory, opts.Log = args[0], a.options(), a.Stderr
 		opts.Memory.CacheDir, opts.Judge = cacheDir, opts.Judge || f.Changed("judge-model")
 		// A store that only the environment names is likely the one in daily
 		// use, whose workers would go on to distil the samples at a cost.
@@ -65,6 +63,7 @@ func declareEvalFlags(f *pflag.FlagSet, o *eval.Options) {
 	f.StringSliceVar(&o.Arms, "arms", nil, `what to run beside the product: baselines (bm25, vectors, fusion, full), ablations
 (no-tags, one-round, no-neighbours, no-vectors, no-links, no-evolution), all or none
 (default: all, or baselines if a model is called)`)
+	f.StringVar((*string)(&o.Mode), "mode", "", "deep, or fast, in which no arm answers (default: deep with a model)")
 	f.BoolVar(&o.LocalDistillation, "local-distill", false, "distil without the model, and use it for recall alone")
 	f.BoolVar(&o.Judge, "judge", false, "have a model grade the answers")
 	f.IntVar(&o.ContextTokens, "context-tokens", 2000, "the budget for evidence of every arm but full")

@@ -26,7 +26,7 @@ var (
 	pageStyle string
 
 	page = template.Must(template.New("page").Funcs(template.FuncMap{
-		"clip": clip, "cues": some[reconstruct.RoundCue], "paths": some[reconstruct.RoundTag],
+		"count": Count, "clip": clip, "cues": some[reconstruct.RoundCue], "paths": some[reconstruct.RoundTag],
 		"readings": some[reconstruct.Reading], "gold": some[Gold], "evidence": some[Found],
 		"more": func(n int) int { return max(n-shownItems, 0) },
 	}).Parse(pageSource))
@@ -109,7 +109,7 @@ func (s *Summary) headlines() []headline {
 	all := []headline{
 		{at, figureCell(figures[at])}, {deepest, figureCell(figures[deepest])},
 		{"F1", figureCell(figures[F1])}, {"judged right", figureCell(figures[Correct])},
-		{"tokens a question", number(first.Cost.InputTokens + first.Cost.OutputTokens)},
+		{"mean tokens", number(first.Cost.InputTokens + first.Cost.OutputTokens)},
 		{"median ms", number(first.Cost.MedianMillis)},
 	}
 	if first.Cost.ContentsRead > 0 {

@@ -41,10 +41,18 @@ func differenceCell(f metric.Figure) cell {
 	if f.N == 0 {
 		return none
 	}
-	return cell{Text: fmt.Sprintf("%+.3f", f.Mean), Range: fmt.Sprintf("%+.3f %+.3f", f.Low, f.High)}
+	return cell{Text: fmt.Sprintf("%+.3f", f.Mean), Range: fmt.Sprintf("%+.3f, %+.3f", f.Low, f.High)}
 }
 
 var english = message.NewPrinter(language.English)
+
+// Count gives a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return english.Sprintf("%d %s", n, noun)
+}
 
 // number has as many decimals as matter at its size.
 func number(x float64) cell {
@@ -100,12 +108,12 @@ func (s *Summary) retrieval() table {
 	headline := s.bench.At(s.bench.K)
 	t := table{
 		Title: "Evidence", Head: []string{"arm"},
-		About: fmt.Sprintf("gold among the first k distinct %ss; %d questions; 95%% intervals", s.bench.Unit, s.count(All, headline)),
+		About: fmt.Sprintf("gold among the first k distinct %ss; %s; 95%% intervals", s.bench.Unit, Count(s.count(All, headline), "question")),
 	}
 	for _, k := range s.bench.Tabled {
 		t.Head = append(t.Head, s.bench.At(k))
 	}
-	t.Head = append(t.Head, fmt.Sprintf("@%d less %s", s.bench.K, s.Arms[0].Name))
+	t.Head = append(t.Head, fmt.Sprintf("@%d minus %s", s.bench.K, s.Arms[0].Name))
 	for _, arm := range s.Arms {
 		var cells []cell
 		for _, k := range s.bench.Tabled {
@@ -133,7 +141,7 @@ func (t table) marked(first, last int) table {
 func (s *Summary) answers() table {
 	t := table{
 		Title: "Answers", About: "a failed call is left out of these, and counted under Recall cost",
-		Head: []string{"arm", "F1", "judged right", "abstained wrongly", "abstained rightly (" + s.bench.Apart + ")"},
+		Head: []string{"arm", "F1", "judged right", "abstained wrongly", "abstained where there is no answer"},
 	}
 	for _, arm := range s.Arms {
 		all := arm.Figures[All]
@@ -163,7 +171,7 @@ func (s *Summary) byCategory(score string) table {
 
 func (s *Summary) updates() table {
 	t := table{
-		Title: "Knowledge updates", About: fmt.Sprintf("the newest gold %s; %d questions", s.bench.Unit, s.count(All, NewestFirst)),
+		Title: "Knowledge updates", About: fmt.Sprintf("the newest gold %s; %s", s.bench.Unit, Count(s.count(All, NewestFirst), "question")),
 		Head: []string{"arm", fmt.Sprintf("among the first %d", s.bench.K), "ranks first"},
 	}
 	for _, arm := range s.Arms {
@@ -202,7 +210,7 @@ func (s *Summary) distillationCost() table {
 // WriteTable writes the summary for a terminal.
 func (s *Summary) WriteTable(w io.Writer) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %d questions on %d samples\n", s.bench.Title, s.Questions, s.Samples)
+	fmt.Fprintf(&out, "%s: %s on %s\n", s.bench.Title, Count(s.Questions, "question"), Count(s.Samples, "sample"))
 	for _, setting := range s.Settings {
 		fmt.Fprintf(&out, "  %-13s %s\n", setting.Name, printable(setting.Value))
 	}

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/eval/internal/dataset"
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/prompts"
+)
+
+// probedBatches is how much of a history shows how a build distils.
+const probedBatches = 50
+
+// stamp is a short hash of values that hold no pointers.
+func stamp(values ...any) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// settingsStamp stands for all that shapes a space but its messages.
+func (r *run) settingsStamp(o recollect.Options) string {
+	parts := []any{r.plan.distiller, o.Distill.NoLinks}
+	if r.embedder != nil {
+		parts = append(parts, r.embedder.Model())
+	}
+	if m, d := o.LLM, o.Distill; m.DistillModel != "" {
+		parts = append(parts, m.Provider, m.URL, m.DistillModel, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
+	}
+	return stamp(parts...)
+}
+
+// distillerStamp stands for how this build distils, by what it makes of the
+// start of a history and by its prompt. So a build that only recalls otherwise
+// finds the spaces of the one before.
+func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, error) {
+	start := &dataset.Sample{History: s.History[:min(len(s.History), probedBatches)]}
+	var parts []any
+	for _, batch := range start.History {
+		var messages []graph.Message
+		for i, m := range batch.Messages {
+			source := graph.Source{Conversation: batch.Conversation, Message: m.ID}
+			messages = append(messages, graph.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
+		}
+		for stretch := range slices.Chunk(messages, passage.Stretch) {
+			for _, c := range passage.Derive(stretch) {
+				parts = append(parts, c.ID, c.Cues, c.Tags, c.Happened, string(c.Entry), c.VectorOf)
+			}
+		}
+	}
+	if r.opts.Memory.LLM.DistillModel == "" {
+		return stamp(parts...), nil
+	}
+	request, _ := prompts.Distill{}.Request() // the system part needs no rendering
+	windows, err := r.queued(ctx, start)
+	return stamp(parts, request.System, string(request.Schema), windows), err
+}
+
+// queued returns the windows that a history makes in a throwaway store. They
+// give away the build's defaults, which the options do not.
+func (r *run) queued(ctx context.Context, s *dataset.Sample) (cost recollect.Cost, err error) {
+	dir, err := os.MkdirTemp("", "recollect-eval-")
+	if err != nil {
+		return cost, err
+	}
+	defer os.RemoveAll(dir)
+	m, err := recollect.Open(ctx, recollect.Options{
+		Store: filepath.Join(dir, "memory.db"), Embedder: recollect.EmbedderOptions{Source: "none"},
+		Distill: r.opts.Memory.Distill, Limits: r.opts.Memory.Limits,
+	})
+	if err != nil {
+		return cost, err
+	}
+	defer func() { err = errors.Join(err, m.Close()) }()
+	space, err := m.Space(recollect.DefaultSpace)
+	if err == nil {
+		err = addHistory(ctx, space, s)
+	}
+	if err != nil {
+		return cost, err
+	}
+	return m.Estimate(ctx, "")
+}
