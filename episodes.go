@@ -3,7 +3,6 @@ package recollect
 import (
 	"context"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/stepindex"
 	"github.com/recollect/recollect/trajectory"
 )
@@ -55,11 +54,6 @@ func (s *Space) traces() *trajectory.Traces {
 		TextBytes: limits.MessageBytes, MetadataBytes: limits.MetadataBytes, MetadataDepth: limits.MetadataDepth,
 		IndexBytes: limits.IndexBytes,
 	})
-}
-
-// embedEpisodes does a space's EpisodeJob, and calls finish in its last transaction.
-func (m *Memory) embedEpisodes(ctx context.Context, space graph.Space, finish func(graph.Tx) error) error {
-	return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
 }
 
 // embeddingState reports on the work that a write has queued. The write is

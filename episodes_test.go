@@ -131,6 +131,17 @@ func TestEpisodesAreEmbeddedAgainByANewModel(t *testing.T) {
 			require.NoError(t, err)
 		}
 	}
+
+	// A write through one model leaves work for a process that has another.
+	_, s = openEpisodeSpace(t, dir, "first")
+	_, err := s.RecordEpisodes(t.Context(), recollect.RecordEpisodesRequest{Episodes: []recollect.Episode{{Task: "rest"}}, Wait: true})
+	require.NoError(t, err)
+	m, s := openEpisodeSpace(t, dir, "second")
+	_, err = m.Work(t.Context(), recollect.WorkOptions{})
+	require.NoError(t, err)
+	d, err := s.Dynamics(t.Context(), "tea")
+	require.NoError(t, err)
+	assert.Equal(t, "embeddings", d.Basis)
 }
 
 func TestEpisodesTravelWithTheirSpace(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/stepindex"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
@@ -120,9 +121,23 @@ func (j *embedJob) finish(ctx context.Context, finish func(graph.Tx) error) (don
 		if err := putCursor(ctx, tx, at); err != nil {
 			return err
 		}
+		if err := j.unstamp(ctx, tx); err != nil {
+			return err
+		}
 		return finish(tx)
 	})
 	return done, err
+}
+
+// unstamp takes another embedder's stamp off the space, so that the next run
+// with that embedder sees that the episodes lack its vectors.
+func (j *embedJob) unstamp(ctx context.Context, tx graph.Tx) error {
+	state, err := ledger.ReadState(ctx, tx)
+	if err != nil || state.Embedder == "" || state.Embedder == j.at.Model {
+		return err
+	}
+	state.Embedder = ""
+	return state.Write(ctx, tx)
 }
 
 func putCursor(ctx context.Context, tx graph.Tx, at cursor) error {
