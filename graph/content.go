@@ -15,7 +15,7 @@ type ContentQuery struct {
 type Change struct {
 	Seq     int64
 	Content ID
-	Entry   []byte // nil if the content was deleted
+	Entry   []byte // nil if, and only if, the content was deleted
 	Model   string // of Vector; empty if there is none
 	Vector  []byte
 }
@@ -44,7 +44,8 @@ type ContentReader interface {
 }
 
 // ContentWriter writes contents and the graph around them. Each content that
-// is put, deleted or given a vector takes the next number of the change sequence.
+// is put, deleted or given a vector takes the next number of the change
+// sequence. What is passed over takes none.
 type ContentWriter interface {
 	// PutContents stores contents, files each under every pair of its cues and
 	// tags, and joins it to its sources and influences, which exist. A replaced

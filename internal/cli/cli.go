@@ -99,7 +99,7 @@ reconstructs answers from it. It works with no model and no server to set up.`,
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
 		a.distillCommand(), a.askCommand(), a.serveCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
-		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.doctorCommand(), a.versionCommand(),
+		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	return root
 }
