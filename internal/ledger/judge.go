@@ -206,7 +206,7 @@ func (c *commit) revise(p Revision) {
 	}
 	r.Identify()
 	c.book.Revisions[r.ID] = r
-	c.Outcome.Revisions++
+	c.Revisions++
 }
 
 func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
