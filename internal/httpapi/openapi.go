@@ -49,6 +49,7 @@ func apiConfig(version string) huma.Config {
 }
 
 func finishOperation(_ *huma.OpenAPI, op *huma.Operation) {
+	op.RequestBody, _ = op.Metadata[bodyKey].(*huma.RequestBody)
 	for _, p := range op.Parameters {
 		if p.In == "path" {
 			p.Schema.MinLength = new(1)

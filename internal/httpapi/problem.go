@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ const (
 	mostFaults, faultBytes = 10, 300
 )
 
+var missingProperty = regexp.MustCompile(`^expected required property (\w+) to be present$`)
+
 func problem(status int, format string, args ...any) *huma.ErrorModel {
 	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
 }
@@ -42,11 +45,14 @@ func fieldProblem(status int, field, format string, args ...any) *huma.ErrorMode
 func schemaProblem(status int, faults []*huma.ErrorDetail) *huma.ErrorModel {
 	p := problem(status, "")
 	for _, fault := range faults[:min(len(faults), mostFaults)] {
-		field := fault.Location
+		field, reason := fault.Location, fault.Message
+		if missing := missingProperty.FindStringSubmatch(reason); missing != nil {
+			field, reason = field+"."+missing[1], "is required"
+		}
 		if _, within, ok := strings.Cut(field, "."); ok {
 			field = within
 		}
-		p.Errors = append(p.Errors, &huma.ErrorDetail{Location: text.Head(field, faultBytes), Message: text.Head(fault.Message, faultBytes)})
+		p.Errors = append(p.Errors, &huma.ErrorDetail{Location: text.Head(field, faultBytes), Message: text.Head(reason, faultBytes)})
 	}
 	p.Detail = p.Errors[0].Location + ": " + p.Errors[0].Message
 	return p

@@ -19,6 +19,9 @@ const (
 	jsonType = "application/json"
 	// accessKey is the OpenAPI extension that says what a key must grant: read or write.
 	accessKey = "x-access"
+	// bodyKey carries a route's body past huma.Register to finishOperation. Were
+	// huma to know of it sooner, it would read the body itself, without our limits.
+	bodyKey = "body"
 )
 
 // route describes an operation that touches memory. Every one is guarded.
@@ -125,7 +128,7 @@ func (s *server) operation(rt route) huma.Operation {
 	}
 	op := huma.Operation{
 		OperationID: rt.id, Method: rt.method, Path: rt.path, Tags: []string{rt.tag}, Summary: rt.summary, Description: rt.doc,
-		RequestBody: rt.body, Extensions: map[string]any{accessKey: needs},
+		Metadata: map[string]any{bodyKey: rt.body}, Extensions: map[string]any{accessKey: needs},
 		// A misspelt dry_run must not go unnoticed.
 		RejectUnknownQueryParameters: true,
 		Security:                     []map[string][]string{{securityScheme: {}}, {}},
