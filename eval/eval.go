@@ -59,6 +59,9 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 		return nil, err
 	}
 	if err := r.measure(ctx); err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("interrupted: %w", ctx.Err())
+		}
 		return nil, fmt.Errorf("%w (%d of %d questions are saved: run it again with --resume to go on)", err, r.journal.count(), len(r.plan.questions))
 	}
 	summary := r.summarise()

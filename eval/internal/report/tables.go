@@ -121,12 +121,12 @@ func (s *Summary) retrieval() table {
 		}
 		t.add(arm.Name, append(cells, differenceCell(arm.Differences[All][headline]))...)
 	}
-	return t.marked(1, len(s.bench.Tabled))
+	return t.marked(len(s.bench.Tabled))
 }
 
-// marked marks the best of each column from first to last.
-func (t table) marked(first, last int) table {
-	for col := first; col <= last && len(t.Rows) > 1; col++ {
+// marked marks the best of each column of figures, up to last.
+func (t table) marked(last int) table {
+	for col := 1; col <= last && len(t.Rows) > 1; col++ {
 		best := 0.0
 		for _, row := range t.Rows {
 			best = max(best, row[col].mean)
@@ -147,7 +147,7 @@ func (s *Summary) answers() table {
 		all := arm.Figures[All]
 		t.add(arm.Name, figureCell(all[F1]), figureCell(all[Correct]), figureCell(all[Abstained]), figureCell(arm.Figures[s.bench.Apart][Abstained]))
 	}
-	return t.marked(1, 2)
+	return t.marked(2)
 }
 
 func (s *Summary) byCategory(score string) table {
@@ -166,7 +166,7 @@ func (s *Summary) byCategory(score string) table {
 		}
 		t.add(arm.Name, cells...)
 	}
-	return t.marked(1, len(s.Groups)-1)
+	return t.marked(len(s.Groups)-1)
 }
 
 func (s *Summary) updates() table {
@@ -177,7 +177,7 @@ func (s *Summary) updates() table {
 	for _, arm := range s.Arms {
 		t.add(arm.Name, figureCell(arm.Figures[All][NewestReturned]), figureCell(arm.Figures[All][NewestFirst]))
 	}
-	return t.marked(1, 2)
+	return t.marked(2)
 }
 
 func (s *Summary) recallCost() table {
