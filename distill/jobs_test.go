@@ -95,7 +95,7 @@ func TestAnOutageEndsTheRunAndTheNextRunCatchesUp(t *testing.T) {
 func TestAnExpiredLeaseIsTakenOver(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.add("c", trips(2)...)
-		id := r.windows(false)[0].ID
+		id := r.windows()[0].ID
 		var dead graph.Job
 		require.NoError(r, r.space.Update(r.Context(), func(tx graph.Tx) (err error) {
 			dead, _, err = r.cfg.Policy.Claim(r.Context(), tx, id, time.Now(), true)
@@ -116,7 +116,7 @@ func TestALateWorkerCommitsNothing(t *testing.T) {
 		})
 		stop := r.start(distill.New(r.cfg), distill.Options{})
 		<-asked
-		job := r.windows(false)[0]
+		job := r.windows()[0]
 		require.NoError(r, r.space.Update(r.Context(), func(tx graph.Tx) error {
 			job.Due = time.Now() // as if the worker had been frozen for the hour
 			return tx.PutJobs(r.Context(), []graph.Job{job})
@@ -138,9 +138,9 @@ func TestAHeartbeatKeepsTheLease(t *testing.T) {
 		asked, _ := r.stall(faithful)
 		r.start(distill.New(r.cfg), distill.Options{})
 		<-asked
-		claimed := r.windows(false)[0]
-		r.eventually("renewed", func() bool { return r.windows(false)[0].Due.After(claimed.Due) })
-		assert.Equal(r, claimed.Fence, r.windows(false)[0].Fence)
+		claimed := r.windows()[0]
+		r.eventually("renewed", func() bool { return r.windows()[0].Due.After(claimed.Due) })
+		assert.Equal(r, claimed.Fence, r.windows()[0].Fence)
 	})
 }
 
@@ -153,7 +153,7 @@ func TestCancellingHandsLeasesBack(t *testing.T) {
 		report, err := stop()
 		require.ErrorIs(r, err, context.Canceled)
 		assert.Equal(r, "cancelled", report.Stopped)
-		job := r.windows(false)[0]
+		job := r.windows()[0]
 		assert.True(r, queue.Fresh(job) && queue.Ready(job, time.Now(), false), "%+v", job)
 	})
 }

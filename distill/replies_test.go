@@ -17,12 +17,12 @@ import (
 )
 
 func TestWrappedRepliesAreUsedUnchanged(t *testing.T) {
-	const real = `{"events":[{"src":[1],"text":"Ada fixed the parser with a ` + "```json" + ` fence."}]}`
+	const object = `{"events":[{"src":[1],"text":"Ada fixed the parser with a ` + "```json" + ` fence."}]}`
 	eachStore(t, func(r *rig) {
 		for name, raw := range map[string]string{
-			"fenced":  "```json\n" + real + "\n```",
-			"prose":   "Here are the notes:\n" + real,
-			"thought": `<think>{"events":[{"src":[1],"text":"Ada drafted a parser."}]}</think>` + real,
+			"fenced":  "```json\n" + object + "\n```",
+			"prose":   "Here are the notes:\n" + object,
+			"thought": `<think>{"events":[{"src":[1],"text":"Ada drafted a parser."}]}</think>` + object,
 		} {
 			report := r.distils(name, raw, ada("2023-03-10", "I fixed the parser with a json fence."))
 			assert.Equal(r, 1, report.Calls, name)

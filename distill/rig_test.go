@@ -198,9 +198,9 @@ func (r *rig) current(kind graph.Kind) (texts []string) {
 	return texts
 }
 
-func (r *rig) windows(parked bool) []graph.Job {
+func (r *rig) windows() []graph.Job {
 	r.Helper()
-	jobs, err := r.cfg.Store.Jobs(r.Context(), graph.JobQuery{Space: r.space.Name(), Kind: graph.WindowJob, Parked: parked, Limit: 1000})
+	jobs, err := r.cfg.Store.Jobs(r.Context(), graph.JobQuery{Space: r.space.Name(), Kind: graph.WindowJob, Limit: 1000})
 	require.NoError(r, err)
 	return jobs
 }
