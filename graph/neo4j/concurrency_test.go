@@ -67,6 +67,18 @@ func TestAWaitingWriterCanGiveUp(t *testing.T) {
 	require.NoError(t, touch(t.Context(), other))
 }
 
+func TestCloseEndsCallsUnderWay(t *testing.T) {
+	space, _ := newSpace(t)
+	store := storetest.Open(t, storetest.Neo4jURL(t))
+	update(t, space, func(ctx context.Context, _ graph.Tx) error {
+		var closer errgroup.Group
+		closer.Go(func() error { time.Sleep(100 * time.Millisecond); return store.Close() })
+		assert.ErrorContains(t, touch(ctx, store.Space(space.Name())), "the store is closed")
+		return closer.Wait()
+	})
+	assert.ErrorContains(t, store.Ping(t.Context()), "the store is closed")
+}
+
 // Large commits are seen in part for long enough that a reader meets them.
 // They also leave data enough to plan the queries for.
 func TestAFollowerOfLargeCommitsMissesNothing(t *testing.T) {

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync/atomic"
+	"slices"
+	"sync"
 	"time"
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
@@ -32,7 +33,12 @@ type database struct {
 	pool   driver.DriverWithContext
 	prober driver.DriverWithContext // apart from pool, which may be exhausted
 	probes singleflight.Group
-	closed atomic.Bool
+
+	// The driver must not be closed while it is in use.
+	life  context.Context // ends when closing starts
+	stop  context.CancelFunc
+	mu    sync.Mutex // orders new users against stop
+	users sync.WaitGroup
 }
 
 func newDatabase(t target) (*database, error) {
@@ -45,6 +51,7 @@ func newDatabase(t target) (*database, error) {
 		address += "?" + t.routing
 	}
 	db := &database{target: t}
+	db.life, db.stop = context.WithCancel(context.Background())
 	for _, d := range []*driver.DriverWithContext{&db.pool, &db.prober} {
 		var err error
 		*d, err = driver.NewDriverWithContext(address, auth, func(c *config.Config) {
@@ -62,8 +69,23 @@ func newDatabase(t target) (*database, error) {
 	return db, nil
 }
 
+// use counts the caller among the driver's users, until it calls users.Done.
+func (db *database) use() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.life.Err() != nil {
+		return errClosed
+	}
+	db.users.Add(1)
+	return nil
+}
+
+// close cuts short the requests under way, and waits for open transactions to end.
 func (db *database) close() error {
-	db.closed.Store(true)
+	db.mu.Lock()
+	db.stop()
+	db.mu.Unlock()
+	db.users.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), probeFor)
 	defer cancel()
 	return errors.Join(db.pool.Close(ctx), db.prober.Close(ctx))
@@ -75,28 +97,32 @@ func (db *database) session(ctx context.Context) driver.SessionWithContext {
 	return db.pool.NewSession(ctx, driver.SessionConfig{DatabaseName: db.target.database, AccessMode: driver.AccessModeWrite})
 }
 
-func (db *database) run(ctx context.Context, query string, p params) ([]row, error) {
-	var rows []row
-	err := retry(ctx, transient, func() error {
-		return db.watch(ctx, func(ctx context.Context) error {
-			session := db.session(ctx)
-			defer session.Close(ctx)
-			result, err := session.Run(ctx, queries[query], params{"p": p})
-			if err != nil {
-				return err
-			}
-			if rows, err = collect(ctx, result); err != nil {
-				return err
-			}
-			for _, r := range rows {
-				if r["intact"] == false {
-					return errTorn
-				}
-			}
-			return nil
-		})
+func (db *database) run(ctx context.Context, query string, p params) (rows []row, err error) {
+	err = retry(ctx, transient, func() (err error) {
+		rows, _, err = db.once(ctx, queries[query], p)
+		if err == nil && slices.ContainsFunc(rows, func(r row) bool { return r["intact"] == false }) {
+			rows, err = nil, errTorn
+		}
+		return err
 	})
 	return rows, db.explain(ctx, query, err)
+}
+
+// once runs a statement as a transaction, and returns the driver's error as it is.
+func (db *database) once(ctx context.Context, statement string, p params) (rows []row, summary driver.ResultSummary, err error) {
+	err = db.watch(ctx, func(ctx context.Context) error {
+		session := db.session(ctx)
+		defer session.Close(ctx)
+		result, err := session.Run(ctx, statement, params{"p": p})
+		if err == nil {
+			rows, err = collect(ctx, result)
+		}
+		if err == nil {
+			summary, err = result.Consume(ctx)
+		}
+		return err
+	})
+	return rows, summary, err
 }
 
 // collect reads a result to its end, and unpacks the list in its one record.
@@ -142,11 +168,16 @@ func (db *database) watch(ctx context.Context, request func(context.Context) err
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := db.use(); err != nil {
+		return err
+	}
+	defer db.users.Done()
 	// The driver heeds cancellation only in a context that also has a deadline.
 	ctx, release := context.WithTimeout(ctx, 24*time.Hour)
 	defer release()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	defer context.AfterFunc(db.life, func() { cancel(errClosed) })()
 	timer := time.AfterFunc(probeAfter, func() {
 		for !db.silent() {
 			if sleep(ctx, probeAfter) != nil {
@@ -166,7 +197,11 @@ func (db *database) watch(ctx context.Context, request func(context.Context) err
 // silent reports whether a probe got neither an answer nor a refusal from the server.
 func (db *database) silent() bool {
 	_, err, _ := db.probes.Do("", func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), probeFor)
+		if err := db.use(); err != nil {
+			return nil, err
+		}
+		defer db.users.Done()
+		ctx, cancel := context.WithTimeout(db.life, probeFor)
 		defer cancel()
 		err := db.prober.VerifyConnectivity(ctx)
 		if err != nil && code(err) == "" && ctx.Err() == nil {

@@ -60,7 +60,7 @@ func (db *database) explain(ctx context.Context, op string, err error) error {
 	switch c := code(err); {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s: %w", prefix, ctx.Err())
-	case db.closed.Load():
+	case db.life.Err() != nil:
 		return fmt.Errorf("%s: %w", prefix, errClosed)
 	case c == "Neo.ClientError.Security.Unauthorized" || c == "Neo.ClientError.Security.AuthenticationRateLimit":
 		return fmt.Errorf("%s: the server refused the user or password: check user:password@ in the store URL (%s)", prefix, c)

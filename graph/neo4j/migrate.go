@@ -14,34 +14,20 @@ import (
 // prepare makes the first contact, and migrates if need be. With nothing to
 // migrate it costs one query.
 func (db *database) prepare(ctx context.Context) error {
-	var version int
-	var name string
-	err := retry(ctx, transient, func() error {
-		return db.watch(ctx, func(ctx context.Context) error {
-			session := db.session(ctx)
-			defer session.Close(ctx)
-			result, err := session.Run(ctx, queries["schema_version"], nil)
-			if err != nil {
-				return err
-			}
-			rows, err := collect(ctx, result)
-			if err != nil {
-				return err
-			}
-			summary, err := result.Consume(ctx)
-			if err == nil {
-				version, name = first(rows).int("version"), summary.Database().Name()
-			}
-			return err
-		})
+	var rows []row
+	var summary driver.ResultSummary
+	err := retry(ctx, transient, func() (err error) {
+		rows, summary, err = db.once(ctx, queries["schema_version"], nil)
+		return err
 	})
 	if err != nil {
 		return db.explain(ctx, "connect", err)
 	}
 	// Without the name, the driver would ask for it before every query.
 	if db.target.database == "" {
-		db.target.database = name
+		db.target.database = summary.Database().Name()
 	}
+	version := first(rows).int("version")
 	if version < len(migrations) {
 		return db.migrate(ctx)
 	}
@@ -103,15 +89,8 @@ func (db *database) alter(ctx context.Context, statements ...string) error {
 	raced := func(err error) bool { return transient(err) || strings.Contains(code(err), ".Schema.") }
 	for _, statement := range statements {
 		err := retry(ctx, raced, func() error {
-			return db.watch(ctx, func(ctx context.Context) error {
-				session := db.session(ctx)
-				defer session.Close(ctx)
-				result, err := session.Run(ctx, statement, nil, driver.WithTxTimeout(0))
-				if err == nil {
-					_, err = result.Consume(ctx)
-				}
-				return err
-			})
+			_, _, err := db.once(ctx, statement, nil)
+			return err
 		})
 		if err != nil {
 			return db.explain(ctx, "migrate", err)

@@ -22,6 +22,9 @@ type transaction struct {
 
 // begin returns the driver's error as it is. The caller must call end.
 func (db *database) begin(ctx context.Context) (*transaction, error) {
+	if err := db.use(); err != nil {
+		return nil, err
+	}
 	t := &transaction{db: db, session: db.session(ctx)}
 	err := db.watch(ctx, func(ctx context.Context) (err error) {
 		t.tx, err = t.session.BeginTransaction(ctx, driver.WithTxTimeout(longestTransaction))
@@ -63,4 +66,5 @@ func (t *transaction) end(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeFor)
 	defer cancel()
 	_ = t.session.Close(ctx)
+	t.db.users.Done()
 }
