@@ -1,0 +1,70 @@
+// How contents, their scores and their sources look wherever they appear.
+
+import { h } from "./dom.js";
+import { day, span } from "./format.js";
+import { href } from "./route.js";
+import { prose } from "./ui.js";
+
+const shownSources = 3;
+
+/** @param {Kind} kind */
+export const kindBadge = (kind) => h("span", `badge ${kind}`, kind);
+
+/** @param {Content} content */
+export const stateBadge = (content) => content.outdated && h("span", "badge stale", content.retracted ? "retracted" : "outdated");
+
+/** @param {number} value from 0 to 1 */
+export function score(value) {
+  const bar = h("i", { "aria-hidden": "true" });
+  bar.style.setProperty("--part", `${Math.round(value * 100)}%`);
+  return h("span", { class: "score", title: "Score, from 0 to 1" }, h("span", "unseen", "score "), bar, value.toFixed(2));
+}
+
+/**
+ * @param {string} space
+ * @param {Source} source
+ */
+export const sourceHref = (space, source) => href(space, "conversations", { id: source.conversation, message: source.message });
+
+/**
+ * @param {string} space
+ * @param {Source[]} sources
+ */
+export function sourceLinks(space, sources) {
+  return [
+    sources.slice(0, shownSources).map((source) =>
+      h("a", { class: "source", href: sourceHref(space, source), title: "Open the message in its conversation" },
+        `${source.conversation} › ${source.message}`)),
+    sources.length > shownSources && h("span", "", `and ${sources.length - shownSources} more`),
+  ];
+}
+
+/**
+ * @param {string} space
+ * @param {string} cue
+ * @param {string} [style]
+ */
+export const cueLink = (space, cue, style = "chip") => h("a", { class: style, dir: "auto", href: href(space, "graph", { cue }) }, cue);
+
+/**
+ * Says who said a content and when, and when it happened if that is another day.
+ * @param {Content} content
+ */
+export function provenance(content) {
+  const said = content.said_at ? day(content.said_at) : "";
+  const happened = span(content.happened);
+  const verb = content.kind !== "fact" ? "happened" : content.outdated ? "held" : "holds";
+  return [content.speaker || content.role, said, happened && happened !== said && `${verb} ${happened}`].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {string} space
+ * @param {Content} content
+ * @param {{before?: Child, after?: Child, foot?: Child}} [extras] around its first line, and in its last
+ */
+export function contentCard(space, content, { before, after, foot } = {}) {
+  return h("article", content.outdated ? "content outdated" : "content",
+    h("div", "meta", before, kindBadge(content.kind), stateBadge(content), h("span", "grow", provenance(content)), after),
+    prose(content.text, 320),
+    h("div", "meta", sourceLinks(space, content.sources), h("a", { href: href(space, "note", { id: content.id }) }, "Details"), foot));
+}

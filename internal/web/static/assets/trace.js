@@ -1,0 +1,142 @@
+// Draws the rounds of a recall as they arrive.
+
+import { cueLink, kindBadge, score } from "./content.js";
+import { h } from "./dom.js";
+import { count } from "./format.js";
+import { Hops } from "./hops.js";
+import { href } from "./route.js";
+import { columns, limb, tree } from "./tree.js";
+import { groups } from "./ui.js";
+
+/** @type {Map<string, string>} */
+const origins = new Map([["question", "in the question"], ["model", "from the model"], ["nearest", "near the question"], ["alias", "another name"]]);
+
+/** @type {Map<string, string>} */
+const ways = new Map([
+  ["terms", "same words"], ["vector", "similar meaning"], ["time", "same time"],
+  ["speaker", "same speaker"], ["neighbour", "nearby message"], ["link", "linked note"],
+]);
+
+export class Trace {
+  /** @type {Map<string, {number: number, node: HTMLElement}>} what has been read, by id */
+  #read = new Map();
+  /** @type {Map<string, RoundCue>} */
+  #cues = new Map();
+  #space;
+  #hops;
+  element = h("div", "trace", columns());
+
+  /** @param {Visit} visit */
+  constructor({ space, signal }) {
+    this.#space = space;
+    this.#hops = new Hops(this.element, signal);
+  }
+
+  /** @param {Round} round */
+  add(round) {
+    for (const cue of round.cues) this.#cues.set(cue.name, cue);
+    for (const reading of round.read) {
+      const number = this.#read.size + 1;
+      if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, node: this.#content(reading, number) });
+    }
+    const direct = round.read.filter((reading) => !reading.cue);
+    const fruitful = new Set(round.read.flatMap((reading) => reading.cue || []));
+    const walked = new Set([...fruitful, ...[...round.tags, ...round.pruned].map((path) => path.cue)]);
+    const idle = round.cues.filter((cue) => !walked.has(cue.name));
+    const tokens = round.input_tokens + round.output_tokens;
+    this.element.append(h("section", "round",
+      h("header", "",
+        h("h3", "", `Round ${round.number}`),
+        h("span", "muted", `${count(round.read.length, "content")} read · ${tokens ? count(tokens, "token") : "no tokens"}`)),
+      tree([
+        ...[...fruitful].map((name) => this.#cue(name, round)),
+        ...(direct.length ? [this.#direct(direct)] : []),
+        ...[...walked].filter((name) => !fruitful.has(name)).map((name) => this.#cue(name, round)),
+      ]),
+      idle.length > 0 && h("p", "meta idle", "Cues that opened no path:", idle.map((cue) => cueLink(this.#space, cue.name, "chip quiet"))),
+      round.navigator === "model" && h("div", "thought",
+        h("p", { dir: "auto" }, h("b", "", "The model: "), round.reasoning || "gave no reasoning."),
+        round.moves && h("p", "meta", "It asked for", round.moves.map((move) => h("code", "", move))))));
+  }
+
+  /**
+   * Marks what the answer rests on.
+   * @param {string[]} ids
+   */
+  cite(ids) {
+    for (const id of ids) {
+      const node = this.#read.get(id)?.node;
+      node?.classList.add("cited");
+      node?.querySelector(".badge")?.after(h("span", "badge cited", "cited"));
+    }
+  }
+
+  /**
+   * Returns the number under which a content was drawn.
+   * @param {string | undefined} id
+   */
+  mark(id) {
+    const read = this.#read.get(id ?? "");
+    return read && h("span", "mark", read.number);
+  }
+
+  /**
+   * @param {string} name
+   * @param {Round} round
+   */
+  #cue(name, round) {
+    const read = round.read.filter((reading) => reading.cue === name);
+    const opened = groups(read, (reading) => reading.tag ?? "");
+    const paths = [...round.tags, ...round.pruned].filter((path) => path.cue === name);
+    const others = paths.filter((path) => !opened.some(([tag]) => tag === path.tag));
+    const limbs = opened.map(([tag, readings]) =>
+      limb(tagNode(tag, paths.find((path) => path.tag === tag)), this.#leaves(readings)));
+    const dead = !read.length && others.every((path) => round.pruned.includes(path));
+    if (others.length) {
+      const nodes = others.map((path) => tagNode(path.tag, path, round.pruned.includes(path)));
+      limbs.push(limb(nodes, [], "rest"));
+    }
+
+    const from = this.#cues.get(name)?.from ?? "";
+    const source = this.#read.get(from);
+    const node = h("div", source ? "node cue hop" : "node cue",
+      cueLink(this.#space, name, "name"),
+      h("small", "", source ? ["hop from ", this.mark(from)] : origins.get(from)));
+    if (source && read.length) this.#hops.add(source.node, node);
+    return limb(node, limbs, dead ? "pruned" : "");
+  }
+
+  /** @param {Reading[]} readings that no path led to */
+  #direct(readings) {
+    return limb(h("div", "node plain", "No cue", h("small", "", "found directly")),
+      groups(readings, (reading) => reading.via).map(([via, found]) => limb(h("div", "node plain", ways.get(via) ?? via), this.#leaves(found))));
+  }
+
+  /** @param {Reading[]} readings */
+  #leaves(readings) {
+    return readings.map((reading) => limb(this.#read.get(reading.id)?.node));
+  }
+
+  /**
+   * @param {Reading} reading
+   * @param {number} number
+   */
+  #content(reading, number) {
+    const from = !reading.cue && this.mark(reading.from);
+    return h("a", { class: "node leaf", href: href(this.#space, "note", { id: reading.id }) },
+      h("span", "meta", h("span", "mark", number), kindBadge(reading.kind), h("span", "grow", from && ["by way of ", from]), score(reading.score)),
+      h("span", { class: "text", dir: "auto" }, reading.text));
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {RoundTag} [path] unless it was not among the best scored
+ * @param {boolean} [pruned]
+ */
+function tagNode(name, path, pruned) {
+  return h("div", { class: pruned ? "node tag pruned" : "node tag", title: path && count(path.contents, "content") },
+    h("span", { class: "name", dir: "auto" }, name || "any tag"),
+    pruned && h("span", "unseen", " pruned "),
+    path && score(path.score));
+}

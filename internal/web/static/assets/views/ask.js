@@ -1,0 +1,150 @@
+// Ask: a question, its rounds as they arrive, the answer and the evidence.
+
+import * as api from "../api.js";
+import { contentCard, score, sourceHref } from "../content.js";
+import { fill, h } from "../dom.js";
+import { clip, number } from "../format.js";
+import { go, href } from "../route.js";
+import { Trace } from "../trace.js";
+import { button, empty, form, importLink, problem, select, stats, submitButton } from "../ui.js";
+
+/** @type {{address: string, writes: number, rounds: Round[], result: Recalled} | undefined} kept so that going back costs nothing */
+let last;
+/** The address that the user has just submitted. A mere link never spends tokens. */
+let submitted = "";
+
+/** @param {Visit} visit */
+export async function ask(visit) {
+  const { space, params, signal } = visit;
+  const question = params.get("q") ?? "";
+  const mode = params.get("mode") === "fast" || !api.server.deep ? "fast" : "deep";
+  const input = h("input", {
+    type: "search", required: true, value: question, dir: "auto", autocomplete: "off",
+    placeholder: "Ask what it remembers…", "aria-label": "Question", "data-start": true,
+  });
+  const modes = select({ deep: "Deep: the model answers", fast: "Fast: no model" }, mode);
+  modes.ariaLabel = "Mode";
+  modes.options[0].disabled = !api.server.deep;
+  const submit = () => {
+    submitted = href(space, "ask", { q: input.value, mode: modes.value });
+    go(submitted);
+  };
+  const top = [h("h1", "unseen", "Ask"), form("search ask", submit, input, modes, submitButton("Ask"))];
+  if (!question) return [top, welcome(space, await api.conversations(space, { limit: 1 }, signal))];
+
+  const address = href(space, "ask", { q: question, mode });
+  const asked = submitted === address;
+  submitted = "";
+  const known = !asked && last?.address === address && last.writes === api.server.writes ? last : undefined;
+  if (mode === "deep" && !asked && !known) return [top, empty("Ready to ask", "A deep recall spends tokens, so it waits until you press Ask.")];
+  return [top, recall(visit, { question, mode }, address, known)];
+}
+
+/**
+ * @param {string} space
+ * @param {Paged<unknown>} conversations
+ */
+function welcome(space, conversations) {
+  if (!conversations.items.length) return empty("This space has no messages yet", importLink(space), ", or have an agent add messages over HTTP or MCP.");
+  const steps = {
+    Cues: "The names and words of your question, and later those found in evidence.",
+    Tags: "What each cue leads to. Paths are scored by their labels, and weak ones are pruned unread.",
+    Contents: "The messages, events and facts that were read. Each can give a cue for the next round.",
+  };
+  return h("div", "welcome",
+    h("h2", "", "See why it remembers what it does"),
+    h("ol", "", Object.entries(steps).map(([name, text]) => h("li", "card", h("h3", "", name), h("p", "muted", text)))),
+    !api.server.deep && h("p", "muted", "This server has no chat model, so you get evidence and no answer. ", h("code", "", "RECOLLECT_LLM_MODEL"), " names one."));
+}
+
+/**
+ * @param {Visit} visit
+ * @param {{question: string, mode: string}} request
+ * @param {string} address
+ * @param {typeof last} known
+ */
+function recall(visit, request, address, known) {
+  const trace = new Trace(visit);
+  const stop = new AbortController();
+  const progress = h("p", "grow working", "Reconstructing…");
+  const outcome = h("section", { class: "card outcome", "aria-live": "polite" }, progress, button("Stop", () => stop.abort()));
+  const evidence = h("section", "evidence");
+  const body = h("div", { class: "recall", hidden: true }, h("section", "", h("div", "title", h("h2", "", "How it got there"), legend()), trace.element), evidence);
+  /** @type {Round[]} */
+  const rounds = [];
+  /** @param {Round} round */
+  const onRound = (round) => {
+    rounds.push(round);
+    trace.add(round);
+    body.hidden = false;
+    fill(progress, `Round ${round.number} is done, ${number(rounds.reduce((sum, r) => sum + r.input_tokens + r.output_tokens, 0))} tokens so far…`);
+  };
+  const { writes } = api.server;
+  known?.rounds.forEach(onRound);
+  const pending = known ? Promise.resolve(known.result) : api.recall(visit.space, request, onRound, AbortSignal.any([visit.signal, stop.signal]));
+  pending.then((result) => {
+    last = { address, writes, rounds, result };
+    trace.cite(result.citations ?? []);
+    fill(outcome, verdict(visit.space, result, trace), usage(result, rounds.length));
+    fill(evidence, evidenceList(visit.space, result, trace));
+  }, (error) => {
+    const again = () => {
+      submitted = address;
+      go();
+    };
+    outcome.replaceWith(problem(stop.signal.aborted ? "Stopped before the end." : error, again));
+  });
+  return [outcome, body];
+}
+
+function legend() {
+  return h("p", "meta legend", h("span", "followed", "followed"), h("span", "cut", "pruned"), h("span", "hopped", "hop"));
+}
+
+/**
+ * @param {string} space
+ * @param {Recalled} result
+ * @param {Trace} trace
+ */
+function verdict(space, result, trace) {
+  const [best] = result.evidence;
+  const found = result.status !== "not_found" && best;
+  const cited = result.evidence.filter(({ id }) => result.citations?.includes(id));
+  const advice = best ? "The evidence is the nearest that it came." : "No memory bears on this. Try a name, or other words.";
+  const [title, text] = !found ? ["Not found", result.answer || advice] : result.answer ? ["Answer", result.answer] : ["Best evidence", clip(best.text, 320)];
+  return h("div", "verdict",
+    h("h2", "", title),
+    h("p", { class: "answer", dir: "auto" }, text),
+    h("ul", { class: "citations", "aria-label": "Citations" }, (found && !result.answer ? [best] : cited).map((item) =>
+      h("li", "", h("a", { href: item.sources.length ? sourceHref(space, item.sources[0]) : href(space, "note", { id: item.id }) },
+        trace.mark(item.id), h("span", { dir: "auto" }, result.answer ? clip(item.text, 90) : "Open it in its conversation"))))),
+    result.warnings.map((warning) => h("p", "notice", warning)));
+}
+
+/**
+ * @param {Recalled} result
+ * @param {number} rounds
+ */
+function usage({ usage: spent }, rounds) {
+  return stats({
+    Rounds: rounds,
+    Scored: number(spent.contents_scored),
+    Read: number(spent.contents_read),
+    "Model calls": spent.llm_calls,
+    "Tokens in": number(spent.input_tokens),
+    "Tokens out": number(spent.output_tokens),
+  });
+}
+
+/**
+ * @param {string} space
+ * @param {Recalled} result
+ * @param {Trace} trace
+ */
+function evidenceList(space, result, trace) {
+  return result.evidence.length > 0 && [
+    h("div", "title", h("h2", "", "Evidence"), h("p", "meta", "best first")),
+    h("div", "card list", result.evidence.map((item) => contentCard(space, item, { before: trace.mark(item.id), foot: score(item.score) }))),
+    h("details", "after", h("summary", "", "As an agent’s prompt gets it"), h("pre", "", result.context)),
+  ];
+}
