@@ -98,7 +98,7 @@ reconstructs answers from it. It works with no model and no server to set up.`,
 	root.SetVersionTemplate("recollect {{.Version}}\n")
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
-		a.distillCommand(), a.askCommand(), a.serveCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
+		a.distillCommand(), a.askCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
 		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	return root

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/httpapi"
+	"github.com/recollect/recollect/internal/mcp"
 	"github.com/recollect/recollect/internal/web"
 )
 
@@ -17,11 +18,13 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: "Listens on loopback. To listen elsewhere, first create a key with `recollect keys create`.", Args: cobra.NoArgs,
 	}
 	cfg := httpapi.Config{Version: version(), Inspector: web.Handler()}
+	var mcpSpace string
 	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
 		f.StringVar(&cfg.Addr, "addr", httpapi.DefaultAddr, "the address to listen on")
 		f.BoolVar(&cfg.AllowNoKeys, "allow-no-keys", false, "listen beyond loopback although the store has no keys")
 		f.StringSliceVar(&cfg.AllowedHosts, "allowed-hosts", nil, "names that a request's Host may have, besides localhost and addresses")
 		f.StringSliceVar(&cfg.AllowedOrigins, "allowed-origins", nil, "web origins whose pages may call the API")
+		f.StringVar(&mcpSpace, "space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none; all spaces are served even so")
 		f.IntVar(&cfg.Workers, "parallel", 4, "windows that are with the model at once; 0 leaves background work to others")
 		f.Int64Var(&cfg.MaxBodyBytes, "max-body-bytes", httpapi.DefaultMaxBodyBytes, "the largest JSON request")
 		f.Int64Var(&cfg.MaxUploadBytes, "max-upload-bytes", httpapi.DefaultMaxUploadBytes, "the largest history file or export")
@@ -44,6 +47,10 @@ func (a *app) serveCommand() *cobra.Command {
 		opts.Logger = a.logger(slog.LevelInfo)
 		cfg.Logger = opts.Logger
 		return a.withMemory(cmd.Context(), opts, func(memory *recollect.Memory) error {
+			if _, err := memory.Space(mcpSpace); err != nil {
+				return asUsage(err)
+			}
+			cfg.MCP = mcp.Handler(memory, mcp.Config{Space: mcpSpace, Budget: cfg.Budget, Timeout: cfg.RequestTimeout, Logger: cfg.Logger, Version: cfg.Version})
 			return httpapi.Serve(cmd.Context(), memory, cfg, func(addr string) {
 				cfg.Logger.Info("listening", "url", "http://"+addr, "mode", memory.DefaultMode(), "version", cfg.Version)
 			})

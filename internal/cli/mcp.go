@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/mcp"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "mcp", Short: "Serve one space to an MCP client over standard input and output",
+		Long: `An MCP client starts this command and talks to it. It distils in the background,
+logs to standard error, and ends when its input does. For MCP over HTTP, see serve.`,
+		Example: `  in a client's configuration:
+  {"mcpServers": {"recollect": {"command": "recollect", "args": ["mcp", "--space", "ada"]}}}`,
+		Args: cobra.NoArgs,
+	}
+	cfg := mcp.Config{Version: version()}
+	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
+		f.StringVar(&cfg.Space, "space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
+		f.BoolVar(&cfg.ReadOnly, "read-only", false, "offer no tool that writes, and do no background work")
+	})
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		opts := a.options()
+		opts.Logger = a.logger(slog.LevelWarn)
+		cfg.Logger = opts.Logger
+		return a.withMemory(cmd.Context(), opts, func(memory *recollect.Memory) error {
+			if _, err := memory.Space(cfg.Space); err != nil {
+				return asUsage(err)
+			}
+			if a.onTerminal() {
+				a.notef("Waiting for an MCP client on standard input. Ctrl-C ends this.")
+			}
+			return mcp.ServeStdio(cmd.Context(), memory, cfg, a.Stdin, a.Stdout)
+		})
+	}
+	return cmd
+}

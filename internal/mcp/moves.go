@@ -1,0 +1,64 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/recollect/recollect"
+)
+
+const defaultListed = 20
+
+type listTagsArgs struct {
+	Cues  []string `json:"cues" jsonschema:"Names, things, places or actions, of a word or two each."`
+	Limit int      `json:"limit,omitempty" jsonschema:"The most paths to return; 20 by default."`
+}
+
+type paths struct {
+	Note  string             `json:"note"`
+	Paths []recollect.Branch `json:"paths"`
+	More  bool               `json:"more,omitempty"`
+}
+
+func (c *client) listTags(ctx context.Context, in listTagsArgs) (out paths, err error) {
+	limit := cmp.Or(in.Limit, defaultListed)
+	branches, err := c.space.Branches(ctx, in.Cues, limit+1)
+	out.Paths, out.More = firstOf(branches, limit)
+	out.Note = noteFor(len(branches), "Nothing is filed under these cues. Try others, or recall, which also searches by meaning.")
+	return out, err
+}
+
+type openTagArgs struct {
+	Cue   string `json:"cue" jsonschema:"The cue of a path."`
+	Tag   string `json:"tag,omitempty" jsonschema:"Its tag. Without it, all that is filed under the cue is read."`
+	Limit int    `json:"limit,omitempty" jsonschema:"The most evidence to return; 10 by default."`
+}
+
+// listing is evidence in the order of a move, which gives no scores.
+type listing struct {
+	Note       string `json:"note"`
+	Evidence   []item `json:"evidence"`
+	More       bool   `json:"more,omitempty"`
+	NextCursor string `json:"next_cursor,omitempty"`
+}
+
+func (c *client) openTag(ctx context.Context, in openTagArgs) (listing, error) {
+	limit := cmp.Or(in.Limit, defaultItems)
+	found, err := c.space.OpenTag(ctx, in.Cue, in.Tag, limit+1)
+	found, more := firstOf(found, limit)
+	return listing{Note: noteFor(len(found), "Nothing is filed there. list_tags shows the paths that exist."), Evidence: itemsOf(found), More: more}, err
+}
+
+type timelineArgs struct {
+	From   string `json:"from,omitempty" jsonschema:"The first day, as YYYY-MM-DD."`
+	To     string `json:"to,omitempty" jsonschema:"The last day, as YYYY-MM-DD."`
+	Limit  int    `json:"limit,omitempty" jsonschema:"The most evidence to return; 20 by default."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of an earlier result for the same days."`
+}
+
+func (c *client) timeline(ctx context.Context, in timelineArgs) (listing, error) {
+	page, err := c.space.Timeline(ctx, recollect.TimelineQuery{From: in.From, To: in.To, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultListed)})
+	return listing{
+		Note: noteFor(len(page.Items), "Nothing is dated within these days."), Evidence: itemsOf(page.Items), More: page.Next != "", NextCursor: page.Next,
+	}, err
+}
