@@ -68,7 +68,7 @@ func TestAnEmptySpaceIsNoError(t *testing.T) {
 
 func TestResultsAreBoundedAndQuoted(t *testing.T) {
 	s := newSession(t)
-	long := strings.Repeat("The ferry 船 leaves at dawn. ", 2500)
+	long := strings.Repeat("The ferry 船 leaves at dawn. ", 1500)
 	stored := s.call("remember", args{"content": long, "role": "tool"})
 	for tool, a := range map[string]args{"recall": {"question": "ferry", "limit": 40}, "timeline": {"limit": 40}} {
 		r := s.call(tool, a)
@@ -136,7 +136,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		want string
 	}{
 		{"remember", args{"content": " "}, "^content: "},
-		{"remember", args{"content": strings.Repeat("x", 5<<20)}, "past the limit of 1048576"},
+		{"remember", args{"content": strings.Repeat("x", 1<<20+1)}, "past the limit of 1048576"},
 		{"remember", args{"content": "x", "time": "soon"}, "time: must be written as"},
 		{"remember", args{"content": "x", "space": "other"}, "space"},
 		{"remember", args{"content": "x", "role": "system"}, "role"},
