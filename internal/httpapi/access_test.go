@@ -35,7 +35,11 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	_, stranger := r.key(true, "min", "mine2", "mine-*", "MINE")
 	r.ok("GET /v1/info", "", revoked)
 	require.NoError(t, r.mem.RevokeKey(t.Context(), old.ID))
-	before := r.ok("GET /v1/spaces/mine/export", "", reader).body
+	records := func() []string { // of the export, between the lines that hold its time
+		lines := strings.Split(strings.TrimSpace(r.ok("GET /v1/spaces/mine/export", "", reader).body), "\n")
+		return lines[1 : len(lines)-1]
+	}
+	before := records()
 
 	var lines []string
 	require.NoError(t, chi.Walk(r.router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
@@ -67,7 +71,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		return nil
 	}))
 	require.Greater(t, len(lines), 40)
-	assert.Equal(t, before, r.ok("GET /v1/spaces/mine/export", "", reader).body)
+	assert.Equal(t, before, records())
 	for _, line := range lines {
 		assert.NotContains(t, []int{401, 403}, r.do(line, "{}", writer).status, line)
 	}

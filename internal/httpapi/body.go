@@ -15,10 +15,11 @@ import (
 )
 
 // Decoding takes many times a body's size, most of all for a great number of
-// tiny values. So only a few large bodies are held at once, and a body may have
-// only so many values, and objects and lists, for the bytes that it is allowed.
+// tiny values. So large bodies wait for room and are decoded one at a time, and
+// a body may have only so many values, and objects and lists, for the bytes
+// that it is allowed.
 const (
-	largeBody, largeBodiesAtOnce     = 256 << 10, 4
+	largeBody                        = 256 << 10
 	bytesPerValue, bytesPerContainer = 32, 128
 )
 
@@ -51,39 +52,48 @@ func (s *server) bufferBody(w http.ResponseWriter, r *http.Request) (release fun
 }
 
 func (s *server) readBody(w http.ResponseWriter, r *http.Request) (data []byte, release func(), err error) {
-	if r.ContentLength > s.cfg.MaxBodyBytes {
-		return nil, nil, bodyProblem(&http.MaxBytesError{Limit: s.cfg.MaxBodyBytes})
-	}
+	body, buf := http.MaxBytesReader(w, r.Body, s.cfg.MaxBodyBytes), new(bytes.Buffer)
 	release = func() {}
-	if r.ContentLength < 0 || r.ContentLength > largeBody {
-		if release, err = s.awaitRoom(w, r); err != nil {
+	if _, err = buf.ReadFrom(io.LimitReader(body, largeBody+1)); err == nil && buf.Len() > largeBody {
+		size := min(r.ContentLength, s.cfg.MaxBodyBytes)
+		if size < 0 {
+			size = s.cfg.MaxBodyBytes
+		}
+		if release, err = s.largeBodies.await(r.Context(), size); err != nil {
 			return nil, nil, err
 		}
+		extendRead(w, s.cfg.ReadTimeout)
+		buf.Grow(max(int(size)-buf.Len(), 0) + bytes.MinRead)
+		if _, err = buf.ReadFrom(body); err == nil {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Time{}) // the body may have ended before it was extended
+		}
 	}
-	buf := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	if _, err = buf.ReadFrom(http.MaxBytesReader(w, r.Body, s.cfg.MaxBodyBytes)); err != nil {
+	if err != nil {
 		err = bodyProblem(err)
 	} else {
 		err = checkShape(buf.Bytes(), max(s.cfg.MaxBodyBytes, DefaultMaxBodyBytes))
 	}
-	if err != nil || buf.Len() <= largeBody {
+	if err != nil {
 		release()
-		release = func() {}
+		return nil, nil, err
 	}
-	return buf.Bytes(), release, err
+	return buf.Bytes(), release, nil
 }
 
-// awaitRoom waits for a turn to hold a large body.
-func (s *server) awaitRoom(w http.ResponseWriter, r *http.Request) (release func(), err error) {
-	select {
-	case s.largeBodies <- struct{}{}:
-		extendRead(w, s.cfg.ReadTimeout)
-		return func() { <-s.largeBodies }, nil
-	case <-time.After(s.cfg.ReadTimeout):
-		return nil, retryAfter(problem(http.StatusTooManyRequests, "too many large requests are being served: try again shortly"), 5*time.Second)
-	case <-r.Context().Done():
-		return nil, r.Context().Err()
+// refusedForLength refuses a JSON body that is announced as too long. Many
+// clients read no reply until they have sent it all, so a body that is not far
+// over is then thrown away as it comes.
+func (s *server) refusedForLength(w http.ResponseWriter, r *http.Request) bool {
+	const lingerFactor, lingerTime = 4, 5 * time.Second
+	if r.ContentLength <= s.cfg.MaxBodyBytes {
+		return false
 	}
+	refuse(w, r, bodyProblem(&http.MaxBytesError{Limit: s.cfg.MaxBodyBytes}))
+	if r.ContentLength/lingerFactor <= s.cfg.MaxBodyBytes && http.NewResponseController(w).Flush() == nil {
+		extendRead(w, lingerTime)
+		_, _ = io.CopyN(io.Discard, r.Body, r.ContentLength) // a failure means that the client has stopped
+	}
+	return true
 }
 
 // extendRead must not be called once the body has been read to its end, when
@@ -135,6 +145,10 @@ func (s *server) decode(data []byte, schema *huma.Schema, body any) error {
 	}
 	if !utf8.Valid(data) {
 		return fieldProblem(http.StatusBadRequest, "body", "is not valid UTF-8")
+	}
+	if len(data) > largeBody {
+		s.decoding.Lock()
+		defer s.decoding.Unlock()
 	}
 	var loose any
 	if err := json.Unmarshal(data, &loose); err != nil {

@@ -105,6 +105,11 @@ func annotate(registry huma.Registry) {
 			}
 		}
 	}
+	for _, schema := range schemas {
+		for _, name := range schema.Required {
+			schema.Properties[name].Nullable = false // huma lets any list be null
+		}
+	}
 	// Logs of runs often hold more than is kept, as do logs of messages.
 	for _, name := range []string{"Episode", "Step"} {
 		schemas[name].AdditionalProperties = true

@@ -40,7 +40,7 @@ func TestEachLimitIsNamedAndStoresNothing(t *testing.T) {
 	}
 	r.ok("GET /v1/spaces", "").has("items", `[]`)
 	r.ok("POST /v1/spaces/"+strings.Repeat("s", 128)+"/messages", second(nested(8)))
-	assert.Empty(t, r.largeBodies)
+	assert.True(t, r.largeBodies.free.TryAcquire(r.largeBodies.size), "all room was given back")
 	assert.NoError(t, checkShape([]byte(`["\\", "\",,,,[[[{{{"]`), 128))
 }
 
@@ -49,7 +49,7 @@ func TestBodiesAreReadOnlyUpToTheLimit(t *testing.T) {
 	blanks := strings.Repeat(" ", 100*limit)
 	r := newRig(t, setup{Config: Config{MaxBodyBytes: limit, MaxUploadBytes: limit, MCP: echoCaller}})
 	for _, path := range []string{"/v1/spaces/s/messages", "/v1/spaces/s/history", "/v1/spaces/s/episodes/import", "/mcp"} {
-		for length, most := range map[int64]int{-1: limit + 1, limit + 1: 0} {
+		for length, most := range map[int64]int{-1: limit + 1, 100 * limit: 0} {
 			body, w := strings.NewReader(blanks), httptest.NewRecorder()
 			req := httptest.NewRequest(http.MethodPost, r.url+path, body)
 			req.ContentLength = length
@@ -69,11 +69,23 @@ func TestBodiesAreReadOnlyUpToTheLimit(t *testing.T) {
 	assert.Zero(t, len(blanks)-body.Len(), "nothing is read for a caller without a key")
 }
 
+func TestAClientThatSendsAllBeforeItReadsGetsTheRefusal(t *testing.T) {
+	r := newRig(t, setup{Config: Config{MaxBodyBytes: 8 << 20}})
+	conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
+	require.NoError(t, err)
+	defer conn.Close()
+	require.NoError(t, r.request("POST /v1/spaces/s/messages", strings.NewReader(strings.Repeat(" ", 16<<20))).Write(conn))
+	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	require.NoError(t, err)
+	assert.Equal(t, 413, resp.StatusCode)
+	assert.NoError(t, resp.Body.Close())
+}
+
 func TestFewLargeBodiesAtOnce(t *testing.T) {
 	r := newRig(t, setup{Config: Config{ReadTimeout: 50 * time.Millisecond}})
-	for range largeBodiesAtOnce {
-		r.largeBodies <- struct{}{}
-	}
+	require.True(t, r.largeBodies.free.TryAcquire(r.largeBodies.size))
+	require.True(t, r.uploads.free.TryAcquire(r.uploads.size))
+	r.do("POST /v1/spaces/s/history", "Ada: hi").refused(429, "")
 	r.do("POST /v1/spaces/s/messages", say("a")+strings.Repeat(" ", largeBody)).refused(429, "")
 	r.ok("POST /v1/spaces/s/messages", say("a"))
 }

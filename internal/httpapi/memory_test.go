@@ -121,6 +121,7 @@ func TestBadRequestsNameTheField(t *testing.T) {
 		{"recall", `{"question": "a", "mode": "deep"}`, 422, "mode"},
 		{"recall", `{"question": "a", "filter": {"speaker": "Ada"}}`, 422, "filter.speaker"},
 		{"recall/stream", `{"question": ""}`, 422, "question"},
+		{"episodes", `{"episodes": null}`, 422, "episodes"},
 		{"episodes", `{"episodes": [{"task": "t", "reward": "high"}]}`, 422, "episodes[0].reward"},
 		{"episodes", `{"episodes": [{"task": "t", "steps": [{"state": "s"}]}]}`, 422, "episodes[0].steps[0].action"},
 		{"history?zone=Atlantis", "Ada: hi", 422, "zone"},
@@ -134,6 +135,7 @@ func TestBadRequestsNameTheField(t *testing.T) {
 	wrong := r.do("PUT /v1/spaces/s/episodes", "")
 	wrong.refused(405, "")
 	assert.Equal(t, "GET, POST", wrong.header.Get("Allow"))
+	assert.Equal(t, "POST", r.do("PUT /v1/spaces/s/episodes/next", "").header.Get("Allow"))
 	r.ok("GET /v1/spaces", "").has("items", `[]`)
 }
 

@@ -25,7 +25,7 @@ type addParams struct {
 type addRequest struct {
 	Conversation string       `json:"conversation,omitempty" doc:"Of the messages that name none; default if empty."`
 	Wait         bool         `json:"wait,omitempty" doc:"Reply only once embedding and distillation have ended, or the server's wait has timed out."`
-	Messages     []newMessage `json:"messages" minItems:"1" nullable:"false"`
+	Messages     []newMessage `json:"messages" minItems:"1"`
 }
 
 type newMessage struct {

@@ -54,6 +54,7 @@ func finishOperation(_ *huma.OpenAPI, op *huma.Operation) {
 		if p.In == "path" {
 			p.Schema.MinLength = new(1)
 		}
+		p.AllowEmptyValue = p.In == "query" && !p.Required // huma takes an empty one for none
 	}
 	if busy := op.Responses["429"]; busy != nil {
 		busy.Headers = map[string]*huma.Param{"Retry-After": {
@@ -99,7 +100,7 @@ func publish(schemas, requests huma.Registry) {
 	}
 	if message := schemas.Map()["NewMessage"]; message != nil {
 		message.Properties["content"].AnyOf = []*huma.Schema{
-			{Type: huma.TypeString}, {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}, {Type: "null"},
+			{Type: huma.TypeString}, {Type: huma.TypeArray, Items: &huma.Schema{}}, {Type: "null"},
 		}
 	}
 }

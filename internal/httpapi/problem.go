@@ -116,8 +116,10 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	p, _ := errors.AsType[*huma.ErrorModel](err)
 	w.Header().Set("Content-Type", problemType)
+	data, _ := json.Marshal(p) // it holds only text and a number
+	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(p) // a failure means that the client has gone
+	_, _ = w.Write(data) // a failure means that the client has gone
 }
 
 type headersError interface {

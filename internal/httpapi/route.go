@@ -163,6 +163,9 @@ func (s *server) guard(rt route, write bool) func(huma.Context, func(huma.Contex
 			refuse(w, r, err)
 			return
 		}
+		if rt.body != nil && rt.body.Content[jsonType] != nil && s.refusedForLength(w, r) {
+			return
+		}
 		if !rt.unhurried {
 			var cancel context.CancelFunc
 			c.ctx, cancel = context.WithTimeout(c.ctx, s.cfg.RequestTimeout)

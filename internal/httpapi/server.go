@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -23,10 +24,11 @@ type server struct {
 	bodies  huma.Registry // the schemas that request bodies are checked against
 	metrics *metrics
 
-	keyed       atomic.Bool // keys are known to be required; it never goes back
-	throttle    *throttle
-	deep        access.Slots
-	largeBodies chan struct{}
+	keyed                atomic.Bool // keys are known to be required; it never goes back
+	throttle             *throttle
+	deep                 access.Slots
+	largeBodies, uploads room
+	decoding             sync.Mutex // of a large body
 
 	draining atomic.Bool
 	// waits ends when requests must stop waiting for background work.
@@ -41,7 +43,10 @@ func newServer(mem *recollect.Memory, cfg Config) *server {
 	cfg = cfg.withDefaults()
 	s := &server{
 		mem: mem, cfg: cfg, router: chi.NewRouter(), bodies: newRegistry(), metrics: newMetrics(mem, cfg.Version),
-		throttle: newThrottle(cfg.RatePerKey), largeBodies: make(chan struct{}, largeBodiesAtOnce),
+		throttle: newThrottle(cfg.RatePerKey),
+		// There is room beside the largest body, so that one slow client does not take it all.
+		largeBodies: newRoom(cfg.MaxBodyBytes+cfg.MaxBodyBytes/2, largeBodiesAtOnce, cfg.ReadTimeout),
+		uploads:     newRoom(uploadsAtOnce, uploadsAtOnce, cfg.ReadTimeout),
 	}
 	s.waits, s.endWaits = context.WithCancel(context.Background())
 	s.keyed.Store(!cfg.AllowNoKeys && !onLoopback(cfg.Addr))
@@ -82,6 +87,9 @@ func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, err)
 		return
 	}
+	if s.refusedForLength(w, r) {
+		return
+	}
 	release, err := s.bufferBody(w, r)
 	if err != nil {
 		refuse(w, r, err)
@@ -106,9 +114,15 @@ func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) wrongMethod(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
+	var matched string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
-		if s.router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) {
+		// As in OpenAPI, /episodes/next goes before /episodes/{id}.
+		switch pattern := s.router.Find(chi.NewRouteContext(), method, r.URL.EscapedPath()); {
+		case pattern == "":
+		case pattern == matched:
 			allowed = append(allowed, method)
+		case matched == "" || strings.Count(pattern, "{") < strings.Count(matched, "{"):
+			allowed, matched = []string{method}, pattern
 		}
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))

@@ -146,6 +146,11 @@ func receive[R any](s *server, c *call, take func(io.Reader) (R, error)) (result
 	case c.r.ContentLength > s.cfg.MaxUploadBytes:
 		return result, bodyProblem(&http.MaxBytesError{Limit: s.cfg.MaxUploadBytes})
 	}
+	release, err := s.uploads.await(c.ctx, 1)
+	if err != nil {
+		return result, err
+	}
+	defer release()
 	body := &upload{w: c.w, body: http.MaxBytesReader(c.w, c.r.Body, s.cfg.MaxUploadBytes), patience: s.cfg.ReadTimeout}
 	result, err = take(body)
 	if failure := body.finish(); failure != nil {
