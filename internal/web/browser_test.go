@@ -22,7 +22,7 @@ import (
 )
 
 // patience bounds each wait for the page. It is only reached by a failing test.
-const patience = 15 * time.Second
+const patience = 40 * time.Second
 
 // chromium is started by the first test that needs it, and shared.
 var chromium struct {

@@ -58,6 +58,21 @@ func TestAsking(t *testing.T) {
 	s.see(".evidence", "Biscuit")
 }
 
+func TestPrunedPathsAreGreyed(t *testing.T) {
+	s := newSite(t)
+	var messages []recollect.Message
+	for city := range strings.FieldsSeq(`Aarhus Bilbao Cork Delft Essen Faro Ghent Haifa Izmir Jena Kyoto Lyon Malmo Nantes Oslo Porto`) {
+		messages = append(messages, recollect.Message{Conversation: city, Content: "I sold a boat in " + city + "."})
+	}
+	_, err := s.space.Add(t.Context(), messages, recollect.AddOptions{})
+	require.NoError(t, err)
+	s.open("#/ada/ask?mode=fast&q=boat")
+	s.see(".citations.best a", "boat")
+	s.see(".tag.pruned", "pruned")
+	assert.Equal(t, "dashed solid", s.eval(`() => [".tag.pruned", ".tag:not(.pruned)"]
+		.map((selector) => getComputedStyle(document.querySelector(selector)).borderStyle).join(" ")`))
+}
+
 func TestBrowsing(t *testing.T) {
 	s := newSite(t, "404").remember()
 	steps := slices.Concat(
@@ -114,6 +129,14 @@ func TestLongConversationIsPaged(t *testing.T) {
 	s.press("button", "Show more")
 	s.see(".message:nth-child(101)", "again")
 	s.see("button.more[hidden]", "")
+
+	// Going back returns to the same place in the page.
+	s.eval(`() => scrollTo(0, 900)`)
+	require.NoError(t, s.page.Keyboard.Type('/'))
+	s.see("input[aria-label=Question]:focus", "")
+	s.eval(`() => history.back()`)
+	s.see(".message", "again")
+	assert.Equal(t, "900", s.eval(`() => scrollY`))
 }
 
 func TestImporting(t *testing.T) {
@@ -135,7 +158,7 @@ func TestImporting(t *testing.T) {
 	s.see(".work", "Up to date")
 	assert.Contains(t, s.exported(), "Ada lives in Bremen.")
 
-	s.choose("broken.jsonl", `{"content":`)
+	s.choose("broken.jsonl", `{"content": oops}`+"\n")
 	s.see(".uploads [role=alert]", "broken.jsonl")
 
 	// A dropped export is known by its first line.

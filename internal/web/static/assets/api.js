@@ -8,20 +8,18 @@ import { query } from "./route.js";
 /** @typedef {Record<string, unknown> & {errors?: string[], warnings?: string[]}} Uploaded */
 
 /** What the server offers this key. Whatever is cached is stale once writes has changed. */
-export const server = { known: false, deep: false, writable: true, writes: 0 };
+export const server = { deep: false, writable: true, writes: 0 };
 
 /** @param {string} key */
 export function useKey(key) {
   keepKey(key);
-  server.known = false;
   server.writes++;
 }
 
-/** Learns what the server offers, once for each key. */
+/** Learns what the server offers now. It throws if a key is wanted. */
 export async function connect() {
-  if (server.known) return;
   const info = await get(["info"]);
-  Object.assign(server, { known: true, deep: info.default_mode === "deep", writable: info.write });
+  Object.assign(server, { deep: info.default_mode === "deep", writable: info.write });
 }
 
 /**

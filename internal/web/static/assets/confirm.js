@@ -59,7 +59,7 @@ export function forget(space, target, { title, quote, next }) {
     body: [
       quote && h("blockquote", { dir: "auto" }, quote),
       extent,
-      h("p", "muted", "It cannot be undone. Notes that other messages support are kept, or distilled again."),
+      h("p", "muted", "It cannot be undone.", target.conversation && " Notes that other messages support are kept, or distilled again."),
       target.all && field(`Type “${space}” to confirm`, typed),
     ],
     async act() {

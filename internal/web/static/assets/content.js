@@ -54,7 +54,8 @@ export function provenance(content) {
   const said = content.said_at ? day(content.said_at) : "";
   const happened = span(content.happened);
   const verb = content.kind !== "fact" ? "happened" : content.outdated ? "held" : "holds";
-  return [content.speaker || content.role, said, happened && happened !== said && `${verb} ${happened}`].filter(Boolean).join(" · ");
+  const parts = [content.speaker || content.role, said, happened && happened !== said && `${verb} ${happened}`].filter(Boolean);
+  return parts.map((text, i) => [i > 0 && " · ", h("span", "whole", text)]);
 }
 
 /**

@@ -26,7 +26,7 @@ export const moment = (time) => `${day(time)}, ${time.slice(11, 16)}`;
 /** @param {Interval | null | undefined} interval */
 export function span(interval) {
   const { from, to } = interval ?? {};
-  if (from && to) return from === to ? day(from) : `${day(from)} to ${day(to)}`;
+  if (from && to) return from === to ? day(from) : days.formatRange(new Date(from), new Date(to));
   if (from) return `since ${day(from)}`;
   return to ? `until ${day(to)}` : "";
 }

@@ -21,6 +21,10 @@ const views = new Map(Object.entries({ ask, graph, timeline, conversations, fact
 const tabs = [...views.keys()].filter((name) => name !== "note");
 const main = part("view");
 let leave = new AbortController();
+/** @type {Map<unknown, number>} how far each entry of the history was scrolled, by its state */
+const scrolled = new Map();
+/** @type {unknown} */
+let entry;
 
 /** @param {string} name */
 const title = (name) => name[0].toUpperCase() + name.slice(1);
@@ -45,6 +49,7 @@ function drawFrame(space, view) {
 
 async function show() {
   leave.abort();
+  if (!main.ariaBusy) scrolled.set(entry, scrollY);
   leave = new AbortController();
   const { signal } = leave;
   document.querySelector("dialog")?.close();
@@ -66,10 +71,13 @@ async function show() {
   main.ariaBusy = null;
   const start = main.querySelector("[data-start]");
   (start instanceof HTMLElement ? start : main).focus({ preventScroll: true });
-  scrollTo(0, 0);
-  start?.scrollIntoView({ block: "center" });
+  if (history.state === null) history.replaceState(Math.random(), "");
+  entry = history.state;
+  scrollTo(0, scrolled.get(entry) ?? 0);
+  if (!scrolled.has(entry)) start?.scrollIntoView({ block: "center" });
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
 addEventListener("keydown", (event) => {
   const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");

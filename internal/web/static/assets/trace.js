@@ -22,6 +22,8 @@ export class Trace {
   #read = new Map();
   /** @type {Map<string, RoundCue>} */
   #cues = new Map();
+  /** @type {RoundTag[]} a path is scored once, and may be followed rounds later */
+  #paths = [];
   #space;
   #hops;
   element = h("div", "trace", columns());
@@ -35,6 +37,7 @@ export class Trace {
   /** @param {Round} round */
   add(round) {
     for (const cue of round.cues) this.#cues.set(cue.name, cue);
+    this.#paths.push(...round.tags, ...round.pruned);
     for (const reading of round.read) {
       const number = this.#read.size + 1;
       if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, node: this.#content(reading, number) });
@@ -47,7 +50,7 @@ export class Trace {
     this.element.append(h("section", "round",
       h("header", "",
         h("h3", "", `Round ${round.number}`),
-        h("span", "muted", `${count(round.read.length, "content")} read · ${tokens ? count(tokens, "token") : "no tokens"}`)),
+        h("span", "muted", `${round.read.length ? count(round.read.length, "content") : "nothing new"} read · ${tokens ? count(tokens, "token") : "no tokens"}`)),
       tree([
         ...[...fruitful].map((name) => this.#cue(name, round)),
         ...(direct.length ? [this.#direct(direct)] : []),
@@ -90,11 +93,15 @@ export class Trace {
     const paths = [...round.tags, ...round.pruned].filter((path) => path.cue === name);
     const others = paths.filter((path) => !opened.some(([tag]) => tag === path.tag));
     const limbs = opened.map(([tag, readings]) =>
-      limb(tagNode(tag, paths.find((path) => path.tag === tag)), this.#leaves(readings)));
+      limb(tagNode(tag, this.#paths.findLast((path) => path.cue === name && path.tag === tag)), this.#leaves(readings)));
     const dead = !read.length && others.every((path) => round.pruned.includes(path));
     if (others.length) {
-      const nodes = others.map((path) => tagNode(path.tag, path, round.pruned.includes(path)));
-      limbs.push(limb(nodes, [], "rest"));
+      const open = others.filter((path) => !round.pruned.includes(path));
+      limbs.push(limb([
+        open.map((path) => tagNode(path.tag, path)),
+        open.length > 0 && h("span", "meta", "→ contents read by another way"),
+        others.filter((path) => !open.includes(path)).map((path) => tagNode(path.tag, path, true)),
+      ], [], "rest"));
     }
 
     const from = this.#cues.get(name)?.from ?? "";
@@ -102,7 +109,7 @@ export class Trace {
     const node = h("div", source ? "node cue hop" : "node cue",
       cueLink(this.#space, name, "name"),
       h("small", "", source ? ["hop from ", this.mark(from)] : origins.get(from)));
-    if (source && read.length) this.#hops.add(source.node, node);
+    if (source && !dead) this.#hops.add(source.node, node);
     return limb(node, limbs, dead ? "pruned" : "");
   }
 

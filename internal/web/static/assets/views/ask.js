@@ -107,17 +107,19 @@ function legend() {
  * @param {Trace} trace
  */
 function verdict(space, result, trace) {
-  const [best] = result.evidence;
-  const found = result.status !== "not_found" && best;
-  const cited = result.evidence.filter(({ id }) => result.citations?.includes(id));
-  const advice = best ? "The evidence is the nearest that it came." : "No memory bears on this. Try a name, or other words.";
-  const [title, text] = !found ? ["Not found", result.answer || advice] : result.answer ? ["Answer", result.answer] : ["Best evidence", clip(best.text, 320)];
+  const { answer, evidence, citations, status } = result;
+  const found = status !== "not_found" && evidence.length > 0;
+  const advice = evidence.length ? "The evidence is the nearest that it came." : "No memory bears on this. Try a name, or other words.";
+  const unanswered = found && !answer;
+  const cited = unanswered
+    ? evidence.slice(0, 3).filter((item) => item.score >= evidence[0].score / 2)
+    : evidence.filter(({ id }) => citations?.includes(id));
   return h("div", "verdict",
-    h("h2", "", title),
-    h("p", { class: "answer", dir: "auto" }, text),
-    h("ul", { class: "citations", "aria-label": "Citations" }, (found && !result.answer ? [best] : cited).map((item) =>
+    h("h2", "", unanswered ? "Best evidence" : found ? "Answer" : "Not found"),
+    !unanswered && h("p", { class: "answer", dir: "auto" }, answer || advice),
+    h("ul", { class: unanswered ? "citations best" : "citations", "aria-label": "Citations" }, cited.map((item) =>
       h("li", "", h("a", { href: item.sources.length ? sourceHref(space, item.sources[0]) : href(space, "note", { id: item.id }) },
-        trace.mark(item.id), h("span", { dir: "auto" }, result.answer ? clip(item.text, 90) : "Open it in its conversation"))))),
+        trace.mark(item.id), h("span", { dir: "auto" }, clip(item.text, unanswered ? 180 : 110)))))),
     result.warnings.map((warning) => h("p", "notice", warning)));
 }
 

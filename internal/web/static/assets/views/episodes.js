@@ -84,7 +84,6 @@ function chart({ velocity, change_points: changes, basis }) {
   const label = `Velocity from step to step. ${changes.length ? `New phases begin at steps ${changes.join(", ")}.` : "There is one phase."}`;
   return h("figure", "",
     svg("svg", { class: "chart", role: "img", "aria-label": label },
-      svg("text", { x: 0, y: 12 }, top.toFixed(2)),
       velocity.map((v, i) =>
         svg("rect", { class: changes.includes(i + 1) ? "change" : null, x: x(i + 0.1), width: x(0.8), y: 130 - (110 * v) / top, height: (110 * v) / top, rx: 2 },
           svg("title", "", `Step ${i} to ${i + 1}: ${v.toFixed(2)}`))),
@@ -94,5 +93,5 @@ function chart({ velocity, change_points: changes, basis }) {
       ]),
       svg("text", { x: 0, y: 148 }, "step 0"),
       svg("text", { x: "100%", y: 148, "text-anchor": "end" }, `step ${velocity.length}`)),
-    h("figcaption", "meta", `Velocity: how far each step is from the one before, by ${basis}. A dashed line is a change point, where a new phase begins.`));
+    h("figcaption", "meta", `Velocity: how far each step is from the one before, by ${basis}; the most is ${top.toFixed(2)}. A dashed line is a change point, where a new phase begins.`));
 }

@@ -9,7 +9,7 @@ import { columns, limb, tree } from "../tree.js";
 import { empty, form, groups, heading, importLink, problem } from "../ui.js";
 
 const mostTags = 200;
-const batch = 4; // contents drawn at a time, since each takes a request for its cues
+const batch = 3; // contents drawn at a time, since each takes a request for its cues
 
 /** @param {Visit} visit */
 export async function graph(visit) {
@@ -25,9 +25,9 @@ export async function graph(visit) {
 /** @param {Visit} visit */
 async function suggestions({ space, signal }) {
   const { items } = await api.contents(space, { limit: 300 }, signal);
-  const common = groups(items.flatMap((note) => note.cues), (cue) => cue).sort((a, b) => b[1].length - a[1].length).slice(0, 40);
+  const common = groups(items.flatMap((note) => note.cues), (cue) => cue.toLowerCase()).sort((a, b) => b[1].length - a[1].length).slice(0, 40);
   if (!common.length) return empty("There are no cues yet", importLink(space), ", and its names and words appear here.");
-  return [h("div", "title", h("h2", "", "Some cues to start from")), h("p", "row", common.map(([cue]) => cueLink(space, cue)))];
+  return [h("div", "title", h("h2", "", "Some cues to start from")), h("p", "row", common.map(([, [cue]]) => cueLink(space, cue)))];
 }
 
 /**
@@ -64,7 +64,7 @@ function tagLimb(visit, cue, branch, open) {
   };
   const click = () => {
     toggle();
-    history.replaceState(null, "", href(visit.space, "graph", { cue, tag: branch.tag }));
+    history.replaceState(history.state, "", href(visit.space, "graph", { cue, tag: branch.tag }));
   };
   const node = h("button", { type: "button", class: "node tag", "aria-expanded": "false", title: span(branch.said), click },
     h("span", { class: "name", dir: "auto" }, branch.tag), h("small", "", branch.contents));
@@ -88,7 +88,7 @@ async function grow(visit, branch, leaves) {
     const notes = await Promise.all(rest.slice(0, batch).map(({ id }) => api.note(space, id, signal)));
     const drawn = notes.map((note) => limb(h("div", "node leaf",
       contentCard(space, note),
-      h("p", "meta", note.cues.filter((other) => other !== branch.cue).map((other) => cueLink(space, other))))));
+      h("p", "meta", note.cues.filter((other) => other.toLowerCase() !== branch.cue.toLowerCase()).map((other) => cueLink(space, other))))));
     const focused = leaves.contains(document.activeElement);
     leaves.lastChild?.replaceWith(...drawn);
     if (focused) drawn[0]?.querySelector("a")?.focus();

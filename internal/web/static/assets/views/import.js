@@ -83,7 +83,7 @@ async function upload(space, file, how, report) {
     const troubles = [...(reply.errors ?? []), ...(reply.warnings ?? [])];
     const [view, words] = kind === "episodes" ? ["episodes", "See the episodes"] : ["ask", "Ask about it"];
     fill(report,
-      h("p", "row", h("span", "grow", counts.join(", ") || "It held nothing."), counts.length > 0 && h("a", { href: href(space, view) }, words)),
+      h("p", "row", h("span", "grow", counts.join(", ") || "Nothing was stored."), counts.length > 0 && h("a", { href: href(space, view) }, words)),
       troubles.length > 0 && h("ul", "notice", troubles.map((text) => h("li", "", text))));
   } catch (error) {
     fill(report, problem(error, () => upload(space, file, how, report)));

@@ -20,7 +20,8 @@ export async function note({ space, params, signal }) {
   return [
     h("h1", "unseen", `Details of this ${detail.kind}`),
     h("div", "card stack subject",
-      h("div", "meta", kindBadge(detail.kind), stateBadge(detail), h("span", "grow", provenance(detail)), detail.kind === "fact" && factActions(space, detail)),
+      h("div", "meta", kindBadge(detail.kind), stateBadge(detail), h("span", "grow", provenance(detail)),
+        detail.kind === "fact" && h("span", "row", factActions(space, detail))),
       prose(detail.text, 2000),
       detail.context && h("p", { class: "muted", dir: "auto" }, detail.context),
       subject && h("p", "meta", "About", h("a", { href: href(space, "facts", { subject }) }, subject), detail.attribute && `· ${detail.attribute}`),
