@@ -7,7 +7,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/vec"
 )
 
 // How a content was reached, besides the model's moves.
@@ -167,23 +166,19 @@ func confidence(score float32) float64 {
 // resemble scores every candidate by its nearness to the best evidence, so
 // that what is read steers what is read next, even where no word is shared.
 func (r *run) resemble(evidence []*candidate) {
-	var centre []float32
-	for _, e := range evidence {
-		v := r.view.Vector(e.ref).Floats()
-		if centre == nil && len(v) > 0 {
-			centre = make([]float32, len(v))
-		}
-		weight := odds(e.score, evidence[0].score)
-		for i := range min(len(v), len(centre)) {
-			centre[i] += weight * v[i]
-		}
-	}
-	if centre == nil || r.Embedder == nil {
+	if r.Embedder == nil {
 		return
 	}
-	packed := vec.Pack(centre)
-	for _, c := range r.candidates {
-		// Evidence resembles itself, which is no news.
-		c.trail.resembles = min(vec.Cosine(packed, r.view.Vector(c.ref)), 0.7)
+	// Within a conversation all is somewhat alike, which is no news.
+	const sameConversation = 0.5
+	for _, e := range evidence {
+		v, weight := r.view.Vector(e.ref), (1+odds(e.score, evidence[0].score))/2
+		for _, c := range r.candidates {
+			cosine := float32(sameConversation)
+			if c.conversation != e.conversation {
+				cosine = r.view.Cosine(v, c.ref)
+			}
+			c.trail.resembles = max(c.trail.resembles, weight*cosine)
+		}
 	}
 }

@@ -26,7 +26,17 @@ func (r *run) notePath(p *path, score float64, pruned bool) {
 		list = &r.round.Pruned
 	}
 	p.reported = true
-	*list = append(*list, RoundTag{Cue: p.cue.Name, Tag: p.tag.Name, Score: score, Contents: len(p.contents)})
+	*list = append(*list, RoundTag{Cue: p.cue.Name, Tag: p.tag.Name, Score: score, Contents: len(p.contents), Reaches: p.reaches()})
+}
+
+// reaches returns the ids of the evidence that a path leads on to.
+func (p *path) reaches() (ids []string) {
+	for _, c := range p.contents {
+		if c.content != nil && c != p.cue.anchor {
+			ids = append(ids, string(c.doc.ID))
+		}
+	}
+	return ids
 }
 
 func (r *run) noteReading(c *candidate) {
@@ -81,7 +91,7 @@ func (r *run) endRound(last bool) {
 	}
 	slices.SortFunc(paths, func(a, b *path) int { return cmp.Or(cmp.Compare(b.score(), a.score()), byLabel(a, b)) })
 	for _, p := range paths {
-		read := slices.ContainsFunc(p.contents, func(c *candidate) bool { return c.content != nil && c != p.cue.anchor })
+		read := len(p.reaches()) > 0
 		switch {
 		case read && len(r.round.Tags) < explainedPaths:
 			r.notePath(p, confidence(p.score()), false)

@@ -10,8 +10,10 @@ import (
 const (
 	// firstWidth is how many contents are read before any has suggested a cue.
 	firstWidth = 5
-	// gateDepth is how far below the best a score may lie and still pass.
-	gateDepth = 14
+	// How far below the best a score may lie and still pass: at first, and once
+	// evidence has had its say.
+	firstDepth = 3
+	gateDepth  = 16
 )
 
 // gate reads the contents that have earned it: those among the best few by
@@ -22,7 +24,7 @@ func (r *run) gate(ctx context.Context) error {
 	var ids []graph.ID
 	ranked := r.ranked(func(c *candidate) bool { return c.content != nil || c.available() })
 	for rank, c := range ranked {
-		if c.content == nil && (c.opened || rank < r.width && c.score >= ranked[0].score-gateDepth) {
+		if c.content == nil && (c.opened || rank < r.width && c.score >= ranked[0].score-r.depth) {
 			c.gone = true // until it arrives
 			wanted[c.doc.ID], ids = c, append(ids, c.doc.ID)
 		}

@@ -42,14 +42,14 @@ func (r *run) accumulate(c *cue, reached []*candidate) []hop {
 	return hops
 }
 
-var (
-	wordHop float32 = 0.25 // what a plain word is worth against a name
+const (
+	wordHop    = 0.25 // what a plain word is worth against a name
+	dilution   = 0.1  // the weight of each term of the evidence, as a rival to its hops
+	maxBridges = 4    // a round
+
 	// Costs, in the units of a score.
-	hopCost      float32 = 0
-	answeredCost float32 = 2 // if the evidence has all the question's terms already
-	distanceCost float32 = 0.3
-	dilution     float32 = 0.1
-	maxBridges   float32 = 4
+	answeredCost = 4   // if the evidence has all the question's terms already
+	distanceCost = 0.3 // for each deviation by which the content is not near the question
 )
 
 // bridge lets contents take over the score of the evidence that led to them.
@@ -68,12 +68,12 @@ func (r *run) bridge(hops []hop) {
 		covered := r.probe.coverage(r.probe.holds[from.ref])
 		// Long evidence speaks of many things, and a cue may be of any of them.
 		share := h.weight / (total[from] + dilution*float32(from.doc.Length))
-		h.cost = hopCost - float32(math.Log(float64(share))) + answeredCost*covered*covered + distanceCost*max(0, 3-r.probe.near[h.to.ref])
+		h.cost = answeredCost*covered*covered + distanceCost*max(0, 2-r.probe.near[h.to.ref]) - float32(math.Log(float64(share)))
 	}
 	slices.SortFunc(hops, func(a, b hop) int {
 		return cmp.Or(cmp.Compare(b.cue.anchor.score-b.cost, a.cue.anchor.score-a.cost), cmp.Compare(a.to.doc.ID, b.to.doc.ID), cmp.Compare(a.cue.ID, b.cue.ID))
 	})
-	for _, h := range hops[:min(len(hops), int(maxBridges))] {
+	for _, h := range hops[:min(len(hops), maxBridges)] {
 		at := slices.IndexFunc(h.to.ways, func(w way) bool { return w.path != nil && w.path.cue == h.cue })
 		h.to.follow(h.to.ways[at], h.cost)
 	}

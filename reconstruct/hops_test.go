@@ -1,6 +1,7 @@
 package reconstruct_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,10 +35,11 @@ func (m *memory) checkChains(t *testing.T) {
 	for _, c := range chains {
 		r := m.fast(c.question)
 		require.Subset(t, texts(r.Evidence), []string{c.first, c.second}, c.question)
-		if hop := reading(t, r, c.second); hop.Via != "vector" { // which may find it with no hop
-			assert.Equal(t, c.cue, hop.Cue, c.question)
-			assert.Equal(t, reading(t, r, c.first).ID, hop.From, c.question)
-		}
+		first, second, hop := reading(t, r, c.first), reading(t, r, c.second), r.Rounds[1]
+		assert.Contains(t, hop.Cues, reconstruct.RoundCue{Name: c.cue, From: first.ID, Contents: 2})
+		assert.True(t, slices.ContainsFunc(hop.Tags, func(p reconstruct.RoundTag) bool {
+			return p.Cue == c.cue && slices.Contains(p.Reaches, second.ID)
+		}), "the explanation shows the hop: %+v", hop)
 	}
 }
 
@@ -59,7 +61,6 @@ func TestTwoHopsWithTheRealEmbedder(t *testing.T) {
 	m.addChains()
 	m.embed(embeddingtest.Real(t))
 	m.checkChains(t)
-	assert.Equal(t, "Tomasz", reading(t, m.fast(chains[0].question), chains[0].second).Cue)
 }
 
 func TestThreeHopsInDeepMode(t *testing.T) {

@@ -21,11 +21,13 @@ type localNavigator struct {
 }
 
 func (n *localNavigator) steer(ctx context.Context, r *run) (bool, error) {
+	r.depth = gateDepth
 	if r.round.Number < maxLocalRounds && !r.query.Without.Rounds {
 		evidence := r.evidence()
+		best := bestScore(evidence)
 		kept := slices.DeleteFunc(evidence[:min(len(evidence), firstWidth)], func(c *candidate) bool {
 			// After the first round, only the next link of a chain is worth another.
-			return c.score < r.best()-anchorDepth || r.round.Number > 1 && !c.reversed && !c.bridged()
+			return c.score < best-anchorDepth || r.round.Number > 1 && !c.reversed && !c.bridged()
 		})
 		if r.reverse(kept); len(r.anchors) > 0 {
 			return false, nil
@@ -35,12 +37,9 @@ func (n *localNavigator) steer(ctx context.Context, r *run) (bool, error) {
 	return true, r.gate(ctx)
 }
 
-// best returns the highest score of any evidence.
-func (r *run) best() (score float32) {
-	for _, c := range r.candidates {
-		if c.content != nil {
-			score = max(score, c.score)
-		}
+func bestScore(ranked []*candidate) float32 {
+	if len(ranked) == 0 {
+		return 0
 	}
-	return score
+	return ranked[0].score
 }

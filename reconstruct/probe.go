@@ -39,15 +39,20 @@ type probe struct {
 
 // thread is how a conversation matches as a whole.
 type thread struct {
-	holds   uint64
 	lexical float32
 	near    float32 // of its nearest passage
+
+	// Of the passages of those whom the question is about:
+	holds       uint64
+	nearSum     float32
+	subjectSaid float32 // how many they are
 }
 
 func (r *run) newProbe(ctx context.Context, s string) *probe {
 	p := &probe{question: parseQuestion(s, r.query.Now, r.view), view: r.view, neighbours: !r.query.Without.Neighbours}
 	p.matchTerms()
 	p.matchVector(r.embed(ctx, p.gist))
+	p.sumUpThreads()
 	return p
 }
 
@@ -143,7 +148,6 @@ func (p *probe) matchThreads(term int, counts, sizes []float32) {
 	rarity := p.terms[term].weight * float32(math.Log(float64(1+(all-holding+0.5)/(holding+0.5))))
 	for t, n := range counts {
 		if n > 0 {
-			p.threads[t].holds |= 1 << term
 			p.threads[t].lexical += rarity * bm25(n, sizes[t]*all/total, 0.75)
 		}
 	}
@@ -183,14 +187,27 @@ func (p *probe) matchVector(q vec.Vector) {
 	p.near = make([]float32, len(p.cosine))
 	for i, c := range p.cosine {
 		if c != 0 {
-			p.near[i] = (c - mean) / deviation
+			// Past a point, being nearer still says less and less.
+			z := (c - mean) / deviation
+			p.near[i] = min(z, 1.5+z/2)
 		} else {
 			// What has no vector yet must not lose to what has: take it to be
 			// as near as contents with its terms usually are.
 			p.near[i] = 3.5 * p.lexical[i]
 		}
-		if t := p.view.Thread(index.Ref(i)); t >= 0 {
-			p.threads[t].near = max(p.threads[t].near, p.near[i])
+	}
+}
+
+// sumUpThreads adds what each passage says to its conversation.
+func (p *probe) sumUpThreads() {
+	for ref := range index.Ref(p.view.Len()) {
+		if p.view.Thread(ref) < 0 || !p.view.Visible(ref) {
+			continue
+		}
+		t := &p.threads[p.view.Thread(ref)]
+		t.near = max(t.near, p.near[ref])
+		if p.bySubject(p.view.Doc(ref)) {
+			t.holds, t.nearSum, t.subjectSaid = t.holds|p.holds[ref], t.nearSum+p.near[ref], t.subjectSaid+1
 		}
 	}
 }

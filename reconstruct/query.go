@@ -155,6 +155,9 @@ type RoundTag struct {
 	Tag      string  `json:"tag"`
 	Score    float64 `json:"score"` // between 0 and 1
 	Contents int     `json:"contents"`
+	// Reaches are the ids of those that have been read, other than the evidence
+	// that suggested the cue.
+	Reaches []string `json:"reaches,omitempty"`
 }
 
 // Reading is a content that passed the gate.

@@ -128,6 +128,8 @@ func (q *question) note(words []text.Word, i int) {
 		// "Can you…" only makes a request. "You said" and "did you" ask what was said.
 		request := i > 0 && slices.Contains([]string{"can", "could", "would", "do", "will", "if"}, words[i-1].Term)
 		q.aboutListener = q.aboutListener || !request
+	case "assist", "tool", "bot":
+		q.aboutListener = q.aboutListener || i > 0 && words[i-1].Term == "the"
 	case "when", "wann":
 		q.asksWhen = q.asksWhen || words[i].Opens
 	case "how":

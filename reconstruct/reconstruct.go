@@ -47,6 +47,7 @@ type run struct {
 	anchors    []*candidate // evidence whose links are not yet followed
 	fresh      []*candidate // read in this round
 	width      int          // how many of the best candidates the gate lets through
+	depth      float32      // and how far below the best
 
 	round  Round
 	result Result
@@ -122,7 +123,7 @@ func newRun(ctx context.Context, parts Parts, q Query, filter index.Filter) (*ru
 		parts.Embedder = nil
 	}
 	return &run{
-		Parts: parts, query: q, view: view, probe: &probe{view: view}, width: firstWidth,
+		Parts: parts, query: q, view: view, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
 		candidates: map[index.Ref]*candidate{}, paths: map[graph.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil

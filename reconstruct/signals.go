@@ -1,8 +1,6 @@
 package reconstruct
 
 import (
-	"math"
-
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
@@ -21,11 +19,12 @@ type signal struct {
 // place is a content in its surroundings. A note stands where the best of its
 // source passages does.
 type place struct {
-	ref    index.Ref
-	doc    *index.Doc
-	around index.Neighbours
-	thread thread
-	trail  trail
+	ref          index.Ref
+	doc          *index.Doc
+	around       index.Neighbours
+	conversation int // by the view's number
+	thread       thread
+	trail        trail
 }
 
 // trail is what walking the graph has told of a content.
@@ -34,54 +33,50 @@ type trail struct {
 	tag       float32 // how well the tag of its best path matches the question
 	hop       float32 // paths from the cues of evidence
 	link      float32 // links from evidence
-	resembles float32 // how near it is to the evidence so far
+	resembles float32 // how near it is to evidence from other conversations
 }
 
 var signals = []signal{
-	{"terms", 1.5, func(p *probe, at *place) float32 { return p.lexical[at.ref] }},
-	{"coverage", 1, func(p *probe, at *place) float32 { return p.coverage(p.holds[at.ref]) }},
-	{"meaning", 0.7, func(p *probe, at *place) float32 { return p.near[at.ref] }},
+	{"terms", 0.75, func(p *probe, at *place) float32 { return p.lexical[at.ref] }},
+	{"meaning", 0.55, func(p *probe, at *place) float32 { return p.near[at.ref] }},
 
-	{"terms nearby", 2, (*probe).coverageNearby},
-	{"terms before", 0.3, func(p *probe, at *place) float32 { return at.beside(-1, p.lexical) }},
-	{"terms after", 0.3, func(p *probe, at *place) float32 { return at.beside(1, p.lexical) }},
-	{"terms two before", 0.3, func(p *probe, at *place) float32 { return at.beside(-2, p.lexical) }},
-	{"terms two after", 0.3, func(p *probe, at *place) float32 { return at.beside(2, p.lexical) }},
-	{"meaning before", 0.1, func(p *probe, at *place) float32 { return at.beside(-1, p.near) }},
+	{"terms nearby", 2.7, (*probe).coverageNearby},
+	{"terms before", 0.75, func(p *probe, at *place) float32 { return at.beside(-1, p.lexical) }},
+	{"terms two before", 0.45, func(p *probe, at *place) float32 { return at.beside(-2, p.lexical) }},
+	{"meaning before", -0.2, func(p *probe, at *place) float32 { return at.beside(-1, p.near) }},
 	{"meaning after", 0.1, func(p *probe, at *place) float32 { return at.beside(1, p.near) }},
-	{"meaning two before", 0.1, func(p *probe, at *place) float32 { return at.beside(-2, p.near) }},
-	{"meaning two after", 0.1, func(p *probe, at *place) float32 { return at.beside(2, p.near) }},
-	{"replies by terms", 1, func(p *probe, at *place) float32 { return p.replies(at) * at.beside(-1, p.lexical) }},
-	{"replies by meaning", 0.2, func(p *probe, at *place) float32 { return p.replies(at) * at.beside(-1, p.near) }},
-	{"replies", 0, (*probe).replies},
-	{"brings it up", 0.5, (*probe).bringsUp},
+	{"meaning two before", 0.2, func(p *probe, at *place) float32 { return at.beside(-2, p.near) }},
+	{"replies by terms", 0.6, func(p *probe, at *place) float32 { return p.replies(at) * at.beside(-1, p.lexical) }},
+	{"replies by meaning", 0.35, func(p *probe, at *place) float32 { return p.replies(at) * at.beside(-1, p.near) }},
+	{"brings it up", 1.6, (*probe).bringsUp},
 
 	{"conversation's terms", 1, func(_ *probe, at *place) float32 { return at.thread.lexical }},
-	{"conversation's coverage", 0, func(p *probe, at *place) float32 { return p.coverage(at.thread.holds) }},
-	{"conversation's meaning", 0.1, func(_ *probe, at *place) float32 { return at.thread.near }},
+	{"subject's terms there", 0.85, func(p *probe, at *place) float32 { return p.coverage(at.thread.holds) }},
+	{"subject's drift there", 0.2, func(_ *probe, at *place) float32 { return at.thread.nearSum / (at.thread.subjectSaid + 2) }},
+	{"conversation's meaning", 0.75, func(_ *probe, at *place) float32 { return at.thread.near }},
 
-	{"named speaker", 2, func(p *probe, at *place) float32 { return p.speaker(at.doc) }},
-	{"asker's side", 2, func(p *probe, at *place) float32 { return p.fromAskersSide(at.doc) }},
-	{"in the window", 3, func(p *probe, at *place) float32 { return p.inWindow(at.doc) }},
-	{"happened in the window", 1, func(p *probe, at *place) float32 { return p.happenedInWindow(at.doc) }},
+	{"named speaker", 2.85, func(p *probe, at *place) float32 { return p.speaker(at.doc) }},
+	{"asker's side", 2.25, func(p *probe, at *place) float32 { return p.fromAskersSide(at.doc) }},
+	{"asker's own account", 1.35, func(p *probe, at *place) float32 { return is(p.byAsker(at.doc) && ownAccount(at.doc)) }},
+	{"asker's own terms", 0.85, func(p *probe, at *place) float32 { return is(p.byAsker(at.doc)) * p.lexical[at.ref] }},
 
-	{"length", 0.5, (*probe).length},
-	{"first person", 0.3, trait(index.FirstPerson)},
-	{"second person", 0, trait(index.SecondPerson)},
-	{"asks", 0, trait(index.EndsAsking)},
-	{"dated", 0.3, trait(index.Dated)},
-	{"names", 0.3, trait(index.Names)},
-	{"opens", 0.3, func(_ *probe, at *place) float32 { return is(at.doc.Kind == graph.Passage && at.doc.Position < 2) }},
-	{"early", 0, func(_ *probe, at *place) float32 { return float32(1 / (1 + float64(at.doc.Position)/6)) }},
-	{"gives a date", 1, func(p *probe, at *place) float32 { return is(p.asksWhen && at.doc.Is(index.Dated)) }},
-	{"gives a number", 0.5, func(p *probe, at *place) float32 { return is(p.asksCount && at.doc.Is(index.Counts)) }},
-	{"gives a name", 0.5, func(p *probe, at *place) float32 { return is(p.asksName && at.doc.Is(index.Names)) }},
+	{"in the window", 3.25, func(p *probe, at *place) float32 { return p.inWindow(at.doc) }},
+	{"happened in the window", 1.65, func(p *probe, at *place) float32 { return p.happenedInWindow(at.doc) }},
 
-	{"converging cues", 0.3, func(_ *probe, at *place) float32 { return at.trail.cues }},
-	{"tag", 0.3, func(_ *probe, at *place) float32 { return at.trail.tag }},
-	{"hop", 1, func(_ *probe, at *place) float32 { return min(at.trail.hop, 1) }},
-	{"link", 0.5, func(_ *probe, at *place) float32 { return min(at.trail.link, 1) }},
-	{"resembles evidence", 0.5, func(_ *probe, at *place) float32 { return at.trail.resembles }},
+	{"first person", 0.3, func(_ *probe, at *place) float32 { return is(ownAccount(at.doc)) }},
+	{"asks", -0.35, trait(index.EndsAsking)},
+	{"dated news", 0.2, func(p *probe, at *place) float32 { return is(p.bySubject(at.doc) && at.doc.Is(index.Dated)) }},
+	{"names", 0.65, trait(index.Names)},
+	{"opens", 0.75, func(_ *probe, at *place) float32 { return is(at.doc.Kind == graph.Passage && at.doc.Position < 2) }},
+	{"gives a date", 1.9, func(p *probe, at *place) float32 { return is(p.asksWhen && at.doc.Is(index.Dated)) }},
+	{"gives a number", 0.85, func(p *probe, at *place) float32 { return is(p.asksCount && at.doc.Is(index.Counts)) }},
+	{"gives a name", 1.2, func(p *probe, at *place) float32 { return is(p.asksName && at.doc.Is(index.Names)) }},
+
+	{"converging cues", 0.15, func(_ *probe, at *place) float32 { return at.trail.cues }},
+	{"tag", 0.15, func(_ *probe, at *place) float32 { return at.trail.tag }},
+	{"hop", 1.1, func(_ *probe, at *place) float32 { return min(at.trail.hop, 1) }},
+	{"link", 0.15, func(_ *probe, at *place) float32 { return min(at.trail.link, 1) }},
+	{"resembles evidence", 1.55, func(_ *probe, at *place) float32 { return at.trail.resembles }},
 }
 
 // match returns the weighted sum of the signals.
@@ -94,9 +89,6 @@ func (p *probe) match(at *place) (sum float32) {
 
 func (p *probe) place(ref index.Ref) place {
 	at := place{ref: ref, doc: p.view.Doc(ref), around: index.Neighbours{index.None, index.None, ref, index.None, index.None}}
-	if !p.neighbours {
-		return at
-	}
 	stands := ref
 	if at.doc.Kind != graph.Passage {
 		for _, source := range p.view.Passages(ref) {
@@ -105,8 +97,8 @@ func (p *probe) place(ref index.Ref) place {
 			}
 		}
 	}
-	if t := p.view.Thread(stands); t >= 0 {
-		at.around, at.thread = p.view.Around(stands), p.threads[t]
+	if at.conversation = p.view.Thread(stands); at.conversation >= 0 && p.neighbours {
+		at.around, at.thread = p.view.Around(stands), p.threads[at.conversation]
 	}
 	return at
 }
@@ -163,6 +155,19 @@ func (p *probe) fromAskersSide(d *index.Doc) float32 {
 	return is(p.aboutListener || d.Is(index.ByPerson))
 }
 
+// byAsker reports whether a question is about its asker, and a person said a content.
+func (p *probe) byAsker(d *index.Doc) bool {
+	return p.aboutAsker && !p.aboutListener && d.Is(index.ByPerson)
+}
+
+// bySubject reports whether a content was said by someone whom the question is about.
+func (p *probe) bySubject(d *index.Doc) bool {
+	if len(p.speakers) > 0 {
+		return p.speaker(d) == 1
+	}
+	return p.fromAskersSide(d) > 0
+}
+
 // inWindow is 1 for a content said or set in the days that the question asks
 // about, and fades with distance. It fades more slowly afterwards, since
 // people tell of things some days after they happen.
@@ -194,15 +199,9 @@ func (p *probe) happenedInWindow(d *index.Doc) (best float32) {
 	return best
 }
 
-// length favours passages that say more, up to a few sentences. A note is all
-// substance, however short.
-func (p *probe) length(at *place) float32 {
-	const full = 30
-	if at.doc.Kind != graph.Passage {
-		return float32(math.Log(1 + full*0.7))
-	}
-	return float32(math.Log(1 + float64(min(at.doc.Length, full))))
-}
+// ownAccount reports whether a speaker tells of themselves. A note has put
+// their name in place of "I".
+func ownAccount(d *index.Doc) bool { return d.Is(index.FirstPerson) || d.Kind != graph.Passage }
 
 func trait(t index.Traits) func(*probe, *place) float32 {
 	return func(_ *probe, at *place) float32 { return is(at.doc.Is(t)) }

@@ -40,8 +40,8 @@ func (a *app) printRounds(rounds []reconstruct.Round) {
 			read = append(read, fmt.Sprintf("%.2f  %s %q  via %s", r.Score, numbers[r.ID], words, via))
 		}
 		a.section("cues", strings.Join(cues, ", "))
-		a.section("tags", paths(round.Tags)...)
-		a.section("pruned", paths(round.Pruned)...)
+		a.section("tags", paths(round.Tags, numbers)...)
+		a.section("pruned", paths(round.Pruned, numbers)...)
 		a.section("read", read...)
 		a.section("model", round.Reasoning)
 		a.section("moves", round.Moves...)
@@ -49,10 +49,13 @@ func (a *app) printRounds(rounds []reconstruct.Round) {
 	}
 }
 
-func paths(tags []reconstruct.RoundTag) []string {
+func paths(tags []reconstruct.RoundTag, numbers map[string]string) []string {
 	lines := make([]string, len(tags))
 	for i, t := range tags {
 		lines[i] = fmt.Sprintf("%.2f  %s → %s (%d)", t.Score, t.Cue, t.Tag, t.Contents)
+		for _, id := range t.Reaches {
+			lines[i] += " " + numbers[id]
+		}
 	}
 	return lines
 }

@@ -109,6 +109,13 @@ func (v *View) Cosines(q vec.Vector) []float32 {
 	return out
 }
 
+// Cosine returns the similarity of q to one content.
+func (v *View) Cosine(q vec.Vector, ref Ref) float32 {
+	v.x.mu.RLock()
+	defer v.x.mu.RUnlock()
+	return vec.Cosine(q, v.x.vectors.Row(int(ref)))
+}
+
 // Vector returns the vector of a content, or nil.
 func (v *View) Vector(ref Ref) vec.Vector {
 	v.x.mu.RLock()
