@@ -66,11 +66,13 @@ func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (A
 	if err != nil {
 		return Added{}, err
 	}
-	added, err := s.memory.ledger().Add(ctx, s.store, checked, ledger.AddOptions(opts))
+	added, err := s.memory.ledger().Add(ctx, s.store, checked, ledger.AddOptions{
+		IdempotencyKey: opts.IdempotencyKey, History: opts.History, Restore: opts.Restore, DryRun: opts.DryRun,
+	})
 	if len(added.Changed) > 0 && !opts.DryRun {
 		s.memory.wake()
 	}
-	return Added(added), err
+	return Added{added.Stored, added.Unchanged, added.Forgotten, added.IDs, added.Changed}, err
 }
 
 func (m *Memory) ledger() ledger.Ledger {

@@ -117,6 +117,7 @@ type intake struct {
 	report          IngestReport
 	gathering       map[string]*gathering
 	windows, tokens int
+	edits           heldEdits
 }
 
 // gathering is the size of a space's last window, for the estimate.
@@ -130,9 +131,9 @@ func (in *intake) takeAll(ctx context.Context, packs <-chan pack) error {
 			return ctx.Err()
 		case p, ok := <-packs:
 			if !ok {
-				return nil
+				return in.makeEdits(ctx)
 			}
-			if err := in.take(ctx, p); err != nil {
+			if err := in.takeHolding(ctx, p); err != nil {
 				return err
 			}
 			in.report.BytesRead = max(in.report.BytesRead, p.BytesRead)
@@ -143,7 +144,7 @@ func (in *intake) takeAll(ctx context.Context, packs <-chan pack) error {
 	}
 }
 
-func (in *intake) take(ctx context.Context, p pack) error {
+func (in *intake) take(ctx context.Context, p pack, holdEdits bool) error {
 	if p.fault != nil {
 		in.refuse(p.fault)
 	}
@@ -155,7 +156,7 @@ func (in *intake) take(ctx context.Context, p pack) error {
 	waiting := func(err error) { m.log.Warn("waiting for the store", "cause", err) }
 	err := queue.Persist(ctx, queue.Patience, waiting, func() (err error) {
 		added, err = m.ledger().Add(ctx, m.store.Space(p.Space), p.Messages,
-			ledger.AddOptions{History: true, Restore: in.opts.Restore, DryRun: in.opts.DryRun})
+			ledger.AddOptions{History: true, Restore: in.opts.Restore, DryRun: in.opts.DryRun, HoldEdits: holdEdits})
 		return err
 	})
 	if errors.Is(err, ErrConflict) { // this space takes no messages now; others may
@@ -169,6 +170,7 @@ func (in *intake) take(ctx context.Context, p pack) error {
 	in.report.Unchanged += added.Unchanged
 	in.report.Forgotten += added.Forgotten
 	in.estimate(p, added.Changed)
+	in.edits.hold(p, added.Held)
 	if added.Stored > 0 && !in.opts.DryRun {
 		m.wake()
 	}

@@ -26,6 +26,9 @@ type entry struct {
 	When string
 	// Whole marks a list that holds its conversation from the start.
 	Whole bool
+	// Edits marks a native message that names its conversation and its id, and
+	// so replaces an earlier one that names the same.
+	Edits bool
 	// Array numbers the top-level array that the record is in, from 1.
 	Array        int
 	Line, Record int
@@ -49,6 +52,7 @@ type file struct {
 	*opener
 	name                  string
 	base, stem, extension string
+	age                   uint64 // see rotations
 	emit                  func(Batch)
 
 	dates dateOrder
@@ -60,6 +64,7 @@ type file struct {
 func newFile(o *opener, name string, known *identities, emit func(Batch)) *file {
 	f := &file{opener: o, name: name, emit: emit}
 	f.base, f.stem, f.extension = splitName(name)
+	f.age = rotations(strings.TrimPrefix(f.base, f.stem+f.extension))
 	f.dates.order = o.opts.DateOrder
 	f.names.identities = known
 	return f

@@ -41,7 +41,7 @@ var ErrUnfinished = errors.New("the last line is unfinished and is left for the 
 
 // Message is one turn of a conversation.
 type Message struct {
-	ID       string    // never empty, and unique in its conversation
+	ID       string    // never empty; one that comes again in its conversation is an edit
 	Role     string    // one of the Role constants
 	Speaker  string    // empty if the file names nobody
 	Text     string    // valid UTF-8, never blank

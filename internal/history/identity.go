@@ -20,6 +20,8 @@ type identities struct {
 	tree table
 	// claims maps a message's id to its text, and a label to its first message.
 	claims table
+	// ages maps a message's id to the age of the file that its text is from.
+	ages table
 }
 
 // naming is what one file remembers in order to derive ids.
@@ -214,13 +216,22 @@ func derivedID(m checked, equalBefore uint64) string {
 }
 
 // claim drops a message that the run has met before. If its id was met with
-// other text, it gets an id of its own: as an edit, it would undo the other on every run.
+// other text, it is an edit in the native format, whose ids say so. Elsewhere ids
+// are often reused, so it gets one of its own.
 func (f *file) claim(e entry, m checked) {
 	text := digestOf(m.Text)
 	for {
 		key := digestOf(e.Space, e.Conversation, m.ID, "")
 		owner, taken := f.names.claims.get(key)
-		if !taken {
+		if taken && e.Edits {
+			if age, _ := f.names.ages.get(key); owner == text.short() || f.age > age {
+				return
+			}
+		}
+		if !taken || e.Edits {
+			if f.age > 0 || taken {
+				f.names.ages.set(key, f.age)
+			}
 			f.names.claims.set(key, text.short())
 			f.put(e, m.Message)
 			return

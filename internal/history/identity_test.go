@@ -110,9 +110,24 @@ func TestARotatedLogOverwritesNothing(t *testing.T) {
 }
 
 func TestAnIDUsedTwiceKeepsBothTexts(t *testing.T) {
-	message := func(text string) string { return `{"conversation":"c","id":"m","content":"` + text + "\"}\n" }
+	message := func(text string) string { return `{"session":"c","id":"m","content":"` + text + "\"}\n" }
 	r := clean(t, "f", message("a")+message("b")+message("a")+message("b"))
 	assert.Equal(t, []string{"a", "b"}, r.texts())
 	requireUnique(t, r)
 	assert.Equal(t, r.keys()[:1], clean(t, "f", message("edited")).keys(), "an edit in place keeps the id")
+}
+
+func TestANativeIDThatComesAgainIsAnEdit(t *testing.T) {
+	message := func(text string) string { return `{"conversation":"c","id":"m","content":"` + text + "\"}\n" }
+	r := clean(t, "f", message("a")+message("a")+message("b")+message("a"))
+	assert.Equal(t, []string{"a", "b", "a"}, r.texts())
+	assert.Equal(t, []string{"/c/m", "/c/m", "/c/m"}, r.keys())
+
+	for _, names := range [][2]string{
+		{"mon.jsonl", "tue.jsonl"}, {"log.jsonl.1", "log.jsonl"}, {"log.jsonl.2", "log.jsonl.1"}, {"log.jsonl.10", "log.jsonl.9"},
+		{"log.jsonl-20250101", "log.jsonl"}, {"log.jsonl-20250101", "log.jsonl-20250102"},
+	} {
+		texts := readPaths(t, folder(t, map[string]string{names[0]: message("old"), names[1]: message("new")})).texts()
+		assert.Equal(t, "new", texts[len(texts)-1], names)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -86,6 +87,19 @@ func splitName(name string) (base, stem, extension string) {
 	base = strings.TrimSuffix(strings.ToLower(path.Base(filepath.ToSlash(name))), ".gz")
 	m := endingPattern.FindStringSubmatch(base)
 	return base, strings.TrimSuffix(base, m[0]), m[1]
+}
+
+// rotations tells from what follows a log's extension how far back it lies,
+// which its place by name does not: 0 for "chat.jsonl", 2 for "chat.jsonl.2", and
+// 1 for any with a date, since those do sort by age.
+func rotations(suffix string) uint64 {
+	if suffix == "" {
+		return 0
+	}
+	if n, err := strconv.ParseUint(suffix[1:], 10, 10); err == nil {
+		return max(n, 1)
+	}
+	return 1
 }
 
 // withoutPath drops the path from err, since a RecordError names it.

@@ -134,6 +134,7 @@ func (f *file) readMessage(e entry, o object) (err error) {
 		return err
 	}
 	e.Space, e.Conversation = o.str(spaceKeys...), o.str(conversationKeys...)
+	e.Edits = e.Format == FormatNative && o.str("conversation") != "" && o.str("id") != ""
 	if e.Conversation == "" {
 		e.Conversation = o.child("conversation").str("id")
 	}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
@@ -13,6 +14,7 @@ type AddOptions struct {
 	History        bool // it comes from a file
 	Restore        bool // it lifts tombstones even so
 	DryRun         bool
+	HoldEdits      bool // edits are returned in Held, and not made
 }
 
 // Added is what became of a batch.
@@ -20,6 +22,7 @@ type Added struct {
 	Stored, Unchanged, Forgotten int
 	IDs                          []string // one for each message given
 	Changed                      []int    // the indexes of those stored
+	Held                         []graph.Message
 }
 
 // Add stores checked messages with their passages, and queues the work on
@@ -55,7 +58,13 @@ func (l Ledger) Add(ctx context.Context, sp graph.Space, messages []graph.Messag
 }
 
 func (l Ledger) apply(ctx context.Context, tx graph.Tx, state *State, p plan) error {
-	if err := tx.DeleteTombstones(ctx, p.restored); err != nil {
+	if len(p.fragments) > 0 {
+		if _, err := l.forgetMessages(ctx, tx, state, p.fragments); err != nil {
+			return err
+		}
+	}
+	// A fragment leaves no tombstone, so one that some file does hold comes back.
+	if err := tx.DeleteTombstones(ctx, slices.Concat(p.restored, p.fragments)); err != nil {
 		return err
 	}
 	if len(p.edited) > 0 {

@@ -16,9 +16,10 @@ import (
 // plan is what adding a batch comes to.
 type plan struct {
 	Added
-	fresh    []graph.Message
-	edited   []edit
-	restored []graph.ID // tombstones to lift
+	fresh     []graph.Message
+	edited    []edit
+	restored  []graph.ID // tombstones to lift
+	fragments []graph.ID // stored messages that fresh ones complete
 }
 
 type edit struct{ before, after graph.Message }
@@ -71,7 +72,9 @@ func planAdd(ctx context.Context, r graph.Reader, given []graph.Message, o AddOp
 	if err := b.place(ctx, r, next, ordinal); err != nil {
 		return plan{}, err
 	}
-	return b.plan(ordinal, now), nil
+	p := b.plan(ordinal, now)
+	p.fragments, err = b.fragments(ctx, r)
+	return p, err
 }
 
 // compare judges the messages that have ids against what is stored.
@@ -196,6 +199,10 @@ func (b *batch) plan(ordinal int64, now time.Time) plan {
 			p.Forgotten++
 			continue
 		case isEdit:
+			if b.HoldEdits {
+				p.Held = append(p.Held, m)
+				continue
+			}
 			p.edited = append(p.edited, edit{b.stored[b.keys[i]], m})
 		case isNew:
 			ordinal++
