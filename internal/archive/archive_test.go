@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -261,6 +262,30 @@ func TestAnExportIsOfOneMomentWhileOthersWrite(t *testing.T) {
 			require.NoError(t, archive.Export(t.Context(), w.Ledger, busy, &out))
 			assert.Equal(t, lt.Body(w.Exported()), lt.Body(out.String()), name)
 		}
+	})
+}
+
+// lagging shows readers a commit's data before its head, as Neo4j may.
+type lagging struct {
+	graph.Space
+	head graph.Head
+}
+
+func (s lagging) Head(context.Context) (graph.Head, error) { return s.head, nil }
+
+func TestAnExportIsNotFooledByACommitSeenInPart(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		w.Tell(lt.Said("a/0", "", "Ada lives in Paris"))
+		head, err := w.Graph.Head(t.Context())
+		require.NoError(t, err)
+		write := sync.OnceFunc(func() { w.Tell(lt.Said("a/1", "", "Ada lives in Rome")) })
+		busy := watched{Space: lagging{w.Graph, head}, update: func() error { return nil }, list: func() error {
+			write()
+			return nil
+		}}
+		var out bytes.Buffer
+		require.NoError(t, archive.Export(t.Context(), w.Ledger, busy, &out))
+		assert.Equal(t, lt.Body(w.Exported()), lt.Body(out.String()))
 	})
 }
 

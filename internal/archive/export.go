@@ -32,16 +32,16 @@ var errChanged = errors.New("the space changed while it was exported")
 func Export(ctx context.Context, l ledger.Ledger, sp graph.Space, w io.Writer) error {
 	var out spool
 	defer out.discard()
-	read := func(r graph.Reader) error {
+	read := func(r graph.Reader, settled headReader) error {
 		out.discard()
-		return (&exporter{r: r, store: l.Store}).run(ctx, &out, sp.Name(), l.Now())
+		return (&exporter{r: r, settled: settled, store: l.Store}).run(ctx, &out, sp.Name(), l.Now())
 	}
 	err := errChanged
 	for try := 0; try < unlockedTries && errors.Is(err, errChanged); try++ {
-		err = read(sp)
+		err = read(sp, betweenWrites(sp))
 	}
 	if errors.Is(err, errChanged) {
-		err = sp.Update(ctx, func(tx graph.Tx) error { return read(tx) })
+		err = sp.Update(ctx, func(tx graph.Tx) error { return read(tx, tx.Head) })
 	}
 	if err != nil {
 		return err
@@ -53,8 +53,24 @@ func Export(ctx context.Context, l ledger.Ledger, sp graph.Space, w io.Writer) e
 	return err
 }
 
+type headReader func(context.Context) (graph.Head, error)
+
+// betweenWrites reads the head while no commit is under way. Neo4j shows a
+// commit to readers piece by piece, so a head that is read beside one may be
+// ahead of the data or behind it.
+func betweenWrites(sp graph.Space) headReader {
+	return func(ctx context.Context) (head graph.Head, err error) {
+		err = sp.Update(ctx, func(tx graph.Tx) (err error) {
+			head, err = tx.Head(ctx)
+			return err
+		})
+		return head, err
+	}
+}
+
 type exporter struct {
 	r       graph.Reader
+	settled headReader // equal heads from it prove that nothing changed in between
 	store   graph.Store
 	head    graph.Head
 	enc     *json.Encoder
@@ -69,7 +85,7 @@ func encoderOn(w io.Writer) *json.Encoder {
 }
 
 func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.Time) (err error) {
-	if x.head, err = x.r.Head(ctx); err != nil {
+	if x.head, err = x.settled(ctx); err != nil {
 		return err
 	}
 	indexing, err := x.r.Jobs(ctx, []graph.ID{queue.SingleID(graph.IndexJob)})
@@ -93,7 +109,7 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 			return err
 		}
 	}
-	if err := x.steady(ctx); err != nil {
+	if err := x.compare(x.settled(ctx)); err != nil {
 		return err
 	}
 	return encoderOn(w).Encode(end{typed{typeEnd}, x.records, hex.EncodeToString(sum.Sum(nil))})
@@ -106,9 +122,11 @@ func (x *exporter) put(record any) {
 	}
 }
 
-// steady checks that all was written so far, and that the space is as it was.
-func (x *exporter) steady(ctx context.Context) error {
-	head, err := x.r.Head(ctx)
+// steady gives up early on a space that has changed, without waiting for writers.
+func (x *exporter) steady(ctx context.Context) error { return x.compare(x.r.Head(ctx)) }
+
+// compare checks that all was written so far, and that the head is as it was.
+func (x *exporter) compare(head graph.Head, err error) error {
 	if err == nil && head != x.head {
 		err = errChanged
 	}
