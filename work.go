@@ -17,7 +17,8 @@ type WorkOptions struct {
 	Parallel int
 	// MaxTokens, unless 0, is a ceiling on input and output tokens together. No
 	// window is begun whose estimated cost would pass it. Reaching it is no
-	// error: the report says so, and the rest stays queued.
+	// error, unless not even one window fits: the report says so, and the rest
+	// stays queued.
 	MaxTokens int
 	// Follow keeps the work going until the context ends, as a server needs. It
 	// lets windows gather, and sits out failures of the store and the models.

@@ -119,7 +119,12 @@ func (x *run) affords(job graph.Job) bool {
 		if !x.opts.Follow {
 			x.report.Stopped = stoppedCeiling
 		}
-		x.report.warn(cause.Error())
+		if !x.opts.Follow && x.report.Calls == 0 { // no later run would get further
+			x.failure = fmt.Errorf("nothing was distilled: the next window takes about %d tokens, and the ceiling is %d: raise it",
+				cost.InputTokens+cost.OutputTokens, ceiling)
+		} else {
+			x.report.warn(cause.Error())
+		}
 		x.hold(graph.WindowJob, cause, true)
 	}
 	return false

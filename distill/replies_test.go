@@ -206,6 +206,10 @@ func TestTokenCeilingLeavesTheRestQueued(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.singly()
 		r.add("c", trips(8)...)
+		_, err := r.run(distill.Options{MaxTokens: 10})
+		require.ErrorContains(r, err, "the ceiling is 10: raise it", "every later run would stop there too")
+		assert.Zero(r, r.calls())
+
 		ceiling := r.status().Estimated.InputTokens / 2
 		report, err := r.run(distill.Options{Parallel: 8, MaxTokens: ceiling})
 		require.NoError(r, err)

@@ -3,6 +3,8 @@ package cli_test
 import (
 	"bytes"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -183,6 +185,25 @@ func TestWithAModel(t *testing.T) {
 	stdout, _ = sh.exits(1, "doctor")
 	assert.Contains(t, stdout, "Check RECOLLECT_LLM_KEY")
 	sh.exits(1, "distill", "--rebuild")
+}
+
+func TestAChosenEmbedderThatFailsFailsTheRun(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer server.Close()
+	sh := newShell(t)
+	stdout, stderr := sh.exits(1, "distill", "--embedder", server.URL, "--embedder-model", "mock", example)
+	assert.Contains(t, stdout, "Still queued: embedding")
+	assert.Contains(t, stderr, "401")
+	assert.Contains(t, sh.run("ask", "oboe"), oboeLine)
+}
+
+func TestAnEmptyExportIsPointedOut(t *testing.T) {
+	sh := newShell(t)
+	sh.run("distill", "--space", "ada", example)
+	_, stderr := sh.exits(0, "export", "--space", "ada")
+	assert.Empty(t, stderr)
+	_, stderr = sh.exits(0, "export", "--space", "aad")
+	assert.Contains(t, stderr, `space "aad" holds no message`)
 }
 
 func TestEpisodes(t *testing.T) {

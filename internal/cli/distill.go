@@ -134,7 +134,11 @@ func (a *app) work(ctx context.Context, memory *recollect.Memory, opts recollect
 	_ = bar.Finish()
 	a.warn(report.Warnings)
 	if errors.Is(err, context.Canceled) {
-		err = errors.New("stopped on request; the next run goes on from here")
+		return report, errors.New("stopped on request; the next run goes on from here")
+	}
+	// The built-in embedder is a default that a machine with no network does without.
+	if source := a.memory.Embedder.Source; report.Stopped == "embedder_unavailable" && source != "" && source != "local" {
+		err = errors.Join(err, errors.New("the embedder that RECOLLECT_EMBEDDER names cannot be used (see `recollect doctor`); the next run resumes embedding"))
 	}
 	return report, err
 }
@@ -159,6 +163,9 @@ func (a *app) printSummary(s distillSummary) {
 		return
 	}
 	a.printf("Embedded %s, made %s.", count(w.Embedded, "content"), count(w.Links, "link"))
+	if w.Stopped == "embedder_unavailable" {
+		a.printf("Still queued: embedding and linking (embedder unavailable).")
+	}
 	if w.Calls > 0 || w.Pending > 0 {
 		spent := recollect.Cost{Calls: w.Calls, InputTokens: w.InputTokens, OutputTokens: w.OutputTokens}
 		a.printf("Distilled %s into %s (%d superseded, %d revised) with %s.", count(w.Windows, "window"), count(w.Notes, "note"), w.Superseded, w.Revisions, cost(spent))

@@ -16,7 +16,19 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: "  recollect export --space ada > ada.jsonl", Args: cobra.NoArgs,
 	}
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
-		return space.Export(ctx, a.Stdout)
+		if err := space.Export(ctx, a.Stdout); err != nil {
+			return err
+		}
+		// A mistyped name must not pass for a backup.
+		conversations, err := space.Conversations(ctx, recollect.Paging{Limit: 1})
+		if err != nil || len(conversations.Items) > 0 {
+			return err
+		}
+		episodes, err := space.Episodes(ctx, recollect.EpisodesQuery{Limit: 1})
+		if err == nil && len(episodes.Episodes) == 0 {
+			a.warn([]string{fmt.Sprintf("space %q holds no message or episode: `recollect spaces` lists the spaces", space.Name())})
+		}
+		return err
 	})
 }
 
