@@ -111,7 +111,8 @@ func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.
 }
 
 // Remove takes messages, as they were queued, out of all windows, leased and
-// parked ones too, and deletes the windows that this empties.
+// parked ones too, and deletes the windows that this empties. A parked window
+// gets new attempts, since what it lost may be what made it fail.
 func Remove(ctx context.Context, tx graph.Tx, messages []graph.Message) error {
 	if len(messages) == 0 {
 		return nil
@@ -133,6 +134,9 @@ func Remove(ctx context.Context, tx graph.Tx, messages []graph.Message) error {
 			if len(job.Messages) == 0 {
 				emptied = append(emptied, job.ID)
 			} else if len(job.Messages) < had {
+				if job.Parked {
+					job.Parked, job.Attempts, job.Error, job.Due = false, 0, "", job.Created
+				}
 				changed = append(changed, job)
 			}
 		}
