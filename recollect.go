@@ -66,14 +66,6 @@ func (m *Memory) Close() error {
 // Ping checks that the store answers.
 func (m *Memory) Ping(ctx context.Context) error { return m.store.Ping(ctx) }
 
-// vectorModel returns the stamp of the vectors that this process makes and compares.
-func (m *Memory) vectorModel() string {
-	if m.embedder == nil {
-		return ""
-	}
-	return m.embedder.Model()
-}
-
 // Space is one user's or one agent's memory. Nothing done through it reads or
 // changes another space. It exists from its first write.
 type Space struct {
