@@ -227,3 +227,19 @@ func TestBorrowedWordsGoWithTheirSource(t *testing.T) {
 		})
 	}
 }
+
+func TestASpeakersNameGoesHoweverOftenItWasBorrowed(t *testing.T) {
+	eachStore(t, func(r *rig) {
+		r.distils("secret", `{"events":[{"src":[1],"text":"Zebulon took a ferry."}]}`,
+			graph.Message{Role: graph.RoleUser, Speaker: "Zebulon", Text: "I took a ferry."})
+		r.distils("second", `{"events":[{"src":[1],"text":"Ada, like Zebulon, took a ferry and bought a kite."}]}`,
+			graph.Message{Role: graph.RoleUser, Speaker: "Ada", Text: "I took a ferry and bought a kite."})
+		r.distils("third", `{"events":[{"src":[1],"text":"Bo mended a kite.","context":"Zebulon"}]}`,
+			graph.Message{Role: graph.RoleUser, Speaker: "Bo", Text: "I mended a kite."})
+		require.Contains(r, r.lastPrompt(), "like Zebulon")
+		require.NotContains(r, r.lastPrompt(), "Zebulon took")
+		require.Len(r, r.notes(graph.Event), 3)
+		r.forget("secret")
+		assert.NotContains(r, r.everything(), "zebulon")
+	})
+}

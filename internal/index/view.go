@@ -178,14 +178,16 @@ func (v *View) Shows(message graph.ID) bool {
 	return slices.ContainsFunc(v.x.messages[HashOf(message)], v.Visible)
 }
 
-// MessagesWith returns those of the message keys whose passages hold a term.
+// MessagesWith returns those of the message keys whose passages hold a term,
+// in their text or in their speaker's name.
 func (v *View) MessagesWith(term string, among []graph.ID) []graph.ID {
 	v.x.mu.RLock()
 	defer v.x.mu.RUnlock()
 	var out []graph.ID
 	hash := HashOf(term)
+	holds := func(p Ref) bool { return v.Visible(p) && (v.Holds(p, hash) || v.docs[p].list(speakerList).has(hash)) }
 	for _, key := range among {
-		if slices.ContainsFunc(v.x.messages[HashOf(key)], func(p Ref) bool { return v.Visible(p) && v.Holds(p, hash) }) {
+		if slices.ContainsFunc(v.x.messages[HashOf(key)], holds) {
 			out = append(out, key)
 		}
 	}
