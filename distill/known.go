@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/passage"
 	"github.com/recollect/recollect/internal/text"
@@ -19,7 +20,7 @@ import (
 // can only close a fact that the model sees, or whose attribute it reuses.
 const (
 	factTokens  = 300
-	topicTokens = 70
+	topicTokens = 160
 	eventTokens = 80
 	knownTags   = 14
 	// knownTokens is about what all that comes to, in a space that has enough.
@@ -130,7 +131,7 @@ func describe(c graph.Content, number int) prompts.DistillKnown {
 	case graph.Topic:
 		d.About = topicTitle(c)
 	default:
-		d.Date = c.Happened.From
+		d.Date = dates.Brief(c.Happened)
 	}
 	return d
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	frontierLines = 28
+	frontierLines = 20
 	labelled      = 40  // the best unread contents whose paths are looked up
 	openLimit     = 400 // contents of one path that are scored
 	openReads     = 4   // and read
@@ -153,7 +153,7 @@ func (r *run) prune(p *path) {
 func (p *path) line(handle string) prompts.NavigatePath {
 	unread := p.unread()
 	days, _ := saidDays(unread)
-	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: spanText(days)}
+	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: dates.Brief(days)}
 }
 
 // saidDays returns the first and last day on which some contents were said.

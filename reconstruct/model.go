@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	deepWidth      = 20   // contents read before the model is first asked
-	evidenceTokens = 1400 // of evidence in one prompt
+	deepWidth      = 28   // contents read before the model is first asked
+	evidenceTokens = 1600 // of evidence in one prompt
 	replyTokens    = 500
 	usualReply     = 150
 	maxOpened      = 5 // paths a round

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/tokens"
@@ -134,9 +135,9 @@ func (r *run) describe(c *candidate, words string) string {
 	switch happened := r.happened(c); {
 	case happened == graph.Interval{}:
 	case content.Kind == graph.Passage:
-		remarks = append(remarks, "mentions "+spanText(happened))
+		remarks = append(remarks, "mentions "+dates.Brief(happened))
 	default:
-		remarks = append(remarks, spanText(happened))
+		remarks = append(remarks, dates.Brief(happened))
 	}
 	if r.successor(c.doc) != index.None {
 		remarks = append(remarks, "outdated")
@@ -146,18 +147,6 @@ func (r *run) describe(c *candidate, words string) string {
 		line += " (" + strings.Join(remarks, "; ") + ")"
 	}
 	return line
-}
-
-func spanText(i graph.Interval) string {
-	switch {
-	case i.From == i.To:
-		return i.From
-	case i.To == "":
-		return "since " + i.From
-	case i.From == "":
-		return "until " + i.To
-	}
-	return i.From + ".." + i.To
 }
 
 // excerpt returns about limit bytes of s, from where it covers most of the question.

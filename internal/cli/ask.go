@@ -14,6 +14,7 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -135,7 +136,7 @@ func (a *app) printResult(space string, r recollect.Result) {
 			about = append(about, string(e.Kind))
 		}
 		if e.Happened != nil {
-			about = append(about, "when: "+interval(*e.Happened))
+			about = append(about, "when: "+dates.Brief(*e.Happened))
 		}
 		if e.Outdated {
 			about = append(about, "outdated")
@@ -146,11 +147,4 @@ func (a *app) printResult(space string, r recollect.Result) {
 		a.printf("\nScored %s, read %d; %s.", count(u.ContentsScored, "content"), u.ContentsRead,
 			cost(recollect.Cost{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}))
 	}
-}
-
-func interval(i graph.Interval) string {
-	if i.From == i.To {
-		return i.From
-	}
-	return i.From + ".." + i.To
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/dates"
 )
 
 func (a *app) factsCommand() *cobra.Command {
@@ -90,7 +91,7 @@ func (a *app) printNote(n recollect.NoteDetail) {
 	a.printf("%s %s (%s)", n.Kind, n.ID, standing(n.Note))
 	a.section("text", n.Text)
 	a.section("context", n.Context)
-	a.section("when", interval(n.Happened))
+	a.section("when", dates.Brief(n.Happened))
 	a.section("cues", strings.Join(n.Cues, ", "))
 	a.section("tags", strings.Join(n.Tags, ", "))
 	var said, history, revisions, links []string

@@ -41,6 +41,26 @@ func (s Span) Interval() graph.Interval {
 // Gap returns how many days lie between two spans: 0 if they overlap.
 func (s Span) Gap(o Span) int { return int(max(0, s.From-o.To, o.From-s.To)) }
 
+// Brief writes an interval no more exactly than it is known: a whole month as
+// 2023-05, and a whole year as 2023.
+func Brief(i graph.Interval) string {
+	from, _ := ParseDay(i.From)
+	year, month, _ := from.time().Date()
+	switch {
+	case i.From == i.To:
+		return i.From
+	case i.To == "":
+		return "since " + i.From
+	case i.From == "":
+		return "until " + i.To
+	case i == months(year, month, 1).Interval():
+		return i.From[:len("YYYY-MM")]
+	case i == months(year, time.January, 12).Interval():
+		return i.From[:len("YYYY")]
+	}
+	return i.From + ".." + i.To
+}
+
 // Find returns the first date that s mentions. With said unknown, only dates
 // that name their year are found.
 func Find(s string, said time.Time) (graph.Interval, bool) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
 )
 
@@ -39,6 +40,7 @@ func TestFind(t *testing.T) {
 		"last summer":                  "2022-06-01 2022-08-31",
 		"last winter":                  "2022-12-01 2023-02-28",
 		"a couple of days ago":         "2023-03-08",
+		"a few years ago":              "2018-01-01 2021-12-31",
 		"3 years ago":                  "2020-01-01 2020-12-31",
 		"in the past two months":       "2023-01-01 2023-03-10",
 		"on 7 May, 2021":               "2021-05-07",
@@ -61,6 +63,15 @@ func TestFind(t *testing.T) {
 func TestUnknownTimeResolvesNothingRelative(t *testing.T) {
 	assert.Empty(t, find("yesterday, last week, in May, on 7 May", time.Time{}))
 	assert.Equal(t, "2021-05-07", find("yesterday I found a note from 7 May 2021", time.Time{}))
+}
+
+func TestBrief(t *testing.T) {
+	for want, i := range map[string]graph.Interval{
+		"": {}, "2024": {From: "2024-01-01", To: "2024-12-31"}, "2024-02": {From: "2024-02-01", To: "2024-02-29"},
+		"2024-02-01..2024-02-28": {From: "2024-02-01", To: "2024-02-28"}, "since 2024-02-01": {From: "2024-02-01"},
+	} {
+		assert.Equal(t, want, dates.Brief(i))
+	}
 }
 
 func FuzzMentions(f *testing.F) {

@@ -146,6 +146,11 @@ func (r *reader) relative() (Span, int) {
 	}
 	if n, used := r.count(0); n > 0 && (r.word(used+1) == "ago" || r.word(used+1) == "back") {
 		if span, ok := r.shift(r.word(used), -n); ok {
+			if r.word(0) == "few" || r.word(1) == "few" { // anything from two to five
+				earliest, _ := r.shift(r.word(used), -5)
+				latest, _ := r.shift(r.word(used), -2)
+				span = Span{earliest.From, latest.To}
+			}
 			return span, used + 2
 		}
 	}

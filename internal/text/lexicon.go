@@ -14,6 +14,7 @@ ourselves out over own same she she'd she'll should shouldn't so some such than 
 then there these they they'd they'll they're they've this those through to too under until up very was wasn't we we'd
 we'll we're we've were weren't what when where which while who whom whose why will with won't would wouldn't you you'd
 you'll you're you've your yours yourself yourselves
+ain't could've it'd it'll must've should've that'd that'll there'll what're what've where'd who'd would've y'all
 der das und ist ich nicht ein eine einen einem mit von zu auf fur im dem mein meine meinen meiner habe sind wir sie es
 wo wie wer nach aus bei auch le les une et est je pas des du que qui dans avec el los las una por para del`)
 
@@ -41,7 +42,7 @@ recent recently remember remind right say see seem several shall share show sinc
 sometimes soon sorry sort sound special start stay still stuff super sure take talk tell thank thanks thing think though
 thought time today together tomorrow tonight totally tough truly try turn two three use usually various wait wanna want
 way week welcome well whatever whether whole wish within without woah wonder wonderful worth wow yay yeah year yep yes
-yesterday yet yup monday tuesday wednesday thursday friday saturday sunday weekend`)
+yesterday yet yup aw aww oof oops phew ugh whoa woohoo ya monday tuesday wednesday thursday friday saturday sunday weekend`)
 
 // irregular maps English forms that no stemmer relates to their base.
 var irregular = func() map[string]string {
