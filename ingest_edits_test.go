@@ -35,9 +35,9 @@ func nightly(t *testing.T, url, name string) func(log string) (stored int, texts
 
 func TestAnEditFurtherOnInALogIsMadeOnce(t *testing.T) {
 	for _, between := range []int{1, 600} { // in one transaction with the message, and not
-		read, log := nightly(t, "", "log.jsonl"), ferryLog("c", between, "")
+		read, log := nightly(t, "", "log.jsonl"), ferryLog("c", between, "ada")
 		for _, text := range []string{"Barge 0.", "Ferry 0.", "Barge 0."} {
-			log += fmt.Sprintf(`{"conversation":"c","id":"m0","content":%q}`+"\n", text)
+			log += fmt.Sprintf(`{"space":"ada","conversation":"c","id":"m0","content":%q}`+"\n", text)
 			stored, texts := read(log)
 			assert.Positive(t, stored)
 			assert.Equal(t, text, texts[0])

@@ -113,3 +113,12 @@ func TestDecompressionIsBounded(t *testing.T) {
 		assert.Equal(t, []string{"a", "b"}, clean(t, "f", content).texts())
 	}
 }
+
+func TestASpaceThatIsNoNameNeverMeansTheDefault(t *testing.T) {
+	for _, space := range []string{`""`, `" "`, `["ada"]`, "true"} {
+		r := read(t, "f", `{"space":`+space+`,"content":"private"}`+"\n"+`{"space":null,"content":"a"}`+"\n")
+		assert.Equal(t, []string{"a"}, r.texts(), space)
+		require.Len(t, r.errs, 1, space)
+		assert.ErrorContains(t, r.errs[0], `f:1: "space" is empty`)
+	}
+}

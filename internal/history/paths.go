@@ -75,7 +75,8 @@ func unrelated(name string, inExport bool) bool {
 	name = strings.ToLower(path.Clean(name))
 	for part := range strings.SplitSeq(name, "/") {
 		stem, _, _ := strings.Cut(part, ".")
-		if stem == "" && part != ".." && part != "" || strings.HasPrefix(part, "~$") || unrelatedNames[stem] > 0 {
+		_, _, extension := splitName(part)
+		if stem == "" && part != ".." && part != "" || strings.HasPrefix(part, "~$") || unrelatedNames[stem] > 0 && dataExtensions[extension] == 0 {
 			return true
 		}
 	}

@@ -15,6 +15,7 @@ import (
 var (
 	errOwnExport = errors.New("this is an export of Recollect, not a history: read it with `recollect import`")
 	errEpisodes  = errors.New("this holds episodes, not messages: read it with `recollect episodes`")
+	errSpace     = errors.New(`"space" is empty or no text: name the space, or leave the field out for the default`)
 	errShape     = errors.New(`the record is no message or conversation: it needs "content" or "messages"`)
 
 	listKeys         = strings.Fields("messages conversations conversation chatmessages turns history chat dialogue dialog contents")
@@ -73,6 +74,10 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 		return f.readList(e, nil, v)
 	}
 	o := objectOf(v)
+	// An object there is another program's notion of a space, such as a chat room.
+	if space := o.get(spaceKeys...); space.Exists() && !space.IsObject() && o.str(spaceKeys...) == "" {
+		return errSpace
+	}
 	request := o.child("request", "body", "params")
 	if body := request.child("body"); body != nil {
 		request = body

@@ -80,3 +80,8 @@ func TestCancellingInterruptsAWaitingRead(t *testing.T) {
 	}()
 	assert.Equal(t, []error{context.Canceled}, collect(history.Read(ctx, []string{"-"}, history.Options{Stdin: stdin})).errs)
 }
+
+func TestALogIsReadWhateverItIsCalled(t *testing.T) {
+	r := readPaths(t, folder(t, map[string]string{"notice.jsonl": lineA, "NOTICE.txt": "Al: x\nBo: y\n"}))
+	assert.Equal(t, []string{"a"}, r.texts())
+}
