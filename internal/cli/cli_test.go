@@ -206,6 +206,22 @@ func TestAnEmptyExportIsPointedOut(t *testing.T) {
 	assert.Contains(t, stderr, `space "aad" holds no message`)
 }
 
+func TestAFolderWithNoHistoryIsPointedOut(t *testing.T) {
+	_, stderr := newShell(t).exits(0, "distill", t.TempDir())
+	assert.Contains(t, stderr, "no message was found")
+}
+
+func TestParkedWorkSaysWhatItWaitsFor(t *testing.T) {
+	for fate, reply := range map[string]llmtest.Reply{
+		"parked until the next run":                {Status: 503, Header: http.Header{"Retry-After": {"86400"}}},
+		"parked until `recollect distill --retry`": {Text: "no"},
+	} {
+		server := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply { return reply })
+		stdout, _ := newShell(t).exits(1, "distill", "--llm-model", "mock", "--llm-url", server.URL, "--attempts", "1", example)
+		assert.Contains(t, stdout, fate)
+	}
+}
+
 func TestEpisodes(t *testing.T) {
 	sh := newShell(t)
 	sh.stdin = `{"id":"tea","task":"make tea","steps":[{"state":"cold kettle","action":"boil water"},{"state":"hot kettle","action":"pour"}]}` + "\n"

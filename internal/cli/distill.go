@@ -120,6 +120,9 @@ func (a *app) ingest(ctx context.Context, memory *recollect.Memory, paths []stri
 	}
 	report, err := memory.Ingest(ctx, paths, opts)
 	_ = bar.Finish()
+	if err == nil && len(report.Spaces)+len(report.Warnings) == 0 {
+		report.Warnings = []string{"no message was found in " + strings.Join(paths, ", ") + ": see docs/formats.md for what is read"}
+	}
 	a.warn(report.Warnings)
 	return report, err
 }

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/llm"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -52,7 +55,10 @@ func (a *app) printStatus(s recollect.WorkStatus) {
 func (a *app) printFailures(failures []recollect.WorkFailure) {
 	for _, f := range failures {
 		fate := "will be tried again"
-		if f.Parked {
+		switch {
+		case f.Parked && (f.Kind != string(graph.WindowJob) || strings.Contains(f.Cause, llm.ErrUnavailable.Error())):
+			fate = "parked until the next run"
+		case f.Parked:
 			fate = "parked until `recollect distill --retry`"
 		}
 		a.printf("%s: %s %s: %s", f.Space, count(f.Jobs, f.Kind+" job"), fate, f.Cause)
