@@ -13,6 +13,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 func TestAddRefusesABadMessageAndStoresNothing(t *testing.T) {
@@ -172,5 +173,40 @@ func TestRecallFollowsFactsOverTime(t *testing.T) {
 		_, err := w.Correct(t.Context(), w.Find("Ada lives in Rome").ID, "Ada lives in Milan")
 		require.NoError(t, err)
 		assert.Equal(t, []string{"Ada lives in Milan"}, current(time.Time{}))
+	})
+}
+
+func TestACrowdedSpaceTakesNothingFromAQuietOne(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		memory := openForIngest(t, recollect.Options{Store: url})
+		fill := func(n int, format string) *recollect.Space {
+			space, err := memory.Space(storetest.SpaceName(t))
+			require.NoError(t, err)
+			messages := make([]recollect.Message, n)
+			for i := range messages {
+				messages[i] = recollect.Message{Conversation: fmt.Sprint("c", i%50), Content: fmt.Sprintf(format, i)}
+			}
+			_, err = space.Add(t.Context(), messages, recollect.AddOptions{History: true})
+			require.NoError(t, err)
+			return space
+		}
+		quiet := fill(3, "We waited at pier %d for the ferry.")
+		ask := func() []recollect.Evidence {
+			result, err := quiet.Recall(t.Context(), recollect.Query{Question: "When does the Oslo ferry leave?"})
+			require.NoError(t, err)
+			return result.Evidence
+		}
+		alone := ask()
+		require.Len(t, alone, 3)
+
+		crowd := 5000
+		if strings.Contains(url, "://") {
+			crowd = 500 // still more than any recall reads, and far quicker to store
+		}
+		fill(crowd, "The Oslo ferry leaves at %d.")
+		memory = openForIngest(t, recollect.Options{Store: url}) // with no index in hand
+		quiet, err := memory.Space(quiet.Name())
+		require.NoError(t, err)
+		assert.Equal(t, alone, ask())
 	})
 }
