@@ -298,13 +298,13 @@ func TestAnInterruptedErasureIsFinished(t *testing.T) {
 func TestForgettingWhatMadeAWindowFailFreesTheRest(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.cfg.Policy.Attempts = 1
-		r.add("secret", ada("2023-03-10", "This is poison."))
+		r.add("bad", ada("2023-03-10", "This is poison."))
 		r.add("other", trips(2)...)
 		r.replies("no")
 		_, err := r.run(distill.Options{})
 		require.ErrorContains(r, err, "failed too often")
 
-		r.forget("secret")
+		r.forget("bad")
 		r.answers(faithful)
 		assert.Equal(r, 2, r.work().Notes)
 	})
