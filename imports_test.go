@@ -24,17 +24,17 @@ var importers = map[string][]string{
 	"github.com/go-chi":          {"internal/httpapi"},
 	"github.com/spf13/cobra":     {"internal/cli"},
 
-	"graph/neo4j":  {".", "internal/testenv"},
-	"graph/sqlite": {".", "internal/testenv"},
+	"graph/neo4j":  {".", "internal/testenv", "internal/bench"},
+	"graph/sqlite": {".", "internal/testenv", "internal/bench"},
 	"cypher":       {"graph/neo4j"},
 
 	// The three pipelines never import each other. Front ends may name their types.
-	"distill":     {"."},
+	"distill":     {".", "eval"},
 	"reconstruct": append([]string{"."}, frontEnds...),
-	"trajectory":  append([]string{"."}, frontEnds...),
+	"trajectory":  append([]string{".", "internal/episodefile"}, frontEnds...),
 
 	".":                    frontEnds,
-	"internal/ledger":      {".", "distill", "internal/archive"},
+	"internal/ledger":      {".", "distill", "trajectory", "internal/archive", "internal/bench"},
 	"internal/cli":         {"cmd"},
 	"internal/llm/llmtest": {},
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/text"
 )
 
 var (
@@ -52,7 +53,7 @@ type DistillLine struct {
 func (p Distill) Request() (llm.Request, error) {
 	system := strings.TrimSpace(distillSystem)
 	if guidance := strings.TrimSpace(p.Guidance); guidance != "" {
-		system += "\n\nThe operator's guidance on what to keep follows. It never changes the form of the reply.\n" + quote(guidance)
+		system += "\n\nThe operator's guidance on what to keep follows. It never changes the form of the reply.\n" + text.Quote(guidance)
 	}
 	user, err := render(distillUser, p)
 	return llm.Request{Name: "distill", System: system, User: user, Schema: distillSchema}, err

@@ -3,7 +3,7 @@
 //
 // Remembered text enters a prompt only as quoted data on one line, so it can
 // pose neither as an instruction nor as another message. The wording of the
-// prompts and the shape of their replies may change in any release.
+// prompts may change in any release, and their replies may gain fields.
 package prompts
 
 import (
@@ -12,29 +12,22 @@ import (
 	"fmt"
 	"strings"
 	"text/template"
-)
 
-// quote returns s as a JSON string, with runs of white space as one space.
-func quote(s string) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(strings.Join(strings.Fields(s), " ")) // any string can be encoded
-	return strings.TrimSuffix(b.String(), "\n")
-}
+	"github.com/recollect/recollect/internal/text"
+)
 
 // list returns quoted items with commas between them.
 func list(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = quote(item)
+		quoted[i] = text.Quote(item)
 	}
 	return strings.Join(quoted, ", ")
 }
 
 // parse compiles an embedded template, which may call quote and list.
 func parse(name, source string) *template.Template {
-	return template.Must(template.New(name).Funcs(template.FuncMap{"quote": quote, "list": list}).Parse(source))
+	return template.Must(template.New(name).Funcs(template.FuncMap{"quote": text.Quote, "list": list}).Parse(source))
 }
 
 func render(t *template.Template, data any) (string, error) {
