@@ -33,7 +33,7 @@ var importers = map[string][]string{
 	"reconstruct": append([]string{"."}, frontEnds...),
 	"trajectory":  append([]string{".", "internal/episodefile"}, frontEnds...),
 
-	".":                    frontEnds,
+	".":                    append([]string{"internal/ledger/ledgertest"}, frontEnds...),
 	"internal/ledger":      {".", "distill", "trajectory", "internal/archive", "internal/bench"},
 	"internal/cli":         {"cmd"},
 	"internal/llm/llmtest": {},

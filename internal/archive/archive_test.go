@@ -68,7 +68,7 @@ func furnish(t *testing.T, w *lt.World) {
 }
 
 func fixture(t testing.TB) string {
-	data, err := os.ReadFile("testdata/version1.jsonl")
+	data, err := os.ReadFile("../compat/testdata/format1/export.jsonl")
 	require.NoError(t, err)
 	return string(data)
 }
