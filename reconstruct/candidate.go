@@ -100,6 +100,9 @@ func (r *run) preferCurrent() {
 	const staleness = 1.5
 	for _, old := range r.ranked(func(c *candidate) bool { return r.successor(c.doc) != index.None }) {
 		latest := r.successor(old.doc)
+		if latest == index.None { // another recall has just taken a change to it into the index
+			continue
+		}
 		for range 1000 { // bounded, in case an imported chain runs in a circle
 			next := r.successor(r.view.Doc(latest))
 			if next == index.None {

@@ -92,7 +92,8 @@ func (p *probe) place(ref index.Ref) place {
 	stands := ref
 	if at.doc.Kind != graph.Passage {
 		for _, source := range p.view.Passages(ref) {
-			if stands == ref || p.near[source]+3*p.lexical[source] > p.near[stands]+3*p.lexical[stands] {
+			// A single move has no question to tell the sources apart by.
+			if stands == ref || p.near != nil && p.near[source]+3*p.lexical[source] > p.near[stands]+3*p.lexical[stands] {
 				stands = source
 			}
 		}
