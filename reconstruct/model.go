@@ -65,6 +65,10 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 	if r.view.Count() == 0 {
 		return true, nil
 	}
+	if n.asked >= r.query.Budget.Rounds { // only after beginning again
+		r.partial("the budget of %d rounds ended, since memory that the model had seen was forgotten or edited meanwhile", r.query.Budget.Rounds)
+		return true, nil
+	}
 	n.stuck = n.asked > 0 && len(r.fresh) == 0 && len(r.paths) == n.paths
 	frontier, err := r.frontier(ctx)
 	if err != nil {
@@ -77,6 +81,11 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 		return true, nil
 	}
 	reply, err := n.ask(ctx, r, prompt)
+	if stale := r.checkForgotten(ctx); stale != nil {
+		// Only what has been spent carries over to a new beginning.
+		*n = modelNavigator{local: localNavigator{want: n.local.want}, deadline: n.deadline, asked: n.asked}
+		return false, stale
+	}
 	if err != nil {
 		return true, n.failed(ctx, r, err)
 	}

@@ -85,9 +85,9 @@ const (
 type Result struct {
 	Status Status `json:"status"`
 	// Answer is the model's, in deep mode, and Citations are the ids of the
-	// evidence that it rests on.
+	// evidence that it rests on: a list in deep mode, even if an empty one.
 	Answer    *string  `json:"answer"`
-	Citations []string `json:"citations,omitempty"`
+	Citations []string `json:"citations,omitzero"`
 	// Warnings say in what way the result is degraded, and why.
 	Warnings []string   `json:"warnings"`
 	Evidence []Evidence `json:"evidence"` // best first

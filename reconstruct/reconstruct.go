@@ -10,6 +10,7 @@ package reconstruct
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -38,6 +39,7 @@ type run struct {
 	Parts
 	query Query
 	view  *index.View
+	look  func(context.Context) (*index.View, error) // at the space as it is by now, unfiltered
 	probe *probe
 
 	candidates map[index.Ref]*candidate
@@ -55,20 +57,25 @@ type run struct {
 
 // Run reconstructs the answer to a query whose defaults are filled in. A store
 // that fails is an error. A model or an embedder that fails is a warning, and
-// what was found without it is returned.
+// what was found without it is returned. With an error, only Usage is set.
 func Run(ctx context.Context, parts Parts, q Query) (Result, error) {
-	r, err := begin(ctx, parts, q)
-	if err != nil {
-		return Result{}, err
-	}
 	var nav navigator = &localNavigator{want: q.Limit}
 	if q.Mode == Deep {
 		nav = newModelNavigator(q)
 	}
-	if err := r.loop(ctx, nav); err != nil {
-		return Result{}, err
+	for spent := (Usage{}); ; {
+		r, err := begin(ctx, parts, q)
+		if err != nil {
+			return Result{Usage: spent}, err
+		}
+		r.result.Usage = spent
+		if err = r.loop(ctx, nav); err == nil {
+			return r.finish(), nil
+		}
+		if spent = r.result.Usage; !errors.Is(err, errForgotten) {
+			return Result{Usage: spent}, err
+		}
 	}
-	return r.finish(), nil
 }
 
 func (r *run) loop(ctx context.Context, nav navigator) error {
@@ -114,7 +121,10 @@ func newRun(ctx context.Context, parts Parts, q Query, filter index.Filter) (*ru
 	if parts.Embedder != nil {
 		vectorModel = parts.Embedder.Model()
 	}
-	view, err := parts.Indexes.View(ctx, parts.Space, vectorModel)
+	look := func(ctx context.Context) (*index.View, error) {
+		return parts.Indexes.View(ctx, parts.Space, vectorModel)
+	}
+	view, err := look(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +133,7 @@ func newRun(ctx context.Context, parts Parts, q Query, filter index.Filter) (*ru
 		parts.Embedder = nil
 	}
 	return &run{
-		Parts: parts, query: q, view: view, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
+		Parts: parts, query: q, view: view, look: look, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
 		candidates: map[index.Ref]*candidate{}, paths: map[graph.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil

@@ -33,6 +33,9 @@ func (r *run) finish() Result {
 		floor = max(floor, confidence(c.score)) // so that scores follow the order
 		result.Evidence[i] = r.evidenceOf(c, floor)
 	}
+	if r.query.Mode == Deep {
+		result.Citations = []string{}
+	}
 	for _, c := range ranked {
 		if c.cited {
 			result.Citations = append(result.Citations, string(c.doc.ID))

@@ -1,0 +1,47 @@
+package reconstruct
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/index"
+)
+
+// errForgotten ends a run that may hold words which memory no longer does. The
+// reconstruction begins again, within what is left of its budget.
+var errForgotten = errors.New("something that had been reached was forgotten")
+
+// checkForgotten is for after a wait for the model, which can take minutes.
+// What was forgotten meanwhile must reach neither the next prompt nor the
+// caller, and the model's reply may repeat it.
+func (r *run) checkForgotten(ctx context.Context) error {
+	now, err := r.look(ctx)
+	if err != nil {
+		return err
+	}
+	// Notes also change by distillation, which takes no message away.
+	if r.candidatesChanged(now) && r.passageLost(now) {
+		return errForgotten
+	}
+	return nil
+}
+
+func (r *run) candidatesChanged(now *index.View) bool {
+	for _, c := range r.candidates {
+		if ref := now.Find(c.doc.ID); ref == index.None || !reflect.DeepEqual(now.Doc(ref), c.doc) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) passageLost(now *index.View) bool {
+	for ref := range index.Ref(r.view.Len()) {
+		if d := r.view.Doc(ref); d.Kind == graph.Passage && r.view.Visible(ref) && now.Find(d.ID) == index.None {
+			return true
+		}
+	}
+	return false
+}
