@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	frontierLines = 20
+	frontierLines = 14
 	labelled      = 40  // the best unread contents whose paths are looked up
 	openLimit     = 400 // contents of one path that are scored
 	openReads     = 4   // and read

@@ -17,7 +17,7 @@ import (
 
 const (
 	deepWidth      = 28   // contents read before the model is first asked
-	evidenceTokens = 1600 // of evidence in one prompt
+	evidenceTokens = 1500 // of evidence in one prompt
 	replyTokens    = 500
 	usualReply     = 150
 	maxOpened      = 5 // paths a round
@@ -119,15 +119,17 @@ func (n *modelNavigator) prompt(r *run, frontier []*path) (prompts.Navigate, boo
 	return p, left > bare && (len(p.Evidence) > 0 || len(r.evidence()) == 0)
 }
 
-// show picks the evidence for a prompt: what the model has kept, what it has not
-// yet seen, and then the best of the rest.
+// show picks the evidence for a prompt: what the model has kept, what it asked
+// for, what else it has not yet seen, and last what it passed over.
 func (n *modelNavigator) show(r *run, budget int) []prompts.NavigateEvidence {
 	evidence := r.evidence()
 	urgency := func(c *candidate) int {
 		switch {
 		case slices.Contains(n.kept, c):
 			return 0
-		case c.opened && !slices.Contains(n.handles, c):
+		case slices.Contains(n.handles, c):
+			return 3
+		case c.opened:
 			return 1
 		}
 		return 2
@@ -269,7 +271,7 @@ func (n *modelNavigator) scorePaths(ctx context.Context, r *run, frontier []*pat
 func (n *modelNavigator) explore(ctx context.Context, r *run, reply prompts.NavigateReply) error {
 	var words []string
 	for _, name := range reply.Cues[:min(len(reply.Cues), maxModelCues)] {
-		if l := text.Cue(name); l.ID != "" && r.cues[l.ID] == nil {
+		if l := text.Cue(name); l.ID != "" {
 			r.activate(l, fromModel, nil)
 			words = append(words, l.Name)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
@@ -135,12 +136,12 @@ func (r *run) describe(c *candidate, words string) string {
 		who = strings.TrimSuffix(string(content.Kind)+" from "+who, " from ")
 	}
 	var remarks []string
-	switch happened := r.happened(c); {
-	case happened == graph.Interval{}:
-	case content.Kind == graph.Passage:
-		remarks = append(remarks, "mentions "+dates.Brief(happened))
-	default:
-		remarks = append(remarks, dates.Brief(happened))
+	when := dates.Brief(r.happened(c))
+	if content.Kind == graph.Passage {
+		when = mentioned(words, content.SaidAt)
+	}
+	if when != "" {
+		remarks = append(remarks, when)
 	}
 	if r.successor(c.doc) != index.None {
 		remarks = append(remarks, "outdated")
@@ -150,6 +151,20 @@ func (r *run) describe(c *candidate, words string) string {
 		line += " (" + strings.Join(remarks, "; ") + ")"
 	}
 	return line
+}
+
+// mentioned resolves the first few relative dates in a passage, in their order.
+func mentioned(words string, said time.Time) string {
+	var days []string
+	for _, m := range dates.Mentions(words, said) {
+		if m.Relative && len(days) < 3 {
+			days = append(days, dates.Brief(m.Interval()))
+		}
+	}
+	if len(days) == 0 {
+		return ""
+	}
+	return "mentions " + strings.Join(slices.Compact(days), ", ")
 }
 
 // excerpt returns about limit bytes of s, from where it covers most of the question.

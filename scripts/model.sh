@@ -135,10 +135,12 @@ launch() {
 	read -ra more <<<"${RECOLLECT_TEST_LLM_ARGS:-}"
 	# Its threads wait for each other, so on all cores it crawls as soon as anything else runs.
 	local threads=$((($(getconf _NPROCESSORS_ONLN) + 1) / 2))
+	# In builds without AVX, as conda-forge's is, flash attention makes replies ten times slower.
 	# Greedy sampling makes runs repeatable; the penalty keeps small models out of loops.
 	nohup "$server" --alias local --model "$model" --host 127.0.0.1 --port "${RECOLLECT_TEST_LLM_PORT:-0}" \
 		--ctx-size "${RECOLLECT_TEST_LLM_CONTEXT:-8192}" --parallel 1 --cache-ram 512 --temp 0 --repeat-penalty 1.1 \
-		--threads "$threads" --jinja --reasoning-budget 0 ${more[@]+"${more[@]}"} </dev/null >>"$dir/log" 2>&1 &
+		--threads "$threads" --flash-attn off --cache-type-k f32 --cache-type-v f32 \
+		--jinja --reasoning-budget 0 ${more[@]+"${more[@]}"} </dev/null >>"$dir/log" 2>&1 &
 	echo $! >"$dir/pid"
 }
 

@@ -46,6 +46,8 @@ func TestFind(t *testing.T) {
 		"on 7 May, 2021":               "2021-05-07",
 		"the 2nd of January":           "2023-01-02",
 		"December 24th":                "2022-12-24",
+		"I went there in April":        "2022-04-01 2022-04-30",
+		"I will go on 24 December":     "2023-12-24",
 		"in April":                     "2023-04-01 2023-04-30",
 		"the last week of August 2022": "2022-08-01 2022-08-31",
 		"back in 2019":                 "2019-01-01 2019-12-31",

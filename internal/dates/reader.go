@@ -103,10 +103,21 @@ func (r *reader) dayIn(m time.Month, d, used int) (Span, int) {
 }
 
 // nearest picks the year of a date that names none. People speak more of the
-// past than of the future, so it is at most three months ahead.
+// past than of the future, so it is at most three months ahead, unless the
+// words before it have a tense.
 func (r *reader) nearest(in func(year int) Span) Span {
+	ahead := Day(92)
+	for _, w := range r.words[max(0, r.at-12):r.at] {
+		if slices.Contains(futureWords, w) {
+			ahead = 364
+			break
+		}
+		if slices.Contains(pastWords, w) {
+			ahead = 0
+		}
+	}
 	y := r.today.time().Year() + 1
-	for in(y).From > r.today+92 {
+	for in(y).From > r.today+ahead {
 		y--
 	}
 	return in(y)

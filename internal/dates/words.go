@@ -34,6 +34,11 @@ var nearDays = map[string]Day{
 	"vorgestern": -2, "gestern": -1, "heute": 0, "übermorgen": 2, "ayer": -1, "hoy": 0,
 }
 
+var (
+	futureWords = []string{"will", "ll", "upcoming", "planning", "plans", "due", "scheduled"}
+	pastWords   = []string{"was", "were", "went", "did", "attended", "visited", "took", "met", "since", "back"}
+)
+
 var directions = map[string]int{"last": -1, "past": -1, "this": 0, "next": 1}
 
 var numbers = map[string]int{
