@@ -3,6 +3,7 @@ package reconstruct
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/recollect/recollect/graph"
 )
@@ -38,6 +39,9 @@ func (r *run) gate(ctx context.Context) error {
 		return fmt.Errorf("read contents: %w", err)
 	}
 	for i := range contents {
+		if r.givesAway(&contents[i]) {
+			continue
+		}
 		c := wanted[contents[i].ID]
 		c.content, c.gone = &contents[i], false
 		r.fresh = append(r.fresh, c)
@@ -45,4 +49,15 @@ func (r *run) gate(ctx context.Context) error {
 	}
 	r.result.Usage.ContentsRead += len(contents)
 	return nil
+}
+
+// givesAway reports whether a note took a word from a message that the filter
+// hides, as when its pronoun was resolved from one.
+func (r *run) givesAway(c *graph.Content) bool {
+	if c.Kind == graph.Passage || !r.view.Limited() {
+		return false
+	}
+	hidden := slices.ContainsFunc(c.Sources, func(s graph.Source) bool { return !r.view.Shows(s.Key()) }) ||
+		slices.ContainsFunc(c.Influences, func(key graph.ID) bool { return !r.view.Shows(key) })
+	return hidden && !r.view.Permits(c.Text)
 }

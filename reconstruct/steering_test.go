@@ -175,6 +175,20 @@ func TestFilterBindsEveryMove(t *testing.T) {
 	})
 }
 
+func TestANoteGivesAwayNoWordOfAHiddenMessage(t *testing.T) {
+	eachMemory(t, func(t *testing.T, m *memory) {
+		visit, later := m.say(1, "The appointment went well.")[0], m.say(9, "It was the oncologist.")[0]
+		for _, words := range []string{"The appointment with the oncologist went well.", "Ada's appointment went well."} {
+			note := m.note(graph.Event, visit, words, "health", "appointment")
+			note.Influences = []graph.ID{later.Key()}
+			m.put(note)
+		}
+		assert.Contains(t, texts(m.fast("appointment").Evidence), "The appointment with the oncologist went well.")
+		r := m.ask(reconstruct.Query{Question: "appointment", AsOf: visit.SaidAt}, nil)
+		assert.ElementsMatch(t, []string{visit.Text, "Ada's appointment went well."}, texts(r.Evidence))
+	})
+}
+
 func TestPoorModelsStillGiveEvidence(t *testing.T) {
 	m := newMemory(t, t.TempDir()+"/memory.db")
 	m.addDinners()
