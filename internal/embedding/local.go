@@ -17,12 +17,10 @@ var miniLM = release{
 	repository: "sentence-transformers/all-MiniLM-L6-v2",
 	files: []pinnedFile{
 		{bert.ConfigFile, 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"},
-		uncasedVocabulary,
+		{bert.VocabularyFile, 231508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"},
 		{bert.WeightsFile, 90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
 	},
 }
-
-var uncasedVocabulary = pinnedFile{bert.VocabularyFile, 231508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"}
 
 // miniLMFingerprint lets a copy of the built-in model share its stamp.
 const miniLMFingerprint = "6e223903873bb333"

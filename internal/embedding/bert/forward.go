@@ -8,7 +8,7 @@ import (
 	"github.com/recollect/recollect/internal/embedding/kernel"
 )
 
-// Input is a tokenised text, or pair of texts.
+// Input is a tokenised text.
 type Input []int32
 
 // Tokenize prepares a text, cut at the model's limit.
@@ -86,20 +86,16 @@ func (m *Model) forward(inputs []Input, use func(states []float32)) error {
 	return nil
 }
 
-// lookUp sets each row of state from its token's word, position and segment.
+// lookUp sets each row of state from its token's word and position, and the first segment.
 func (m *Model) lookUp(inputs []Input, state, spare []float32) error {
 	width, row := m.config.Width, 0
 	for _, input := range inputs {
-		segment := m.segments[:width]
 		for position, id := range input {
 			if err := m.words.read(state[row:row+width], int(id)*width); err != nil {
 				return err
 			}
 			for i, x := range m.positions[position*width:][:width] {
-				spare[row+i] = x + segment[i]
-			}
-			if id == m.tokenizer.Separator {
-				segment = m.segments[width:][:width]
+				spare[row+i] = x + m.segments[i]
 			}
 			row += width
 		}
