@@ -26,6 +26,8 @@ type ImportEpisodesRequest struct {
 	Reader io.Reader
 	// Restore brings back forgotten episodes, which are otherwise passed over.
 	Restore bool
+	// MaxRecordBytes is as in [IngestOptions].
+	MaxRecordBytes int64
 	// Wait is as in [RecordEpisodesRequest].
 	Wait bool
 }
@@ -46,9 +48,10 @@ type ImportEpisodesResult struct {
 // counts what was stored before, and running it again is safe.
 func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (ImportEpisodesResult, error) {
 	result := ImportEpisodesResult{Errors: []string{}}
-	values := history.Values(ctx, req.Path, history.Options{})
+	reading := history.Options{MaxRecordBytes: req.MaxRecordBytes}
+	values := history.Values(ctx, req.Path, reading)
 	if req.Reader != nil {
-		values = history.StreamValues(ctx, cmp.Or(req.Path, "input"), req.Reader, history.Options{})
+		values = history.StreamValues(ctx, cmp.Or(req.Path, "input"), req.Reader, reading)
 	} else if req.Path == "" {
 		return result, invalid.Field("path", "is missing: name a file of episodes")
 	}

@@ -34,6 +34,9 @@ type IngestOptions struct {
 	Restore bool
 	// DryRun stores nothing, and reports what would be stored and spent.
 	DryRun bool
+	// MaxRecordBytes bounds one JSON record, such as a conversation, which is
+	// held in memory whole. Zero means 256 MiB.
+	MaxRecordBytes int64
 	// Stdin is read for the path "-". Nil means os.Stdin.
 	Stdin io.Reader
 	// Progress is given the report so far, without Spaces.
@@ -78,7 +81,10 @@ type batchSource func(context.Context, history.Options) iter.Seq2[history.Batch,
 
 // ingest parses in one goroutine while it stores in the caller's.
 func (m *Memory) ingest(ctx context.Context, opts IngestOptions, size int64, read batchSource) (IngestReport, error) {
-	reading := history.Options{DateOrder: opts.DateOrder, Zone: opts.Zone, Stdin: opts.Stdin, MaxMessageBytes: m.opts.Limits.MessageBytes}
+	reading := history.Options{
+		DateOrder: opts.DateOrder, Zone: opts.Zone, Stdin: opts.Stdin,
+		MaxMessageBytes: m.opts.Limits.MessageBytes, MaxRecordBytes: opts.MaxRecordBytes,
+	}
 	if err := reading.Validate(); err != nil {
 		return IngestReport{}, invalid.Field("date_order", "%v", err)
 	}

@@ -36,8 +36,8 @@ const (
 const DefaultMaxMessageBytes = 1 << 20
 
 // ErrUnfinished marks a last line that is still being written. It is a
-// notice, not a failure: the next run reads the line.
-var ErrUnfinished = errors.New("the last line is unfinished and is left for the next run")
+// notice, not a failure: a later reading of the file takes the line.
+var ErrUnfinished = errors.New("the last line is unfinished and was left out: read or send the file again once it is whole")
 
 // Message is one turn of a conversation.
 type Message struct {
@@ -68,6 +68,8 @@ type Options struct {
 	Zone *time.Location
 	// MaxMessageBytes bounds one message's text. Zero means DefaultMaxMessageBytes.
 	MaxMessageBytes int
+	// MaxRecordBytes bounds one JSON record, which is held in memory whole. Zero means 256 MiB.
+	MaxRecordBytes int64
 	// MaxExpandedBytes bounds what one gzip or zip file may expand to. Zero
 	// means 256 MiB plus 200 times the compressed size.
 	MaxExpandedBytes int64

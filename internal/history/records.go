@@ -28,7 +28,7 @@ func (f *file) readJSON(src source) bool {
 	const mostDeferred = 1000
 	var deferred []error // records of no known shape, until the file proves to be a history
 	known, faults := false, false
-	for s := newSplitter(src); !f.done(); {
+	for s := newSplitter(src, f.opts); !f.done(); {
 		v, err := s.next()
 		if err == io.EOF { //nolint:errorlint // next returns it bare
 			break

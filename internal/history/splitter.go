@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	maxRecordBytes = 256 << 20
-	maxDepth       = 200
+	defaultRecordBytes = 256 << 20
+	maxDepth           = 200
 )
 
 var (
@@ -20,16 +21,16 @@ var (
 	errBroken    = errors.New("not valid JSON: a quote, comma or bracket is missing or stray")
 	errCutOff    = errors.New("the file ends in the middle of its JSON: it was cut off, so export or copy it again")
 	errTooDeep   = fmt.Errorf("the record is nested more than %d deep", maxDepth)
-	errTooLarge  = fmt.Errorf("the record is larger than %d MiB: write one conversation or message a line", maxRecordBytes>>20)
 	errNotRecord = errors.New("not a JSON object")
 )
 
 // splitter cuts a stream into JSON records without parsing them. Unlike a JSON
 // decoder, it finds the next record after a broken one.
 type splitter struct {
-	name string
-	r    io.Reader
-	buf  []byte // what has been read and not consumed, a window on store
+	name  string
+	limit int64 // of a record, in bytes
+	r     io.Reader
+	buf   []byte // what has been read and not consumed, a window on store
 	// store is reused, so a record is valid only until the next is asked for.
 	store []byte
 	err   error // what ended the input
@@ -45,8 +46,8 @@ type splitter struct {
 	finished  bool
 }
 
-func newSplitter(src source) *splitter {
-	return &splitter{name: src.name, r: src.text, line: 1, lineStart: true}
+func newSplitter(src source, opts Options) *splitter {
+	return &splitter{name: src.name, limit: cmp.Or(max(opts.MaxRecordBytes, 0), defaultRecordBytes), r: src.text, line: 1, lineStart: true}
 }
 
 // next returns the next record, a *RecordError, or io.EOF at the end.
@@ -121,14 +122,9 @@ func (s *splitter) measure() (int, error) {
 	var open []byte
 	var last byte // the last character outside strings that is not white space
 	inString := false
-	for i := 0; ; i++ {
-		if i >= len(s.buf) {
-			if i > maxRecordBytes {
-				return 0, errTooLarge
-			}
-			if !s.need(i + 1) {
-				return 0, errCutOff
-			}
+	for i := 0; int64(i) < s.limit; i++ {
+		if i >= len(s.buf) && !s.need(i+1) {
+			return 0, errCutOff
 		}
 		c := s.buf[i]
 		if inString {
@@ -161,6 +157,7 @@ func (s *splitter) measure() (int, error) {
 		}
 		last = c
 	}
+	return 0, fmt.Errorf("the record is past the limit of %d bytes: write one conversation or message a line", s.limit)
 }
 
 // resume moves past a record whose end cannot be found, to the next line that

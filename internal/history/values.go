@@ -40,7 +40,7 @@ func emitValues(o *opener, src source, emit func(Value)) bool {
 	if src.found && sniff(src).format != formatJSON {
 		return false
 	}
-	for s := newSplitter(src); !o.done(); {
+	for s := newSplitter(src, o.opts); !o.done(); {
 		v, err := s.next()
 		switch {
 		case err == io.EOF: //nolint:errorlint // next returns it bare, and a wrapped one is a fault to report

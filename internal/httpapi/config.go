@@ -42,7 +42,7 @@ type Config struct {
 	// pages may call the service, besides its own; * is any.
 	AllowedOrigins []string
 
-	MaxBodyBytes   int64   // of a JSON request
+	MaxBodyBytes   int64   // of a JSON request, and of one record in an uploaded file
 	MaxUploadBytes int64   // of a history file or an export, which is streamed
 	RatePerKey     float64 // requests a second, in bursts of twice as many; negative is unlimited
 	MaxDeep        int     // concurrent deep recalls; negative is unlimited

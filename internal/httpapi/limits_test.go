@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -79,6 +80,27 @@ func TestAClientThatSendsAllBeforeItReadsGetsTheRefusal(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 413, resp.StatusCode)
 	assert.NoError(t, resp.Body.Close())
+}
+
+func TestARecordOfAnUploadIsBoundedLikeABody(t *testing.T) {
+	r := newRig(t, setup{Config: Config{MaxBodyBytes: 4096}})
+	for route, record := range map[string]string{
+		"history":         `{"content": "%s"}` + "\n",
+		"episodes/import": `{"task": "%s", "steps": [{"action": "go"}]}` + "\n",
+	} {
+		got := r.ok("POST /v1/spaces/s/"+route, fmt.Sprintf(record+record, strings.Repeat("x", 4096), "short"))
+		got.has("stored", `1`)
+		assert.Contains(t, got.text("errors.0"), "upload:1: the record is past the limit of 4096 bytes")
+	}
+}
+
+func TestAnUploadThatIsCutSaysToSendItAgain(t *testing.T) {
+	const cut = `{"content": "I keep be`
+	r := newRig(t, setup{})
+	r.do("POST /v1/spaces/s/history", cut).refused(422, "body")
+	got := r.ok("POST /v1/spaces/s/history", `{"content": "Hello."}`+"\n"+cut)
+	got.has("stored", `1`)
+	assert.Contains(t, got.text("warnings.0"), "send the file again")
 }
 
 func TestFewLargeBodiesAtOnce(t *testing.T) {

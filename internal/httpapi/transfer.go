@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 	_ "time/tzdata" // for zone names, on systems that have none
@@ -79,11 +80,13 @@ func (s *server) uploadHistory(c *call, p *historyParams) (recollect.IngestRepor
 	if err != nil || p.Zone == "Local" {
 		return recollect.IngestReport{}, invalid.Field("zone", "is not a zone name such as Europe/Berlin")
 	}
-	opts := recollect.IngestOptions{Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Restore: p.Restore, DryRun: p.DryRun}
+	opts := recollect.IngestOptions{
+		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: s.cfg.MaxBodyBytes,
+	}
 	return receive(s, c, func(r io.Reader) (recollect.IngestReport, error) {
 		report, err := s.mem.IngestReader(c.ctx, p.name(), r, opts)
-		if errors.Is(err, recollect.ErrBadRecords) {
-			err = unreadable(report.Stored+report.Unchanged+report.Forgotten, report.Errors)
+		if err == nil || errors.Is(err, recollect.ErrBadRecords) {
+			err = unreadable(report.Stored+report.Unchanged+report.Forgotten, slices.Concat(report.Errors, report.Warnings))
 		}
 		return report, err
 	})
@@ -91,7 +94,7 @@ func (s *server) uploadHistory(c *call, p *historyParams) (recollect.IngestRepor
 
 func (s *server) uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResult, error) {
 	result, err := receive(s, c, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
-		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Restore: p.Restore})
+		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Restore: p.Restore, MaxRecordBytes: s.cfg.MaxBodyBytes})
 		return result, cmp.Or(err, unreadable(result.Stored+result.Unchanged+result.Forgotten, result.Errors))
 	})
 	if err == nil && p.Wait {
