@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Everything is the pattern that matches every space.
@@ -40,6 +41,15 @@ type Caller struct {
 	KeyID string // empty on a server without keys
 	// Deep is the server's cap on concurrent deep recalls; nil is none.
 	Deep Slots
+	// OnRecall, if set, counts a recall in the server's metrics.
+	OnRecall func(Recall)
+}
+
+// Recall is how a caller's recall went.
+type Recall struct {
+	Mode, Status                     string // no status if it ended in an error
+	Calls, InputTokens, OutputTokens int
+	Took                             time.Duration
 }
 
 // BeginDeep takes a place for one deep recall, or fails with ErrBusy.

@@ -24,7 +24,7 @@ func (s *server) admit(r *http.Request, name string, write bool) (access.Caller,
 	if err != nil {
 		return access.Caller{}, nil, err
 	}
-	caller.Deep, traceOf(r.Context()).keyID = s.deep, caller.KeyID
+	caller.Deep, caller.OnRecall, traceOf(r.Context()).keyID = s.deep, s.metrics.recalled, caller.KeyID
 	if wait := s.throttle.spend(caller.KeyID); wait > 0 {
 		return caller, nil, retryAfter(problem(http.StatusTooManyRequests, "this key is past its limit of %g requests a second", s.cfg.RatePerKey), wait)
 	}

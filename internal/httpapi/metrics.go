@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/access"
 )
 
 var latencyBuckets = []float64{.0025, .005, .01, .015, .025, .04, .06, .1, .15, .25, .5, 1, 2.5, 5, 10, 30, 60, 120, 300}
@@ -58,6 +59,14 @@ func newMetrics(mem *recollect.Memory, version string) *metrics {
 func (m *metrics) served(route, method string, status int, took time.Duration) {
 	m.requests.WithLabelValues(route, method, strconv.Itoa(status)).Inc()
 	m.latency.WithLabelValues(route, method).Observe(took.Seconds())
+}
+
+func (m *metrics) recalled(r access.Recall) {
+	m.spent("recall", r.Calls, r.InputTokens, r.OutputTokens)
+	if r.Status != "" {
+		m.recalls.WithLabelValues(r.Mode, r.Status).Inc()
+		m.recallLatency.WithLabelValues(r.Mode).Observe(r.Took.Seconds())
+	}
 }
 
 func (m *metrics) spent(role string, calls, input, output int) {

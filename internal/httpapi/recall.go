@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/access"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -65,14 +66,12 @@ func (s *server) recall(c *call, q recollect.Query) (recollect.Result, error) {
 	}
 	began := time.Now()
 	result, err := c.space.Recall(c.ctx, q)
-	s.metrics.spent("recall", result.Usage.LLMCalls, result.Usage.InputTokens, result.Usage.OutputTokens)
-	if err != nil {
-		return result, err
-	}
-	s.metrics.recalls.WithLabelValues(string(mode), string(result.Status)).Inc()
-	s.metrics.recallLatency.WithLabelValues(string(mode)).Observe(time.Since(began).Seconds())
+	s.metrics.recalled(access.Recall{
+		Mode: string(mode), Status: string(result.Status), Took: time.Since(began),
+		Calls: result.Usage.LLMCalls, InputTokens: result.Usage.InputTokens, OutputTokens: result.Usage.OutputTokens,
+	})
 	result.Warnings = append(result.Warnings, warnings...)
-	return result, nil
+	return result, err
 }
 
 // capBudget holds what a client asked for to the server's budget, and says what it cut.

@@ -1,8 +1,10 @@
 package mcp_test
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 
@@ -79,4 +81,23 @@ func TestDeepRecallsShareTheServersCap(t *testing.T) {
 	r := s.call("recall", args{"question": "cat"})
 	assert.Equal(t, []string{"My cat is Miso."}, r.texts())
 	assert.Equal(t, []string{"the memory's model is busy, so this was a fast recall"}, r.Warnings)
+}
+
+func TestRecallsCountInTheServersMetrics(t *testing.T) {
+	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply {
+		return llmtest.Reply{Text: `{"evidence":["e1"],"status":"answered","answer":"Miso"}`}
+	})
+	_, url := serve(t, recollect.LLMOptions{Model: "mock", URL: model.URL})
+	s := connect(t, overHTTP(url, ""))
+	s.call("remember", args{"content": "My cat is Miso."})
+	s.recall("cat")
+
+	resp, err := http.Get(strings.TrimSuffix(url, "/mcp") + "/metrics")
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	metrics, err := io.ReadAll(resp.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(metrics), `recollect_recalls_total{mode="deep",status="ok"} 1`)
+	assert.Contains(t, string(metrics), `recollect_llm_calls_total{role="recall"} 1`)
+	assert.Regexp(t, `recollect_llm_tokens_total\{direction="input",role="recall"\} [1-9]`, string(metrics))
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/access"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -34,17 +36,24 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 		return recalled{}, err
 	}
 	var warnings []string
-	if q.Budget = c.Budget; cmp.Or(q.Mode, c.memory.DefaultMode()) == recollect.Deep {
+	if q.Budget, q.Mode = c.Budget, cmp.Or(q.Mode, c.memory.DefaultMode()); q.Mode == recollect.Deep {
 		switch done, err := c.caller.BeginDeep(); {
 		case err == nil:
 			defer done()
-		case q.Mode == recollect.Deep:
+		case in.Mode == recollect.Deep:
 			return recalled{}, err
 		default:
 			q.Mode, warnings = recollect.Fast, []string{"the memory's model is busy, so this was a fast recall"}
 		}
 	}
+	began := time.Now()
 	result, err := c.space.Recall(ctx, q)
+	if u := result.Usage; c.caller.OnRecall != nil {
+		c.caller.OnRecall(access.Recall{
+			Mode: string(q.Mode), Status: string(result.Status), Took: time.Since(began),
+			Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens,
+		})
+	}
 	out := recalled{
 		Note:   noteFor(len(result.Evidence), "Nothing was found. Try other words, or list_tags with the names in the question."),
 		Status: result.Status, Warnings: append(warnings, result.Warnings...), Evidence: itemsOf(result.Evidence),
