@@ -12,7 +12,10 @@ import (
 	"github.com/recollect/recollect/internal/text"
 )
 
-const maxQuestionCues = 48
+const (
+	maxQuestionCues = 48
+	maxWindows      = 16 // each is tested against every content of the space
+)
 
 // question is what can be told from the wording of a question.
 type question struct {
@@ -173,5 +176,5 @@ func windows(s string, now time.Time) []dates.Span {
 		}
 		spans = append(spans, m.Span)
 	}
-	return spans
+	return spans[:min(len(spans), maxWindows)]
 }
