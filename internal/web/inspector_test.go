@@ -58,6 +58,18 @@ func TestAsking(t *testing.T) {
 	s.see(".evidence", "Biscuit")
 }
 
+func TestAHopLeadsOnToWhatWasReadBefore(t *testing.T) {
+	s := newSite(t)
+	_, err := s.space.Add(t.Context(), []recollect.Message{
+		{Conversation: "wedding", Content: "My sister married Tomasz."},
+		{Conversation: "concert", Content: "Tomasz plays the oboe."},
+	}, recollect.AddOptions{})
+	require.NoError(t, err)
+	s.open("#/ada/ask?mode=fast&q=sister+oboe")
+	s.see(".verdict", "")
+	s.see("li:has(> .stem > .node.hop) .node.again", "2already readTomasz plays the oboe.")
+}
+
 func TestPrunedPathsAreGreyed(t *testing.T) {
 	s := newSite(t)
 	var messages []recollect.Message

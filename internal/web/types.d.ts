@@ -42,7 +42,7 @@ interface NoteDetail extends Note {
 interface Branch { cue: string; tag: string; contents: number; said: Interval | null }
 
 interface RoundCue { name: string; from: string; contents: number }
-interface RoundTag { cue: string; tag: string; score: number; contents: number }
+interface RoundTag { cue: string; tag: string; score: number; contents: number; reaches?: string[] }
 interface Reading { id: string; kind: Kind; text: string; score: number; via: string; cue?: string; tag?: string; from?: string }
 interface Round {
   number: number;

@@ -18,7 +18,7 @@ const ways = new Map([
 ]);
 
 export class Trace {
-  /** @type {Map<string, {number: number, node: HTMLElement}>} what has been read, by id */
+  /** @type {Map<string, {number: number, text: string, node: HTMLElement}>} what has been read, by id */
   #read = new Map();
   /** @type {Map<string, RoundCue>} */
   #cues = new Map();
@@ -40,7 +40,7 @@ export class Trace {
     this.#paths.push(...round.tags, ...round.pruned);
     for (const reading of round.read) {
       const number = this.#read.size + 1;
-      if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, node: this.#content(reading, number) });
+      if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, text: reading.text, node: this.#content(reading, number) });
     }
     const direct = round.read.filter((reading) => !reading.cue);
     const fruitful = new Set(round.read.flatMap((reading) => reading.cue || []));
@@ -95,14 +95,10 @@ export class Trace {
     const limbs = opened.map(([tag, readings]) =>
       limb(tagNode(tag, this.#paths.findLast((path) => path.cue === name && path.tag === tag)), this.#leaves(readings)));
     const dead = !read.length && others.every((path) => round.pruned.includes(path));
-    if (others.length) {
-      const open = others.filter((path) => !round.pruned.includes(path));
-      limbs.push(limb([
-        open.map((path) => tagNode(path.tag, path)),
-        open.length > 0 && h("span", "meta", "→ contents read by another way"),
-        others.filter((path) => !open.includes(path)).map((path) => tagNode(path.tag, path, true)),
-      ], [], "rest"));
-    }
+    const onward = others.filter((path) => path.reaches && !round.pruned.includes(path));
+    limbs.push(...onward.map((path) => limb(tagNode(path.tag, path), [limb(this.#again(path.reaches ?? []))])));
+    const rest = others.filter((path) => !onward.includes(path));
+    if (rest.length) limbs.push(limb(rest.map((path) => tagNode(path.tag, path, round.pruned.includes(path))), [], "rest"));
 
     const from = this.#cues.get(name)?.from ?? "";
     const source = this.#read.get(from);
@@ -111,6 +107,14 @@ export class Trace {
       h("small", "", source ? ["hop from ", this.mark(from)] : origins.get(from)));
     if (source && !dead) this.#hops.add(source.node, node);
     return limb(node, limbs, dead ? "pruned" : "");
+  }
+
+  /** @param {string[]} ids of the contents that a path leads on to, which are drawn where they were read */
+  #again(ids) {
+    const read = ids.flatMap((id) => this.#read.get(id) ?? []).sort((a, b) => a.number - b.number);
+    return h("div", "node leaf again",
+      h("span", "meta", read.map(({ number }) => h("span", "mark", number)), "already read"),
+      read.length === 1 && h("span", { class: "text", dir: "auto" }, read[0]?.text));
   }
 
   /** @param {Reading[]} readings that no path led to */
