@@ -16,10 +16,11 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 )
 
-// A pack is closed at packMessages. Where spaces alternate, all are closed
-// once together they hold openMessages, and in any case at openBytes.
+// A pack is closed at packSize. Where spaces alternate, all are closed once
+// together they hold openMessages, and in any case at openBytes.
 const (
-	packMessages = 500
+	leastPack    = 500
+	largestPack  = 4000
 	openMessages = 10_000
 	openBytes    = 4 << 20
 )
@@ -43,6 +44,7 @@ type packer struct {
 
 	open            map[string]*pack
 	messages, bytes int // in the open packs
+	packed          int // messages in the closed ones
 
 	// Under the caller's space, the packs of a file that can name spaces are
 	// held back until its end shows that it names at most one.
@@ -131,11 +133,16 @@ func (p *packer) put(ctx context.Context, space string, line int, m graph.Messag
 	switch {
 	case p.messages >= openMessages || p.bytes >= openBytes:
 		return p.closeAll(ctx)
-	case len(open.Messages) >= packMessages:
+	case len(open.Messages) >= p.packSize():
 		return p.close(ctx, key)
 	}
 	return nil
 }
+
+// packSize grows with the import. A small transaction keeps other writers
+// waiting less. But IDs are hashes, so the larger the indexes on them, the more
+// pages it rewrites for each message, and a long import would slow down.
+func (p *packer) packSize() int { return min(max(p.packed/8, leastPack), largestPack) }
 
 // heldKey, which is no space's name, is that of the held file's open pack.
 const heldKey = "~held"
@@ -155,6 +162,7 @@ func (p *packer) remove(key string) (closed pack) {
 
 func (p *packer) close(ctx context.Context, key string) error {
 	closed := p.remove(key)
+	p.packed += len(closed.Messages)
 	switch {
 	case len(closed.Messages) == 0:
 		return nil

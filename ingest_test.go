@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -178,4 +179,17 @@ func TestWaitSaysHowTheWorkEnded(t *testing.T) {
 	}
 	_, err := memory.Work(t.Context(), recollect.WorkOptions{Space: "no/such"})
 	assert.ErrorAs(t, err, new(*recollect.InputError))
+}
+
+func TestIngestTakesLargerStepsAsItGoes(t *testing.T) {
+	var steps []int
+	stored := 0
+	_, err := openForIngest(t, recollect.Options{}).Ingest(t.Context(), logFolder(t, ferryLog("c", 8000, "a")), recollect.IngestOptions{
+		DryRun:   true,
+		Progress: func(r recollect.IngestReport) { steps, stored = append(steps, r.Stored-stored), r.Stored },
+	})
+	require.NoError(t, err)
+	assert.Equal(t, 8000, stored)
+	assert.Equal(t, 500, steps[0])
+	assert.Greater(t, slices.Max(steps), 750)
 }
