@@ -21,7 +21,9 @@ type Filter struct {
 // select, and every note whose text rests on such a message.
 func (v *View) Restrict(f Filter) {
 	selects, limited := f.compile()
-	v.limited = limited
+	if v.limited = limited; !limited && v.retracted == 0 {
+		return
+	}
 	var notes []Ref
 	for i := range v.docs {
 		switch d := &v.docs[i]; {

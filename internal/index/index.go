@@ -53,6 +53,7 @@ type index struct {
 	aliases  map[graph.ID][]graph.Label
 
 	terms      int64 // in all living docs
+	retracted  int   // living docs that are
 	entryBytes int64
 	foreign    map[string]int // living docs with a vector of another model
 }
@@ -153,6 +154,9 @@ func (x *index) remove(ref Ref) {
 // count adds a doc to the space's statistics, or takes it out.
 func (x *index) count(d *Doc, sign int) {
 	x.terms += int64(sign) * int64(d.Length)
+	if d.Is(Retracted) {
+		x.retracted += sign
+	}
 	names := d.list(speakerList)
 	for i := range names.len() {
 		bearers := x.speakers[names.at(i)]

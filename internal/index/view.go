@@ -12,22 +12,23 @@ import (
 // hides. No method of it ever yields a hidden content. It holds no lock, and
 // is for one goroutine.
 type View struct {
-	x       *index
-	docs    []Doc
-	visible []bool
-	threads []int32 // of each doc
-	count   int     // of visible docs
-	terms   int64   // in them
-	missing int     // of them that have no vector
-	vectors bool
-	limited bool // a filter is in force
+	x         *index
+	docs      []Doc
+	visible   []bool
+	threads   []int32 // of each doc
+	count     int     // of visible docs
+	terms     int64   // in them
+	missing   int     // of them that have no vector
+	retracted int     // of them
+	vectors   bool
+	limited   bool // a filter is in force
 }
 
 func (x *index) view() *View {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	v := &View{
-		x: x, docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms,
+		x: x, docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted,
 		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)),
 	}
 	for i := range x.state {
