@@ -55,13 +55,13 @@ func (r *reader) absolute() (Span, int) {
 		if y := year(first); y != 0 && introduces(r.word(-1)) {
 			return months(y, time.January, 12), 1
 		}
-		gap := r.skip(1, "of")
+		gap := r.pastOf(1)
 		if d, m := dayOfMonth(first), monthNames[r.word(gap)]; d != 0 && m != 0 {
 			return r.dayIn(m, d, gap+1)
 		}
 		return Span{}, 0
 	}
-	gap := r.skip(1, "of")
+	gap := r.pastOf(1)
 	y := year(r.word(gap))
 	if start, ok := seasons[first]; ok && y != 0 {
 		return months(y, start, 3), gap + 1
@@ -80,8 +80,9 @@ func (r *reader) absolute() (Span, int) {
 	return Span{}, 0
 }
 
-func (r *reader) skip(offset int, filler string) int {
-	if r.word(offset) == filler {
+// pastOf steps over an "of" at an offset.
+func (r *reader) pastOf(offset int) int {
+	if r.word(offset) == "of" {
 		return offset + 1
 	}
 	return offset
@@ -172,13 +173,13 @@ func (r *reader) relative() (Span, int) {
 func (r *reader) count(offset int) (n, used int) {
 	w := r.word(offset)
 	if next := r.word(offset + 1); w == "a" && (next == "few" || next == "couple") {
-		return numbers[next], r.skip(offset+2, "of") - offset
+		return numbers[next], r.pastOf(offset+2) - offset
 	}
 	if w != "" && len(w) <= 3 && w[0] >= '0' && w[0] <= '9' {
 		n, _ = strconv.Atoi(w)
 		return n, 1
 	}
-	return numbers[w], r.skip(offset+1, "of") - offset
+	return numbers[w], r.pastOf(offset+1) - offset
 }
 
 // shift returns the day, week, month or year that is n of them from today.

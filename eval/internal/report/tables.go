@@ -166,7 +166,7 @@ func (s *Summary) byCategory(score string) table {
 		}
 		t.add(arm.Name, cells...)
 	}
-	return t.marked(len(s.Groups)-1)
+	return t.marked(len(s.Groups) - 1)
 }
 
 func (s *Summary) updates() table {
