@@ -124,14 +124,9 @@ def check_throughput(ours: Engine, reference: SentenceTransformer, count: int) -
     passed = True
     for words in (25, 100):
         texts = [" ".join(choose(PROSE.split(), k=words)) for _ in range(count)]
-        texts.sort(
-            key=lambda text: len(reference.tokenizer.tokenize(text))
-        )  # least padding
+        texts.sort(key=lambda text: len(reference.tokenizer.tokenize(text)))  # least padding
         rounds = [[engine(texts) for engine in (ours, *rivals)] for _ in range(ROUNDS)]
-        rates = [
-            count / min(seconds for _, seconds in runs)
-            for runs in zip(*rounds, strict=True)
-        ]
+        rates = [count / min(seconds for _, seconds in runs) for runs in zip(*rounds, strict=True)]
         ratio = rates[0] / max(rates[1:])
         cosine = lowest_cosine(rounds[0][0][0], rounds[0][1][0])
         print(
@@ -140,21 +135,15 @@ def check_throughput(ours: Engine, reference: SentenceTransformer, count: int) -
         )
         passed &= ratio >= MIN_THROUGHPUT and cosine >= MIN_COSINE
     question = ["When did Ada move to the town by the lake?"]
-    medians = [
-        statistics.median(e(question)[1] for _ in range(50)) for e in (ours, rivals[0])
-    ]
-    print(
-        f"one question: {medians[0] * 1e3:.1f} ms, ONNX Runtime {medians[1] * 1e3:.1f} ms"
-    )
+    medians = [statistics.median(e(question)[1] for _ in range(50)) for e in (ours, rivals[0])]
+    print(f"one question: {medians[0] * 1e3:.1f} ms, ONNX Runtime {medians[1] * 1e3:.1f} ms")
     return passed
 
 
 def main() -> int:
     """Run both checks."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--texts", type=int, default=128, help="texts to time; 0 for parity only"
-    )
+    parser.add_argument("--texts", type=int, default=128, help="texts to time; 0 for parity only")
     count = parser.parse_args().texts
     reference = SentenceTransformer(MODEL, device="cpu")
     with subprocess.Popen(
