@@ -16,6 +16,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/testenv"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -45,7 +46,7 @@ func proxyOn(t *testing.T, listener net.Listener) *proxy {
 	u, err := url.Parse(storetest.Neo4jURL(t))
 	require.NoError(t, err)
 	if strings.Contains(u.Scheme, "+") {
-		t.Skip("left out: the proxy cannot stand before a server that uses TLS")
+		testenv.Missing(t, "a Neo4j without TLS, for the proxy to stand before")
 	}
 	server := u.Host
 	if u.Port() == "" {

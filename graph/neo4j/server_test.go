@@ -11,6 +11,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/testenv"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -18,7 +19,7 @@ import (
 // parts run in order, from an empty database.
 func TestOwnServer(t *testing.T) {
 	if testing.Short() {
-		t.Skip("starts a server of its own")
+		testenv.Missing(t, "a run without -short, since it starts a server of its own")
 	}
 	t.Parallel()
 	const password = "correct-horse"
