@@ -29,7 +29,6 @@ type probe struct {
 	neighbours bool
 
 	share   []float32 // by term: its part of the question's weight
-	found   float32   // the share of the terms that some content holds
 	holds   []uint64  // which terms a content holds, a bit each
 	lexical []float32 // BM25, as a share of the best
 	cosine  []float32 // 0 where there is no vector
@@ -129,7 +128,6 @@ func (p *probe) weighTerms() []float32 {
 	}
 	for _, w := range weights {
 		p.share = append(p.share, w/(present+absent))
-		p.found += w / (present + absent)
 	}
 	return weights
 }
