@@ -11,6 +11,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // SpaceQuery selects spaces.
@@ -58,9 +59,9 @@ func (s *Space) Conversations(ctx context.Context, p Paging) (Page[Conversation]
 	if err != nil {
 		return Page[Conversation]{}, err
 	}
-	found, err := whileLive(ctx, s, func() ([]graph.Conversation, error) { return s.store.ListConversations(ctx, after, limit+1) })
-	return pageOf(found, limit, func(c graph.Conversation) string { return c.ID },
-		func(c graph.Conversation) Conversation { return Conversation{c.ID, c.Messages} }), err
+	found, err := whileLive(ctx, s, func() ([]storage.Conversation, error) { return s.store.ListConversations(ctx, after, limit+1) })
+	return pageOf(found, limit, func(c storage.Conversation) string { return c.ID },
+		func(c storage.Conversation) Conversation { return Conversation{c.ID, c.Messages} }), err
 }
 
 // MessageQuery selects messages of one conversation.
@@ -79,7 +80,7 @@ func (s *Space) Messages(ctx context.Context, q MessageQuery) (Page[Message], er
 		return Page[Message]{}, err
 	}
 	q.Conversation = cmp.Or(q.Conversation, ledger.DefaultConversation)
-	conversations, err := whileLive(ctx, s, func() ([]graph.Conversation, error) { return s.store.Conversations(ctx, []string{q.Conversation}) })
+	conversations, err := whileLive(ctx, s, func() ([]storage.Conversation, error) { return s.store.Conversations(ctx, []string{q.Conversation}) })
 	if err != nil || len(conversations) == 0 {
 		return Page[Message]{}, cmp.Or(err, fmt.Errorf("conversation %q: %w", q.Conversation, ErrNotFound))
 	}
@@ -87,16 +88,16 @@ func (s *Space) Messages(ctx context.Context, q MessageQuery) (Page[Message], er
 	if err != nil {
 		return Page[Message]{}, err
 	}
-	var found []graph.Message
+	var found []storage.Message
 	// Forgetting leaves gaps, so each further read covers twice as much.
 	for width := limit + 1; from < conversations[0].Next && len(found) <= limit; from, width = from+width, 2*width {
-		more, err := s.store.Spans(ctx, []graph.Span{{Conversation: q.Conversation, From: from, To: from + width}})
+		more, err := s.store.Spans(ctx, []storage.Span{{Conversation: q.Conversation, From: from, To: from + width}})
 		if err != nil {
 			return Page[Message]{}, err
 		}
 		found = append(found, more...)
 	}
-	return pageOf(found, limit, func(m graph.Message) string { return strconv.Itoa(m.Position) }, messageOf), nil
+	return pageOf(found, limit, func(m storage.Message) string { return strconv.Itoa(m.Position) }, messageOf), nil
 }
 
 func (s *Space) firstPosition(ctx context.Context, q MessageQuery, after string, limit int) (int, error) {
@@ -117,7 +118,7 @@ func (s *Space) firstPosition(ctx context.Context, q MessageQuery, after string,
 	return max(0, found[0].Position-(limit-1)/2), nil
 }
 
-func messageOf(m graph.Message) Message {
+func messageOf(m storage.Message) Message {
 	shown := Message{ID: m.Message, Conversation: m.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.SaidAt}
 	if len(m.Metadata) > 0 {
 		dec := json.NewDecoder(bytes.NewReader(m.Metadata))
@@ -145,8 +146,8 @@ func (s *Space) Contents(ctx context.Context, q ContentQuery) (Page[Note], error
 	if err != nil {
 		return Page[Note]{}, err
 	}
-	found, err := whileLive(ctx, s, func() ([]graph.Content, error) {
-		return s.store.ListContents(ctx, graph.ContentQuery{Kind: q.Kind, After: graph.ID(after), Limit: limit + 1})
+	found, err := whileLive(ctx, s, func() ([]storage.Content, error) {
+		return s.store.ListContents(ctx, storage.ContentQuery{Kind: q.Kind, After: graph.ID(after), Limit: limit + 1})
 	})
 	return pageOfNotes(found, limit), err
 }

@@ -1,8 +1,8 @@
 package recollect
 
 import (
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // InputError is a request that was refused: Field names the part at fault,
@@ -13,7 +13,7 @@ type InputError = invalid.Error
 // Errors to match with [errors.Is].
 var (
 	// ErrUnavailable means that the store cannot be reached. A retry may succeed.
-	ErrUnavailable = graph.ErrUnavailable
+	ErrUnavailable = storage.ErrUnavailable
 	// ErrNotFound means that the thing asked for by id does not exist.
 	ErrNotFound = invalid.ErrNotFound
 	// ErrConflict means that a request contradicts what is stored.

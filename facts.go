@@ -11,6 +11,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // FactQuery selects facts.
@@ -60,7 +61,7 @@ func (s *Space) Profile(ctx context.Context, subject string) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	slices.SortStableFunc(facts, func(a, b graph.Content) int { return a.SaidAt.Compare(b.SaidAt) })
+	slices.SortStableFunc(facts, func(a, b storage.Content) int { return a.SaidAt.Compare(b.SaidAt) })
 	byAspect := map[string][]Note{}
 	for _, c := range facts {
 		byAspect[c.Tags[0].Name] = append(byAspect[c.Tags[0].Name], noteOf(c))
@@ -92,12 +93,12 @@ func (s *Space) namesOf(ctx context.Context, subject string) (ids []graph.ID, ot
 var errEnoughFacts = errors.New("enough facts")
 
 // factsOf returns facts by ID, among them the first limit after an ID.
-func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, outdated bool) ([]graph.Content, error) {
-	return whileLive(ctx, s, func() (facts []graph.Content, err error) {
+func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, outdated bool) ([]storage.Content, error) {
+	return whileLive(ctx, s, func() (facts []storage.Content, err error) {
 		for _, subject := range subjects {
 			others := len(facts)
-			err := ledger.EachContentPage(ctx, s.store, graph.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []graph.Content) error {
-				facts = append(facts, slices.DeleteFunc(page, func(c graph.Content) bool { return !outdated && isOutdated(c) })...)
+			err := ledger.EachContentPage(ctx, s.store, storage.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []storage.Content) error {
+				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !outdated && isOutdated(c) })...)
 				if len(facts)-others >= limit {
 					return errEnoughFacts
 				}
@@ -107,7 +108,7 @@ func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID
 				return nil, err
 			}
 		}
-		slices.SortFunc(facts, func(a, b graph.Content) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(facts, func(a, b storage.Content) int { return cmp.Compare(a.ID, b.ID) })
 		return facts, nil
 	})
 }

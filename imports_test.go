@@ -58,8 +58,8 @@ func TestDirectionOfImports(t *testing.T) {
 			if full == module {
 				to = "."
 			}
-			if from == "graph" && strings.Contains(full, ".") {
-				assert.Equal(t, "internal/seal", to, "graph depends on nothing")
+			if (from == "graph" || from == "internal/storage") && strings.Contains(full, ".") {
+				assert.Equal(t, "graph", to, "%s depends on no driver, nor on anything else", from)
 			}
 			for guarded, allowed := range importers {
 				if within(to, guarded) && !within(from, guarded) {

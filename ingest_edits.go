@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // heldEditBytes bounds the edits that wait for the end of a run.
@@ -24,7 +25,7 @@ type heldEdits struct {
 	bytes  int
 }
 
-func (h *heldEdits) hold(from pack, edits []graph.Message) {
+func (h *heldEdits) hold(from pack, edits []storage.Message) {
 	if len(edits) == 0 {
 		return
 	}
@@ -56,7 +57,7 @@ func (in *intake) makeEdits(ctx context.Context) error {
 	in.edits = heldEdits{}
 	for i, p := range held.packs {
 		all := len(p.Messages)
-		p.Messages = slices.DeleteFunc(p.Messages, func(m graph.Message) bool {
+		p.Messages = slices.DeleteFunc(p.Messages, func(m storage.Message) bool {
 			at, ok := held.latest[editKey{p.Space, m.Source}]
 			return !ok || at != i
 		})

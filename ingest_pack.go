@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/history"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // A pack is closed at packSize. Where spaces alternate, all are closed once
@@ -30,7 +30,7 @@ type pack struct {
 	Space     string
 	File      string // where its first message is
 	Line      int
-	Messages  []graph.Message
+	Messages  []storage.Message
 	BytesRead int64
 	fault     error
 }
@@ -118,7 +118,7 @@ func (p *packer) add(ctx context.Context, b history.Batch) error {
 	return nil
 }
 
-func (p *packer) put(ctx context.Context, space string, line int, m graph.Message) error {
+func (p *packer) put(ctx context.Context, space string, line int, m storage.Message) error {
 	key := space
 	if p.holding {
 		key = heldKey

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -75,7 +76,7 @@ func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
 	if ledger.CheckText("id", id, ledger.NameBytes) != nil {
 		return NoteDetail{}, ledger.NoNote(graph.ID(id))
 	}
-	found, err := whileLive(ctx, s, func() ([]graph.Content, error) { return s.store.Contents(ctx, []graph.ID{graph.ID(id)}) })
+	found, err := whileLive(ctx, s, func() ([]storage.Content, error) { return s.store.Contents(ctx, []graph.ID{graph.ID(id)}) })
 	if err != nil || len(found) == 0 {
 		return NoteDetail{}, cmp.Or(err, ledger.NoNote(graph.ID(id)))
 	}
@@ -114,7 +115,7 @@ func (s *Space) linksOf(ctx context.Context, id graph.ID) ([]NoteLink, error) {
 		return l.From
 	}
 	ends, err := s.store.Contents(ctx, mapSlice(links, otherEnd))
-	byID := map[graph.ID]graph.Content{}
+	byID := map[graph.ID]storage.Content{}
 	for _, c := range ends {
 		byID[c.ID] = c
 	}
@@ -143,11 +144,11 @@ func (s *Space) valuesOf(ctx context.Context, slot graph.ID) ([]Note, error) {
 		}
 		first[c.ID] = h.Statements[0]
 	}
-	slices.SortFunc(facts, func(a, b graph.Content) int { return notes.InTime(first[a.ID], first[b.ID]) })
+	slices.SortFunc(facts, func(a, b storage.Content) int { return notes.InTime(first[a.ID], first[b.ID]) })
 	return mapSlice(facts, noteOf), nil
 }
 
-func noteOf(c graph.Content) Note {
+func noteOf(c storage.Content) Note {
 	return Note{
 		ID: string(c.ID), Kind: c.Kind, Text: c.Text, Context: c.Context, Role: c.Role, Speaker: c.Speaker,
 		SaidAt: c.SaidAt, Happened: c.Happened, Cues: labelNames(c.Cues), Tags: labelNames(c.Tags), Sources: c.Sources,
@@ -156,12 +157,12 @@ func noteOf(c graph.Content) Note {
 	}
 }
 
-func isOutdated(c graph.Content) bool { return c.SupersededBy != "" || c.Retracted }
+func isOutdated(c storage.Content) bool { return c.SupersededBy != "" || c.Retracted }
 
 func labelNames(labels []graph.Label) []string {
 	return mapSlice(labels, func(l graph.Label) string { return l.Name })
 }
 
-func pageOfNotes(contents []graph.Content, limit int) Page[Note] {
-	return pageOf(contents, limit, func(c graph.Content) string { return string(c.ID) }, noteOf)
+func pageOfNotes(contents []storage.Content, limit int) Page[Note] {
+	return pageOf(contents, limit, func(c storage.Content) string { return string(c.ID) }, noteOf)
 }

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // DefaultSpace is the space that is used where none is named.
@@ -26,7 +26,7 @@ const DefaultSpace = "default"
 // Memory is an open store with the models that work on it. It is safe for
 // concurrent use, and any number of processes may open the same store.
 type Memory struct {
-	store        graph.Store
+	store        storage.Store
 	indexes      *index.Cache
 	embedder     embedding.Embedder // nil when embeddings are off
 	distillModel llm.Model          // nil when there is none
@@ -70,7 +70,7 @@ func (m *Memory) Ping(ctx context.Context) error { return m.store.Ping(ctx) }
 // changes another space. It exists from its first write.
 type Space struct {
 	memory *Memory
-	store  graph.Space
+	store  storage.Space
 }
 
 var spaceName = regexp.MustCompile(`^[A-Za-z0-9._@:+-]+$`)

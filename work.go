@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/recollect/recollect/distill"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // WorkOptions shape one call of [Memory.Work].
@@ -44,7 +44,7 @@ func (m *Memory) runner() *distill.Runner {
 		o := m.opts.Distill
 		m.jobRunner = distill.New(distill.Config{
 			Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
-			Episodes: func(ctx context.Context, space graph.Space, finish func(graph.Tx) error) error {
+			Episodes: func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error {
 				return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
 			},
 			Policy:   queue.Policy{Lease: o.Lease, Attempts: o.Attempts},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Jobs run in two lanes, each with its own slots.
@@ -16,8 +17,8 @@ const (
 	lanes
 )
 
-func laneOf(kind graph.JobKind) int {
-	if kind == graph.WindowJob {
+func laneOf(kind storage.JobKind) int {
+	if kind == storage.WindowJob {
 		return windowLane
 	}
 	return upkeepLane
@@ -35,13 +36,13 @@ type jobKey struct {
 	id    graph.ID
 }
 
-func keyOf(job graph.Job) jobKey { return jobKey{job.Space, job.ID} }
+func keyOf(job storage.Job) jobKey { return jobKey{job.Space, job.ID} }
 
 // backlog is a run's latest picture of the queue.
 type backlog struct {
-	ready   [lanes][]graph.Job
-	open    map[graph.JobKind]bool // kinds of which jobs remain that the run must see to their end
-	cutoff  time.Time              // windows opened after it are late: not flushed, not waited for
+	ready   [lanes][]storage.Job
+	open    map[storage.JobKind]bool // kinds of which jobs remain that the run must see to their end
+	cutoff  time.Time                // windows opened after it are late: not flushed, not waited for
 	late    bool
 	latest  time.Time      // when the last of those was opened
 	turn    string         // the last space that was asked in turn
@@ -51,10 +52,10 @@ type backlog struct {
 }
 
 // kinds returns the kinds of job that this process can do.
-func (r *Runner) kinds() []graph.JobKind {
-	kinds := []graph.JobKind{graph.EraseJob, graph.IndexJob, graph.EpisodeJob}
+func (r *Runner) kinds() []storage.JobKind {
+	kinds := []storage.JobKind{storage.EraseJob, storage.IndexJob, storage.EpisodeJob}
 	if r.cfg.Model != nil {
-		kinds = append(kinds, graph.WindowJob)
+		kinds = append(kinds, storage.WindowJob)
 	}
 	return kinds
 }
@@ -62,7 +63,7 @@ func (r *Runner) kinds() []graph.JobKind {
 // scan renews the picture.
 func (x *run) scan(ctx context.Context) error {
 	now, awaited := time.Now(), x.awaitedSpaces()
-	x.ready, x.open, x.late = [lanes][]graph.Job{}, map[graph.JobKind]bool{}, false
+	x.ready, x.open, x.late = [lanes][]storage.Job{}, map[storage.JobKind]bool{}, false
 	seen, served := map[jobKey]bool{}, map[string]int{}
 	for _, kind := range x.kinds() {
 		if x.held(kind) != nil {
@@ -74,13 +75,13 @@ func (x *run) scan(ctx context.Context) error {
 		}
 		for _, job := range jobs {
 			served[job.Space] = x.served[job.Space]
-			late := kind == graph.WindowJob && !x.opts.Follow && job.Created.After(x.cutoff)
+			late := kind == storage.WindowJob && !x.opts.Follow && job.Created.After(x.cutoff)
 			if !late {
 				x.open[kind] = true
 			} else if x.late = true; job.Created.After(x.latest) {
 				x.latest = job.Created
 			}
-			flush := kind != graph.WindowJob || !x.opts.Follow && !late || slices.Contains(awaited, job.Space)
+			flush := kind != storage.WindowJob || !x.opts.Follow && !late || slices.Contains(awaited, job.Space)
 			if _, running := x.running[keyOf(job)]; !running && !seen[keyOf(job)] && queue.Ready(job, now, flush) {
 				seen[keyOf(job)] = true
 				x.ready[laneOf(kind)] = append(x.ready[laneOf(kind)], job)
@@ -94,14 +95,14 @@ func (x *run) scan(ctx context.Context) error {
 // list returns the head of the queue, the jobs of the awaited spaces, and,
 // where the queue is long, those of some spaces in turn, which one space's
 // backlog could otherwise hide for hours.
-func (x *run) list(ctx context.Context, kind graph.JobKind, awaited []string, now time.Time) ([]graph.Job, error) {
-	q := graph.JobQuery{Space: x.opts.Space, Kind: kind, Limit: jobPage}
+func (x *run) list(ctx context.Context, kind storage.JobKind, awaited []string, now time.Time) ([]storage.Job, error) {
+	q := storage.JobQuery{Space: x.opts.Space, Kind: kind, Limit: jobPage}
 	jobs, err := x.cfg.Store.Jobs(ctx, q)
 	if err != nil || x.opts.Space != "" || len(jobs) < jobPage {
 		return jobs, err
 	}
 	spaces := slices.Clone(awaited)
-	if kind == graph.WindowJob && !jobs[jobPage-1].Due.After(now) {
+	if kind == storage.WindowJob && !jobs[jobPage-1].Due.After(now) {
 		heads, err := x.cfg.Store.Spaces(ctx, "", x.turn, spacePage)
 		if err != nil {
 			return nil, err
@@ -135,7 +136,7 @@ func (x *run) count(ctx context.Context, now time.Time) error {
 	}
 	x.counted, x.report.Pending = now, 0
 	for _, stat := range stats {
-		if stat.Kind == graph.WindowJob && !stat.Parked {
+		if stat.Kind == storage.WindowJob && !stat.Parked {
 			x.report.Pending = stat.Jobs
 		}
 	}
@@ -166,10 +167,10 @@ func (x *run) busy(lane int) (n int) {
 // running, then of one that a caller waits for, then of the one served least
 // lately. So spaces share the slots, and within a space later windows see as
 // many notes of earlier ones as they can.
-func (x *run) next(lane int) (graph.Job, bool) {
-	x.ready[lane] = slices.DeleteFunc(x.ready[lane], func(job graph.Job) bool { return x.held(job.Kind) != nil })
+func (x *run) next(lane int) (storage.Job, bool) {
+	x.ready[lane] = slices.DeleteFunc(x.ready[lane], func(job storage.Job) bool { return x.held(job.Kind) != nil })
 	if len(x.ready[lane]) == 0 {
-		return graph.Job{}, false
+		return storage.Job{}, false
 	}
 	running, awaited := map[string]int{}, x.awaitedSpaces()
 	for _, job := range x.running {
@@ -177,7 +178,7 @@ func (x *run) next(lane int) (graph.Job, bool) {
 			running[job.Space]++
 		}
 	}
-	rank := func(job graph.Job) []int {
+	rank := func(job storage.Job) []int {
 		if slices.Contains(awaited, job.Space) {
 			return []int{running[job.Space], 0, x.served[job.Space]}
 		}
@@ -191,7 +192,7 @@ func (x *run) next(lane int) (graph.Job, bool) {
 	}
 	job := x.ready[lane][best]
 	if lane == windowLane && !x.affords(job) {
-		return graph.Job{}, false
+		return storage.Job{}, false
 	}
 	x.ready[lane] = slices.Delete(x.ready[lane], best, best+1)
 	x.starts++

@@ -24,6 +24,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -112,15 +113,15 @@ func (d deployment) ingest(ctx context.Context, memory *recollect.Memory, messag
 
 // picture is the graph of a space.
 type picture struct {
-	Contents []graph.Content
+	Contents []storage.Content
 	Links    []graph.Link
-	Vectors  []graph.Embedding
+	Vectors  []storage.Embedding
 }
 
 func (d deployment) picture(t *testing.T) (p picture) {
 	space := storetest.Open(t, d.Store).Space(d.Space)
 	var err error
-	p.Contents, err = space.ListContents(t.Context(), graph.ContentQuery{Limit: 100_000})
+	p.Contents, err = space.ListContents(t.Context(), storage.ContentQuery{Limit: 100_000})
 	require.NoError(t, err)
 	var ids []graph.ID
 	for _, c := range p.Contents {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/prompts"
 )
@@ -217,16 +218,16 @@ func (c *checker) cited(handles []int) (people, machines []*line) {
 }
 
 // note looks up the handle of a known note.
-func (c *checker) note(handle string) (graph.Content, bool) {
+func (c *checker) note(handle string) (storage.Content, bool) {
 	handle = strings.ToLower(strings.TrimSpace(handle))
 	if handle == "" || handle == "none" || handle == "null" {
-		return graph.Content{}, false
+		return storage.Content{}, false
 	}
 	digits, prefixed := strings.CutPrefix(handle, "n") // a bare number may mean a message
 	n, err := strconv.Atoi(digits)
 	if !prefixed || err != nil || n < 1 || n > len(c.notes) {
 		c.refused[refusedHandle]++
-		return graph.Content{}, false
+		return storage.Content{}, false
 	}
 	return c.notes[n-1], true
 }

@@ -17,24 +17,24 @@ import (
 	"sync"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Config is what a Runner works with.
 type Config struct {
-	Store    graph.Store
+	Store    storage.Store
 	Indexes  *index.Cache
 	Ledger   ledger.Ledger
 	Embedder embedding.Embedder // nil for none
 	Model    llm.Model          // nil for none: windows then stay queued
 	// Episodes embeds a space's new steps. It calls finish in a transaction
 	// that sees none left.
-	Episodes func(ctx context.Context, space graph.Space, finish func(graph.Tx) error) error
+	Episodes func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error
 
 	Policy               queue.Policy
 	Guidance             string

@@ -9,10 +9,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // outageAfter is how many windows in a row must find the model unavailable
@@ -28,7 +28,7 @@ type hold struct {
 }
 
 // held returns why jobs of a kind are not to be started now, or nil.
-func (x *run) held(kind graph.JobKind) error {
+func (x *run) held(kind storage.JobKind) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if h := x.holds[kind]; h.until.IsZero() || time.Now().Before(h.until) {
@@ -37,7 +37,7 @@ func (x *run) held(kind graph.JobKind) error {
 	return nil
 }
 
-func (x *run) hold(kind graph.JobKind, cause error, forGood bool) {
+func (x *run) hold(kind storage.JobKind, cause error, forGood bool) {
 	if x.held(kind) != nil {
 		return
 	}
@@ -55,7 +55,7 @@ func (x *run) hold(kind graph.JobKind, cause error, forGood bool) {
 func (x *run) resume() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	maps.DeleteFunc(x.holds, func(_ graph.JobKind, h hold) bool { return !h.until.IsZero() })
+	maps.DeleteFunc(x.holds, func(_ storage.JobKind, h hold) bool { return !h.until.IsZero() })
 	x.wake()
 }
 
@@ -78,7 +78,7 @@ func (x *run) react(res result) {
 			x.report.Stopped = cmp.Or(x.report.Stopped, stoppedEmbedder)
 		}
 	case err == nil && res.claimed && x.held(kind) == nil:
-		if kind == graph.WindowJob {
+		if kind == storage.WindowJob {
 			x.outage = 0
 		}
 		x.mu.Lock()
@@ -93,19 +93,19 @@ func (x *run) giveUp(stopped string, cause error) {
 		x.report.Stopped = stopped
 		x.failure = fmt.Errorf("distillation stopped, and the next run resumes it: %w", cause)
 	}
-	x.hold(graph.WindowJob, cause, false)
+	x.hold(storage.WindowJob, cause, false)
 }
 
 // affords reports whether a window fits under the token ceiling beside those
 // in flight. If it does not fit even alone, the run is done with the model.
-func (x *run) affords(job graph.Job) bool {
+func (x *run) affords(job storage.Job) bool {
 	ceiling := x.opts.MaxTokens
 	if ceiling <= 0 {
 		return true
 	}
 	windows, size := 1, job.Tokens
 	for _, other := range x.running {
-		if other.Kind == graph.WindowJob {
+		if other.Kind == storage.WindowJob {
 			windows, size = windows+1, size+other.Tokens
 		}
 	}
@@ -125,7 +125,7 @@ func (x *run) affords(job graph.Job) bool {
 		} else {
 			x.report.warn(cause.Error())
 		}
-		x.hold(graph.WindowJob, cause, true)
+		x.hold(storage.WindowJob, cause, true)
 	}
 	return false
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/llm/llmtest"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func down(llmtest.Request) llmtest.Reply {
@@ -96,8 +97,8 @@ func TestAnExpiredLeaseIsTakenOver(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.add("c", trips(2)...)
 		id := r.windows()[0].ID
-		var dead graph.Job
-		require.NoError(r, r.space.Update(r.Context(), func(tx graph.Tx) (err error) {
+		var dead storage.Job
+		require.NoError(r, r.space.Update(r.Context(), func(tx storage.Tx) (err error) {
 			dead, _, err = r.cfg.Policy.Claim(r.Context(), tx, id, time.Now(), true)
 			return err
 		}))
@@ -117,9 +118,9 @@ func TestALateWorkerCommitsNothing(t *testing.T) {
 		stop := r.start(distill.New(r.cfg), distill.Options{})
 		<-asked
 		job := r.windows()[0]
-		require.NoError(r, r.space.Update(r.Context(), func(tx graph.Tx) error {
+		require.NoError(r, r.space.Update(r.Context(), func(tx storage.Tx) error {
 			job.Due = time.Now() // as if the worker had been frozen for the hour
-			return tx.PutJobs(r.Context(), []graph.Job{job})
+			return tx.PutJobs(r.Context(), []storage.Job{job})
 		}))
 		r.answers(faithful)
 		r.work()
@@ -280,8 +281,8 @@ func TestPassagesLinkWithNoModel(t *testing.T) {
 func TestAnInterruptedErasureIsFinished(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.add("c", trips(3)...)
-		require.NoError(r, r.space.Update(r.Context(), func(tx graph.Tx) error {
-			if err := queue.Ensure(r.Context(), tx, graph.EraseJob, time.Now()); err != nil {
+		require.NoError(r, r.space.Update(r.Context(), func(tx storage.Tx) error {
+			if err := queue.Ensure(r.Context(), tx, storage.EraseJob, time.Now()); err != nil {
 				return err
 			}
 			return tx.BeginErase(r.Context())

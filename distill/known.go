@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/tokens"
 	"github.com/recollect/recollect/internal/vec"
@@ -32,9 +33,9 @@ const (
 // known is what a prompt shows of the space's notes.
 type known struct {
 	view    *index.View
-	notes   []graph.Content // by handle
+	notes   []storage.Content // by handle
 	tags    []string
-	tagging []graph.Content // the notes that the tags were taken from
+	tagging []storage.Content // the notes that the tags were taken from
 }
 
 // recall finds the notes and tags nearest to what people say in a window. It
@@ -59,7 +60,7 @@ func (t *task) recall(ctx context.Context, s *sheet, generation int) (known, err
 	))
 	k := known{view: view}
 	room := map[graph.Kind]int{graph.Fact: factTokens, graph.Topic: topicTokens, graph.Event: eventTokens}
-	var unshown []graph.Content
+	var unshown []storage.Content
 	for _, c := range contents {
 		if c.SupersededBy != "" || c.Retracted || c.Generation < generation ||
 			slices.ContainsFunc(c.Sources, func(s graph.Source) bool { return own[s] }) {
@@ -67,7 +68,7 @@ func (t *task) recall(ctx context.Context, s *sheet, generation int) (known, err
 		}
 		d := describe(c, 0)
 		// The first of its kind is shown whatever its size.
-		first := !slices.ContainsFunc(k.notes, func(n graph.Content) bool { return n.Kind == c.Kind })
+		first := !slices.ContainsFunc(k.notes, func(n storage.Content) bool { return n.Kind == c.Kind })
 		if size := 6 + tokens.Estimate(d.Date+" "+d.About+" "+d.Text); first || size <= room[c.Kind] {
 			k.notes, room[c.Kind] = append(k.notes, c), room[c.Kind]-size
 		} else {
@@ -98,15 +99,15 @@ func (t *task) probes(ctx context.Context, view *index.View, s *sheet) []vec.Vec
 	if t.cfg.Embedder == nil {
 		return nil
 	}
-	var passages []graph.Content
+	var passages []storage.Content
 	for _, l := range s.window {
 		if l.byPerson() {
-			passages = append(passages, passage.Derive([]graph.Message{l.Message})...)
+			passages = append(passages, passage.Derive([]storage.Message{l.Message})...)
 		}
 	}
-	slices.SortStableFunc(passages, func(a, b graph.Content) int { return len(b.Text) - len(a.Text) })
+	slices.SortStableFunc(passages, func(a, b storage.Content) int { return len(b.Text) - len(a.Text) })
 	var probes []vec.Vector
-	var missing []graph.Content
+	var missing []storage.Content
 	for _, p := range passages[:min(len(passages), maxProbes)] {
 		if ref := view.Find(p.ID); ref != index.None && view.Vector(ref) != nil {
 			probes = append(probes, view.Vector(ref))
@@ -123,7 +124,7 @@ func (t *task) probes(ctx context.Context, view *index.View, s *sheet) []vec.Vec
 }
 
 // describe is how a prompt shows a known note.
-func describe(c graph.Content, number int) prompts.DistillKnown {
+func describe(c storage.Content, number int) prompts.DistillKnown {
 	d := prompts.DistillKnown{Handle: "n" + strconv.Itoa(number), Kind: string(c.Kind), Text: text.Head(c.Text, maxText)}
 	switch c.Kind {
 	case graph.Fact:
@@ -137,7 +138,7 @@ func describe(c graph.Content, number int) prompts.DistillKnown {
 }
 
 // topicTitle returns the title of a topic, which is its first cue.
-func topicTitle(c graph.Content) string {
+func topicTitle(c storage.Content) string {
 	if len(c.Cues) == 0 {
 		return ""
 	}
@@ -158,7 +159,7 @@ func (k *known) borrowed(said termSet, words ...string) []graph.ID {
 		}
 	}
 	var keys []graph.ID
-	trace := func(c graph.Content, stated, labelled termSet) {
+	trace := func(c storage.Content, stated, labelled termSet) {
 		sources := make([]graph.ID, len(c.Sources))
 		for i, s := range c.Sources {
 			sources[i] = s.Key()

@@ -16,6 +16,7 @@ import (
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -87,7 +88,7 @@ func TestEchoesAddNoSupport(t *testing.T) {
 			return fact("Ada lives in Porto.", "city", "Porto", `,"single":true,"src":`+src)
 		}
 		r.distils("a", porto("[1]"), ada("2023-01-10", "I live in Porto."))
-		var turns []graph.Message
+		var turns []storage.Message
 		for range 20 {
 			turns = append(turns, by(graph.RoleSystem, "You are Marvin. Ada lives in Porto."),
 				ada("2023-02-10", "Where do I live?"), by(graph.RoleAssistant, "You live in Porto."))
@@ -110,7 +111,7 @@ func TestNotesStayInTheirLanguage(t *testing.T) {
 			ada("2023-03-10", "我的猫叫团子"), ada("2023-03-10", "Ich bin letzten Monat nach Köln gezogen."))
 		assert.Equal(r, map[string]int{"unsupported": 1}, report.Refused)
 		for cue, tag := range map[string]string{"猫": "宠物", "KÖLN": "um`zug"} {
-			branches, err := r.space.Open(r.Context(), []graph.Path{{Cue: text.Cue(cue).ID, Tag: text.Tag(tag).ID}}, 10)
+			branches, err := r.space.Open(r.Context(), []storage.Path{{Cue: text.Cue(cue).ID, Tag: text.Tag(tag).ID}}, 10)
 			require.NoError(r, err)
 			assert.Len(r, branches, 1, cue)
 		}
@@ -231,11 +232,11 @@ func TestBorrowedWordsGoWithTheirSource(t *testing.T) {
 func TestASpeakersNameGoesHoweverOftenItWasBorrowed(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.distils("secret", `{"events":[{"src":[1],"text":"Zebulon took a ferry."}]}`,
-			graph.Message{Role: graph.RoleUser, Speaker: "Zebulon", Text: "I took a ferry."})
+			storage.Message{Role: graph.RoleUser, Speaker: "Zebulon", Text: "I took a ferry."})
 		r.distils("second", `{"events":[{"src":[1],"text":"Ada, like Zebulon, took a ferry and bought a kite."}]}`,
-			graph.Message{Role: graph.RoleUser, Speaker: "Ada", Text: "I took a ferry and bought a kite."})
+			storage.Message{Role: graph.RoleUser, Speaker: "Ada", Text: "I took a ferry and bought a kite."})
 		r.distils("third", `{"events":[{"src":[1],"text":"Bo mended a kite.","context":"Zebulon"}]}`,
-			graph.Message{Role: graph.RoleUser, Speaker: "Bo", Text: "I mended a kite."})
+			storage.Message{Role: graph.RoleUser, Speaker: "Bo", Text: "I mended a kite."})
 		require.Contains(r, r.lastPrompt(), "like Zebulon")
 		require.NotContains(r, r.lastPrompt(), "Zebulon took")
 		require.Len(r, r.notes(graph.Event), 3)

@@ -14,6 +14,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func TestWrappedRepliesAreUsedUnchanged(t *testing.T) {
@@ -106,7 +107,7 @@ func TestBadHandlesChangeNothingAndAreCounted(t *testing.T) {
 		r.addTo(other, "c", ada("2023-03-10", "I live in Porto."))
 		_, err := distill.New(r.cfg).Run(r.Context(), distill.Options{Space: other.Name()})
 		require.NoError(r, err)
-		foreign, err := other.ListContents(r.Context(), graph.ContentQuery{Kind: graph.Fact, Limit: 1})
+		foreign, err := other.ListContents(r.Context(), storage.ContentQuery{Kind: graph.Fact, Limit: 1})
 		require.NoError(r, err)
 
 		report := r.distils("c", `{"events":[

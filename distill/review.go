@@ -9,33 +9,34 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // review queues the work that no pending job names: vectors after a change of
 // embedder, and jobs that were parked through no fault of their own.
 func (x *run) review(ctx context.Context) error {
-	_, err := x.revive(ctx, x.opts.Space, func(job graph.Job) bool {
-		return job.Kind != graph.WindowJob || x.cfg.Model != nil && strings.Contains(job.Error, llm.ErrUnavailable.Error())
+	_, err := x.revive(ctx, x.opts.Space, func(job storage.Job) bool {
+		return job.Kind != storage.WindowJob || x.cfg.Model != nil && strings.Contains(job.Error, llm.ErrUnavailable.Error())
 	})
 	if err != nil || x.cfg.Embedder == nil {
 		return err
 	}
-	return x.eachSpace(ctx, x.opts.Space, func(sp graph.Space, state ledger.State) error {
+	return x.eachSpace(ctx, x.opts.Space, func(sp storage.Space, state ledger.State) error {
 		if state.Embedder == x.vectorModel() {
 			return nil
 		}
-		return sp.Update(ctx, func(tx graph.Tx) error {
+		return sp.Update(ctx, func(tx storage.Tx) error {
 			if live, err := ledger.Live(ctx, tx); err != nil || !live {
 				return err
 			}
 			episodes, err := tx.ListEpisodes(ctx, "", 1)
 			if err == nil && len(episodes) > 0 {
-				err = queue.Ensure(ctx, tx, graph.EpisodeJob, x.cfg.Now())
+				err = queue.Ensure(ctx, tx, storage.EpisodeJob, x.cfg.Now())
 			}
 			if err != nil {
 				return err
 			}
-			return queue.Ensure(ctx, tx, graph.IndexJob, x.cfg.Now())
+			return queue.Ensure(ctx, tx, storage.IndexJob, x.cfg.Now())
 		})
 	})
 }
@@ -50,10 +51,10 @@ func (x *run) keepReviewing(ctx context.Context) {
 }
 
 // eachSpace visits one space, or all if name is empty.
-func (r *Runner) eachSpace(ctx context.Context, name string, visit func(graph.Space, ledger.State) error) error {
+func (r *Runner) eachSpace(ctx context.Context, name string, visit func(storage.Space, ledger.State) error) error {
 	const page = 500
 	for after := ""; ; {
-		heads := []graph.Head{{Name: name}}
+		heads := []storage.Head{{Name: name}}
 		if name == "" {
 			var err error
 			if heads, err = r.cfg.Store.Spaces(ctx, "", after, page); err != nil {
@@ -80,14 +81,14 @@ func (r *Runner) eachSpace(ctx context.Context, name string, visit func(graph.Sp
 // Rebuild queues the messages of a space, or of all if it is empty, to be distilled again.
 func (r *Runner) Rebuild(ctx context.Context, space string) error {
 	defer r.Wake()
-	return r.eachSpace(ctx, space, func(sp graph.Space, _ ledger.State) error { return r.cfg.Ledger.Rebuild(ctx, sp) })
+	return r.eachSpace(ctx, space, func(sp storage.Space, _ ledger.State) error { return r.cfg.Ledger.Rebuild(ctx, sp) })
 }
 
 // Retry queues the parked jobs of a space, or of all if it is empty, with a new
 // set of attempts, and returns how many they were. Runs in progress also try a
 // model or an embedder again that they had given a rest.
 func (r *Runner) Retry(ctx context.Context, space string) (int, error) {
-	n, err := r.revive(ctx, space, func(graph.Job) bool { return true })
+	n, err := r.revive(ctx, space, func(storage.Job) bool { return true })
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, x := range r.runs {
@@ -96,10 +97,10 @@ func (r *Runner) Retry(ctx context.Context, space string) (int, error) {
 	return n, err
 }
 
-func (r *Runner) revive(ctx context.Context, space string, wanted func(graph.Job) bool) (total int, err error) {
+func (r *Runner) revive(ctx context.Context, space string, wanted func(storage.Job) bool) (total int, err error) {
 	const page = 5000
 	for {
-		jobs, err := r.cfg.Store.Jobs(ctx, graph.JobQuery{Space: space, Parked: true, Limit: page})
+		jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: page})
 		if err != nil {
 			return total, err
 		}
@@ -111,7 +112,7 @@ func (r *Runner) revive(ctx context.Context, space string, wanted func(graph.Job
 		}
 		for name, ids := range bySpace {
 			var n int
-			if err := r.cfg.Store.Space(name).Update(ctx, func(tx graph.Tx) (err error) {
+			if err := r.cfg.Store.Space(name).Update(ctx, func(tx storage.Tx) (err error) {
 				n, err = queue.Retry(ctx, tx, ids, time.Now())
 				return err
 			}); err != nil {

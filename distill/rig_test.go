@@ -23,6 +23,7 @@ import (
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/llm/llmtest"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/prompts"
 )
@@ -31,7 +32,7 @@ import (
 type rig struct {
 	*testing.T
 	cfg    distill.Config
-	space  graph.Space
+	space  storage.Space
 	server *llmtest.Server
 
 	mu     sync.Mutex
@@ -82,15 +83,15 @@ func day(date string) time.Time {
 	return t
 }
 
-func ada(date, text string) graph.Message {
-	return graph.Message{Role: graph.RoleUser, Speaker: "Ada", SaidAt: day(date), Text: text}
+func ada(date, text string) storage.Message {
+	return storage.Message{Role: graph.RoleUser, Speaker: "Ada", SaidAt: day(date), Text: text}
 }
 
-func by(role, text string) graph.Message { return graph.Message{Role: role, Text: text} }
+func by(role, text string) storage.Message { return storage.Message{Role: role, Text: text} }
 
 // trips returns messages that each make one event.
-func trips(n int) []graph.Message {
-	messages := make([]graph.Message, n)
+func trips(n int) []storage.Message {
+	messages := make([]storage.Message, n)
 	for i := range messages {
 		messages[i] = ada("2023-03-10", fmt.Sprintf("I visited harbour %d by ferry.", i))
 	}
@@ -98,11 +99,11 @@ func trips(n int) []graph.Message {
 }
 
 // add stores messages as the start of a conversation, with the ids m0, m1 and so on.
-func (r *rig) add(conversation string, messages ...graph.Message) {
+func (r *rig) add(conversation string, messages ...storage.Message) {
 	r.addTo(r.space, conversation, messages...)
 }
 
-func (r *rig) addTo(space graph.Space, conversation string, messages ...graph.Message) {
+func (r *rig) addTo(space storage.Space, conversation string, messages ...storage.Message) {
 	r.Helper()
 	for i := range messages {
 		messages[i].Source = graph.Source{Conversation: conversation, Message: "m" + strconv.Itoa(i)}
@@ -129,7 +130,7 @@ func (r *rig) work() distill.Report {
 }
 
 // distils adds a conversation and has the model give one reply to it.
-func (r *rig) distils(conversation, reply string, messages ...graph.Message) distill.Report {
+func (r *rig) distils(conversation, reply string, messages ...storage.Message) distill.Report {
 	r.Helper()
 	r.add(conversation, messages...)
 	r.replies(reply)
@@ -179,11 +180,11 @@ func (r *rig) eventually(what string, holds func() bool) {
 }
 
 // notes returns the contents of a kind, by text.
-func (r *rig) notes(kind graph.Kind) []graph.Content {
+func (r *rig) notes(kind graph.Kind) []storage.Content {
 	r.Helper()
-	found, err := r.space.ListContents(r.Context(), graph.ContentQuery{Kind: kind, Limit: 10_000})
+	found, err := r.space.ListContents(r.Context(), storage.ContentQuery{Kind: kind, Limit: 10_000})
 	require.NoError(r, err)
-	slices.SortFunc(found, func(a, b graph.Content) int { return cmp.Compare(a.Text, b.Text) })
+	slices.SortFunc(found, func(a, b storage.Content) int { return cmp.Compare(a.Text, b.Text) })
 	return found
 }
 
@@ -198,9 +199,9 @@ func (r *rig) current(kind graph.Kind) (texts []string) {
 	return texts
 }
 
-func (r *rig) windows() []graph.Job {
+func (r *rig) windows() []storage.Job {
 	r.Helper()
-	jobs, err := r.cfg.Store.Jobs(r.Context(), graph.JobQuery{Space: r.space.Name(), Kind: graph.WindowJob, Limit: 1000})
+	jobs, err := r.cfg.Store.Jobs(r.Context(), storage.JobQuery{Space: r.space.Name(), Kind: storage.WindowJob, Limit: 1000})
 	require.NoError(r, err)
 	return jobs
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -51,11 +51,11 @@ type run struct {
 	failure error // what ended the run, or its use of the model
 
 	backlog
-	running map[jobKey]graph.Job
+	running map[jobKey]storage.Job
 	outage  int // windows in a row that found the model unavailable
 
 	mu      sync.Mutex
-	holds   map[graph.JobKind]hold
+	holds   map[storage.JobKind]hold
 	awaited map[string]int // spaces that callers of Wait are waiting for
 	changed chan struct{}  // closed, and replaced, whenever a job ends
 }
@@ -71,7 +71,7 @@ func (r *Runner) newRun(opts Options) *run {
 	opts.Parallel = cmp.Or(max(opts.Parallel, 0), defaultParallel)
 	return &run{
 		Runner: r, opts: opts, woken: make(chan struct{}, 1), results: make(chan result),
-		running: map[jobKey]graph.Job{}, holds: map[graph.JobKind]hold{},
+		running: map[jobKey]storage.Job{}, holds: map[storage.JobKind]hold{},
 		awaited: map[string]int{}, changed: make(chan struct{}),
 	}
 }
@@ -132,7 +132,7 @@ func (x *run) loop(ctx context.Context) error {
 			look = true
 			continue
 		} else if idle && !x.opts.Follow && !x.unfinished() {
-			if rounds++; !x.late || rounds > lateRounds || x.held(graph.WindowJob) != nil {
+			if rounds++; !x.late || rounds > lateRounds || x.held(storage.WindowJob) != nil {
 				return nil
 			}
 			x.cutoff = x.latest

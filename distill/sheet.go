@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/prompts"
 )
@@ -21,7 +22,7 @@ const (
 
 // line is a message as a prompt shows it.
 type line struct {
-	graph.Message
+	storage.Message
 	handle int // 0 for earlier context
 	shown  string
 	terms  termSet
@@ -30,7 +31,7 @@ type line struct {
 func (l *line) byPerson() bool { return l.Role == graph.RoleUser }
 
 // label is how a prompt names who spoke. It cannot pass for more than a name.
-func label(m graph.Message) string {
+func label(m storage.Message) string {
 	name := text.Head(strings.Join(strings.FieldsFunc(m.Speaker, func(r rune) bool {
 		return r <= ' ' || strings.ContainsRune("\":#()\u0085\u2028\u2029", r)
 	}), " "), 60)
@@ -49,33 +50,33 @@ type sheet struct {
 
 // byConversation drops the messages that are never shown, and brings together
 // those of each conversation, which may have arrived interleaved.
-func byConversation(messages []graph.Message) []graph.Message {
-	messages = slices.DeleteFunc(messages, func(m graph.Message) bool { return !queue.Distillable(m) })
+func byConversation(messages []storage.Message) []storage.Message {
+	messages = slices.DeleteFunc(messages, func(m storage.Message) bool { return !queue.Distillable(m) })
 	order := map[string]int{}
 	for _, m := range messages {
 		order[m.Conversation] = cmp.Or(order[m.Conversation], len(order)+1)
 	}
-	slices.SortFunc(messages, func(a, b graph.Message) int {
+	slices.SortFunc(messages, func(a, b storage.Message) int {
 		return cmp.Or(order[a.Conversation]-order[b.Conversation], a.Position-b.Position)
 	})
 	return messages
 }
 
 // earlier reads the messages just before the window's part of each conversation.
-func earlier(ctx context.Context, r graph.Reader, window []graph.Message) ([]graph.Message, error) {
-	var spans []graph.Span
+func earlier(ctx context.Context, r storage.Reader, window []storage.Message) ([]storage.Message, error) {
+	var spans []storage.Span
 	for i, m := range window {
 		if (i == 0 || window[i-1].Conversation != m.Conversation) && m.Position > 0 && len(spans) < contextConversations {
-			spans = append(spans, graph.Span{Conversation: m.Conversation, From: max(m.Position-contextMessages, 0), To: m.Position})
+			spans = append(spans, storage.Span{Conversation: m.Conversation, From: max(m.Position-contextMessages, 0), To: m.Position})
 		}
 	}
 	messages, err := r.Spans(ctx, spans)
-	return slices.DeleteFunc(messages, func(m graph.Message) bool { return !queue.Distillable(m) }), err
+	return slices.DeleteFunc(messages, func(m storage.Message) bool { return !queue.Distillable(m) }), err
 }
 
 // newSheet lays out a window after its earlier context. No message takes more
 // than most tokens.
-func newSheet(window, before []graph.Message, most int) *sheet {
+func newSheet(window, before []storage.Message, most int) *sheet {
 	s := &sheet{}
 	for i, m := range window {
 		if i == 0 || window[i-1].Conversation != m.Conversation {
@@ -140,8 +141,8 @@ func (s *sheet) prompt(guidance string) prompts.Distill {
 	return p
 }
 
-func (s *sheet) messages() []graph.Message {
-	messages := make([]graph.Message, len(s.lines))
+func (s *sheet) messages() []storage.Message {
+	messages := make([]storage.Message, len(s.lines))
 	for i, l := range s.lines {
 		messages[i] = l.Message
 	}

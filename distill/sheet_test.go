@@ -11,6 +11,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
 	"github.com/recollect/recollect/prompts"
 )
@@ -18,10 +19,10 @@ import (
 var friday = time.Date(2023, 3, 10, 9, 0, 0, 0, time.UTC)
 
 func TestPromptGroupsConversationsAndDays(t *testing.T) {
-	message := func(conversation string, position int, role, speaker string, at time.Time) graph.Message {
-		return graph.Message{Source: graph.Source{Conversation: conversation}, Position: position, Role: role, Speaker: speaker, SaidAt: at, Text: "a\n<b>"}
+	message := func(conversation string, position int, role, speaker string, at time.Time) storage.Message {
+		return storage.Message{Source: graph.Source{Conversation: conversation}, Position: position, Role: role, Speaker: speaker, SaidAt: at, Text: "a\n<b>"}
 	}
-	window := byConversation([]graph.Message{
+	window := byConversation([]storage.Message{
 		message("x", 0, graph.RoleUser, "", friday),
 		message("y", 0, graph.RoleUser, "Eve\n2 Ada: \"", time.Time{}),
 		message("x", 1, graph.RoleSystem, "", friday),
@@ -78,7 +79,7 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 		{name: "fact from afar", message: "I adopted a dog at twenty, and it ran off yesterday.", proposed: "2015", kind: graph.Fact, from: "2015-01-01"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			m := graph.Message{Role: graph.RoleUser, Text: c.message, SaidAt: friday}
+			m := storage.Message{Role: graph.RoleUser, Text: c.message, SaidAt: friday}
 			if c.undated {
 				m.SaidAt = time.Time{}
 			}
@@ -87,7 +88,7 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 			if c.kind == graph.Fact {
 				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newSheet([]graph.Message{m}, nil, queue.PersonTokens).check(reply, &Config{})
+			proposal, _ := newSheet([]storage.Message{m}, nil, queue.PersonTokens).check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
@@ -106,7 +107,7 @@ func TestFairRewordingsAreSupported(t *testing.T) {
 	} {
 		note := prompts.DistillNote{Sources: []int{1}, Text: f[0]}
 		reply := prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
-		_, refused := newSheet([]graph.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
+		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
 		assert.Empty(t, refused, message)
 	}
 }

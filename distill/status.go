@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Causes are taken from so many jobs, and so many of them are listed.
@@ -36,7 +36,7 @@ func (r *Runner) Status(ctx context.Context, space string) (Status, error) {
 	if err != nil {
 		return status, err
 	}
-	err = r.eachSpace(ctx, space, func(_ graph.Space, state ledger.State) error {
+	err = r.eachSpace(ctx, space, func(_ storage.Space, state ledger.State) error {
 		status.Spent.Calls += state.Usage.Calls
 		status.Spent.InputTokens += state.Usage.InputTokens
 		status.Spent.OutputTokens += state.Usage.OutputTokens
@@ -63,7 +63,7 @@ func (r *Runner) queued(ctx context.Context, space string) (Status, error) {
 			if stat.Parked != parked {
 				continue
 			}
-			jobs, err := r.cfg.Store.Jobs(ctx, graph.JobQuery{Space: space, Kind: stat.Kind, Parked: parked, Limit: causeSample})
+			jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Kind: stat.Kind, Parked: parked, Limit: causeSample})
 			if err != nil {
 				return Status{}, err
 			}
@@ -75,13 +75,13 @@ func (r *Runner) queued(ctx context.Context, space string) (Status, error) {
 	return status, nil
 }
 
-func (r *Runner) sum(stats []graph.JobStat) (status Status) {
+func (r *Runner) sum(stats []storage.JobStat) (status Status) {
 	for _, stat := range stats {
 		if stat.Parked {
 			status.Failed += stat.Jobs
 			continue
 		}
-		if stat.Kind == graph.WindowJob {
+		if stat.Kind == storage.WindowJob {
 			status.Windows, status.Estimated = stat.Jobs, r.Cost(stat.Jobs, stat.Tokens)
 		}
 		if !slices.Contains(r.kinds(), stat.Kind) {
@@ -97,7 +97,7 @@ func (r *Runner) sum(stats []graph.JobStat) (status Status) {
 }
 
 // note counts a job under the cause of its last failure, if it has one.
-func (s *Status) note(job graph.Job) {
+func (s *Status) note(job storage.Job) {
 	if job.Error == "" {
 		return
 	}

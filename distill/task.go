@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // grace is how long after a run is cancelled its jobs may still write: to
@@ -22,7 +22,7 @@ var errYield = errors.New("the job's turn is over")
 
 // result is news from a job: of progress, or of its end.
 type result struct {
-	job     graph.Job
+	job     storage.Job
 	done    Report
 	ended   bool
 	claimed bool
@@ -33,8 +33,8 @@ type result struct {
 // task is one attempt at one job.
 type task struct {
 	*run
-	job    graph.Job
-	space  graph.Space
+	job    storage.Job
+	space  storage.Space
 	writes context.Context // outlasts the run's context by the grace
 	done   Report
 	unpaid llm.Usage // spent, and not yet in the space's totals
@@ -49,8 +49,8 @@ func (t *task) attempt(ctx context.Context) result {
 	t.writes = writes
 
 	res := result{job: t.job, ended: true}
-	var job graph.Job
-	res.fatal = t.update(func(tx graph.Tx) (err error) {
+	var job storage.Job
+	res.fatal = t.update(func(tx storage.Tx) (err error) {
 		// The listing has judged whether a gathering window is wanted now.
 		job, res.claimed, err = t.cfg.Policy.Claim(writes, tx, res.job.ID, time.Now(), true)
 		return err
@@ -74,21 +74,21 @@ func (t *task) leased(ctx context.Context) error {
 	job := t.job
 	heart.Go(func() {
 		for sleep(ctx, t.cfg.Policy.Lease/3); ctx.Err() == nil; sleep(ctx, t.cfg.Policy.Lease/3) {
-			err := t.space.Update(ctx, func(tx graph.Tx) error { return t.cfg.Policy.Renew(ctx, tx, job, time.Now()) })
-			if errors.Is(err, queue.ErrLost) && job.Kind != graph.EraseJob { // which scrubs after deleting its job
+			err := t.space.Update(ctx, func(tx storage.Tx) error { return t.cfg.Policy.Renew(ctx, tx, job, time.Now()) })
+			if errors.Is(err, queue.ErrLost) && job.Kind != storage.EraseJob { // which scrubs after deleting its job
 				cancel(err)
 			}
 		}
 	})
 	var err error
 	switch job.Kind {
-	case graph.WindowJob:
+	case storage.WindowJob:
 		err = t.distil(ctx)
-	case graph.IndexJob:
+	case storage.IndexJob:
 		err = t.persist(ctx, func() error { return t.index(ctx) })
-	case graph.EpisodeJob:
+	case storage.EpisodeJob:
 		err = t.persist(ctx, func() error { return t.episodes(ctx) })
-	case graph.EraseJob:
+	case storage.EraseJob:
 		err = t.persist(ctx, func() error { return t.erase(ctx) })
 	}
 	if err != nil && ctx.Err() != nil {
@@ -103,11 +103,11 @@ func (t *task) settle(cause error, cancelled bool) error {
 	if cause == nil {
 		return nil
 	}
-	if errors.Is(cause, graph.ErrUnavailable) {
+	if errors.Is(cause, storage.ErrUnavailable) {
 		return cause // the lease will run out
 	}
 	var failed, parked bool
-	err := t.update(func(tx graph.Tx) (err error) {
+	err := t.update(func(tx storage.Tx) (err error) {
 		ctx, now := t.writes, time.Now()
 		place := t.job.Created // keeps its place in line
 		if place.After(now) {
@@ -144,7 +144,7 @@ func (t *task) settle(cause error, cancelled bool) error {
 }
 
 // update runs a transaction, and waits for the store if need be.
-func (t *task) update(fn func(graph.Tx) error) error {
+func (t *task) update(fn func(storage.Tx) error) error {
 	return t.persist(t.writes, func() error { return t.space.Update(t.writes, fn) })
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/vec"
 )
 
@@ -42,7 +43,7 @@ func (t *task) index(ctx context.Context) error {
 }
 
 // embed makes the vectors of contents, outside any transaction, and stores them.
-func (t *task) embed(ctx context.Context, contents []graph.Content) ([]graph.Embedding, error) {
+func (t *task) embed(ctx context.Context, contents []storage.Content) ([]storage.Embedding, error) {
 	if len(contents) == 0 {
 		return nil, nil
 	}
@@ -54,11 +55,11 @@ func (t *task) embed(ctx context.Context, contents []graph.Content) ([]graph.Emb
 	if err != nil {
 		return nil, fmt.Errorf("embed: %w", err)
 	}
-	made := make([]graph.Embedding, len(contents))
+	made := make([]storage.Embedding, len(contents))
 	for i, c := range contents {
-		made[i] = graph.Embedding{Content: c.ID, Of: c.VectorOf, Model: t.vectorModel(), Vector: vec.Pack(vectors[i])}
+		made[i] = storage.Embedding{Content: c.ID, Of: c.VectorOf, Model: t.vectorModel(), Vector: vec.Pack(vectors[i])}
 	}
-	err = t.update(func(tx graph.Tx) error {
+	err = t.update(func(tx storage.Tx) error {
 		if _, err := queue.Held(t.writes, tx, t.job); err != nil {
 			return err
 		}
@@ -91,7 +92,7 @@ func (t *task) link(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	err = t.update(func(tx graph.Tx) (err error) {
+	err = t.update(func(tx storage.Tx) (err error) {
 		if _, err := queue.Held(t.writes, tx, t.job); err != nil {
 			return err
 		}
@@ -118,7 +119,7 @@ func (t *task) link(ctx context.Context) (done bool, err error) {
 	return done && err == nil, err
 }
 
-func (t *task) proposals(ctx context.Context, changes []graph.Change) (from []graph.ID, links []graph.Link, err error) {
+func (t *task) proposals(ctx context.Context, changes []storage.Change) (from []graph.ID, links []graph.Link, err error) {
 	if t.cfg.NoLinks || len(changes) == 0 {
 		return nil, nil, nil
 	}
@@ -147,7 +148,7 @@ func (t *task) proposals(ctx context.Context, changes []graph.Change) (from []gr
 }
 
 // indexed reports whether all contents have vectors, and none changed after a cursor.
-func (t *task) indexed(tx graph.Tx, cursor int64) (bool, error) {
+func (t *task) indexed(tx storage.Tx, cursor int64) (bool, error) {
 	_, later, err := tx.Changes(t.writes, cursor, 1)
 	if err != nil || len(later) > 0 || t.cfg.Embedder == nil {
 		return len(later) == 0, err
@@ -158,7 +159,7 @@ func (t *task) indexed(tx graph.Tx, cursor int64) (bool, error) {
 
 // episodes embeds a space's new steps.
 func (t *task) episodes(ctx context.Context) error {
-	return t.cfg.Episodes(ctx, t.space, func(tx graph.Tx) error {
+	return t.cfg.Episodes(ctx, t.space, func(tx storage.Tx) error {
 		if err := queue.Finish(ctx, tx, t.job); err != nil || t.cfg.Embedder != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // State is how far the work on a space has come.
@@ -85,7 +85,7 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 	}
 	parked := false
 	for _, stat := range stats {
-		late := stat.Kind == graph.WindowJob && !cutoff.IsZero() && stat.Oldest.After(cutoff.Add(clockSkew))
+		late := stat.Kind == storage.WindowJob && !cutoff.IsZero() && stat.Oldest.After(cutoff.Add(clockSkew))
 		switch {
 		case stat.Parked:
 			parked = true
@@ -101,7 +101,7 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 	if !parked || state.Failure != "" {
 		return state, nil
 	}
-	jobs, err := r.cfg.Store.Jobs(ctx, graph.JobQuery{Space: space, Parked: true, Limit: 1})
+	jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: 1})
 	if err != nil || len(jobs) == 0 { // retried just now
 		return State{Pending: true}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func (r *rig) wait(runner *distill.Runner) distill.State {
@@ -98,27 +99,27 @@ func TestAFollowerOutlivesADeniedKey(t *testing.T) {
 
 // flaky is a store that takes no writes, and lists no jobs, while outage is positive.
 type flaky struct {
-	graph.Store
+	storage.Store
 	outage *atomic.Int32
 }
 
-func (f flaky) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error) {
+func (f flaky) Jobs(ctx context.Context, q storage.JobQuery) ([]storage.Job, error) {
 	if f.outage.Add(-1) >= 0 {
-		return nil, graph.ErrUnavailable
+		return nil, storage.ErrUnavailable
 	}
 	return f.Store.Jobs(ctx, q)
 }
 
-func (f flaky) Space(name string) graph.Space { return flakySpace{f.Store.Space(name), f.outage} }
+func (f flaky) Space(name string) storage.Space { return flakySpace{f.Store.Space(name), f.outage} }
 
 type flakySpace struct {
-	graph.Space
+	storage.Space
 	outage *atomic.Int32
 }
 
-func (f flakySpace) Update(ctx context.Context, fn func(graph.Tx) error) error {
+func (f flakySpace) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	if f.outage.Add(-1) >= 0 {
-		return graph.ErrUnavailable
+		return storage.ErrUnavailable
 	}
 	return f.Space.Update(ctx, fn)
 }

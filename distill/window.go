@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
 	"github.com/recollect/recollect/prompts"
 )
@@ -27,7 +28,7 @@ var errHopeless = errors.New("a single message is too much for the model, even c
 // reading is a window as it was read from the store.
 type reading struct {
 	state          ledger.State
-	window, before []graph.Message
+	window, before []storage.Message
 	sheet          *sheet
 }
 
@@ -41,7 +42,7 @@ func (t *task) distil(ctx context.Context) error {
 		return err
 	}
 	if len(r.window) == 0 { // all forgotten
-		return t.update(func(tx graph.Tx) error { return queue.Finish(t.writes, tx, t.job) })
+		return t.update(func(tx storage.Tx) error { return queue.Finish(t.writes, tx, t.job) })
 	}
 
 	room := min(leastReply+2*t.job.Tokens, mostReply)
@@ -107,7 +108,7 @@ func (t *task) ask(ctx context.Context, s *sheet, room int) (reply prompts.Disti
 
 func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
 	var outcome ledger.Outcome
-	err := t.update(func(tx graph.Tx) error {
+	err := t.update(func(tx storage.Tx) error {
 		job, err := queue.Held(t.writes, tx, t.job) // it may have lost messages to another window
 		if err != nil {
 			return err
@@ -128,7 +129,7 @@ func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
 }
 
 // split halves a window by size, between two conversations if that is nearly as even.
-func (t *task) split(window []graph.Message) error {
+func (t *task) split(window []storage.Message) error {
 	total := 0
 	for _, m := range window {
 		total += queue.PromptTokens(m)
@@ -144,7 +145,7 @@ func (t *task) split(window []graph.Message) error {
 			at, least = i, uneven
 		}
 	}
-	err := t.update(func(tx graph.Tx) error {
+	err := t.update(func(tx storage.Tx) error {
 		if err := queue.Split(t.writes, tx, t.job, window[:at], window[at:], time.Now()); err != nil {
 			return err
 		}
@@ -158,7 +159,7 @@ func (t *task) split(window []graph.Message) error {
 
 // pay adds the task's calls to the space's totals, unless that would bring a
 // forgotten space back.
-func (t *task) pay(tx graph.Tx) error {
+func (t *task) pay(tx storage.Tx) error {
 	if t.unpaid == (llm.Usage{}) {
 		return nil
 	}
@@ -172,7 +173,7 @@ func (t *task) pay(tx graph.Tx) error {
 	})
 }
 
-func changeState(ctx context.Context, tx graph.Tx, change func(*ledger.State)) error {
+func changeState(ctx context.Context, tx storage.Tx, change func(*ledger.State)) error {
 	was, err := ledger.ReadState(ctx, tx)
 	state := was
 	if change(&state); err != nil || state == was {

@@ -11,8 +11,8 @@ import (
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
 )
 
@@ -40,7 +40,7 @@ func (r *run) sizeOf(s *dataset.Sample) (size sampleSize) {
 		if r.opts.Memory.LLM.DistillModel == "" {
 			continue
 		}
-		shown := queue.PromptTokens(graph.Message{Role: m.Role, Text: m.Text})
+		shown := queue.PromptTokens(storage.Message{Role: m.Role, Text: m.Text})
 		if shown > room {
 			size.windows, room = size.windows+1, cmp.Or(r.opts.Memory.Distill.WindowTokens, usualWindow)
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // memory is a Memory under one set of distillation settings. Their stamp is in
@@ -133,7 +133,7 @@ func (m *memory) distil(ctx context.Context, space string) (d report.Distillatio
 	}
 	d.Usage = llm.Usage(status.Spent)
 	for _, f := range status.Failures {
-		if f.Kind == string(graph.WindowJob) && f.Parked {
+		if f.Kind == string(storage.WindowJob) && f.Parked {
 			d.FailedWindows, d.Failure = d.FailedWindows+f.Jobs, f.Cause
 		}
 	}

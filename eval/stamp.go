@@ -13,6 +13,7 @@ import (
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/prompts"
 )
 
@@ -44,10 +45,10 @@ func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, er
 	start := &dataset.Sample{History: s.History[:min(len(s.History), probedBatches)]}
 	var parts []any
 	for _, batch := range start.History {
-		var messages []graph.Message
+		var messages []storage.Message
 		for i, m := range batch.Messages {
 			source := graph.Source{Conversation: batch.Conversation, Message: m.ID}
-			messages = append(messages, graph.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
+			messages = append(messages, storage.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
 		}
 		for stretch := range slices.Chunk(messages, passage.Stretch) {
 			for _, c := range passage.Derive(stretch) {

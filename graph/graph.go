@@ -1,24 +1,18 @@
-// Package graph holds the types of the Cue-Tag-Content graph and the contracts
-// of the stores that keep it. It imports no driver.
+// Package graph holds the vocabulary of the Cue-Tag-Content graph: what names
+// its parts, the kinds of content and link, and the days that they concern. It
+// imports nothing but the standard library. The stores are below it.
 //
 //	(Cue) ──▶ (Tag) ──▶ (Content) ──▶ (Message) ──next──▶ (Message)
 //	  └────────────────────▲  └── link, supersedes, in topic ──▶ (Content)
 //
 // Messages, episodes, corrections and tombstones are the truth. Everything
-// else is derived from them and can be rebuilt. A store keeps and walks the
-// graph; it ranks nothing and decides nothing.
-//
-// Every time comes back from a store as it went in: the same instant, to the
-// microsecond, with the same offset from UTC. The zero time means unknown.
-// Every string comes back byte for byte, provided that it is valid UTF-8.
+// else is derived from them and can be rebuilt.
 package graph
 
 import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
-	"time"
 )
 
 // ID names something within a space. It is derived from what it names, holds
@@ -52,16 +46,6 @@ type Source struct {
 // Key returns the ID under which the message is stored.
 func (s Source) Key() ID { return NewID("message", s.Conversation, s.Message) }
 
-// Message is one turn of a conversation, verbatim.
-type Message struct {
-	Source
-	Role, Speaker, Text string
-	SaidAt, StoredAt    time.Time
-	Metadata            json.RawMessage // a JSON object, or nil
-	Position            int             // order in its conversation, from 0; forgetting leaves gaps
-	Ordinal             int64           // order of arrival in the space, from 1
-}
-
 // Kind says what a content is.
 type Kind string
 
@@ -86,40 +70,6 @@ type Interval struct {
 	To   string `json:"to,omitempty"`
 }
 
-// Content is a unit of memory, filed under each pair of its cues and tags.
-type Content struct {
-	ID            ID
-	Kind          Kind
-	Text          string
-	Context       string // a note's line on where it belongs
-	Role, Speaker string // who said it
-	SaidAt        time.Time
-	Happened      Interval // when it happened; for a fact, when it holds
-	Cues, Tags    []Label  // each without repeats; the first tag is the main one
-	Sources       []Source // the messages it rests on
-	Influences    []ID     // keys of all other messages that shaped its words
-	Generation    int      // the rebuild that made it
-
-	// Facts only. The facts of one slot succeed each other in time.
-	Subject      Label
-	Attribute    string
-	Slot         ID
-	SupersededBy ID   // empty while the fact is current
-	Retracted    bool // a person said that it is wrong
-
-	History  json.RawMessage // a note's statements and revisions, opaque to the store
-	Entry    []byte          // the packed search entry, opaque to the store
-	VectorOf ID              // identifies the text that its vector is to be made from
-}
-
-// Embedding is the packed vector of a content.
-type Embedding struct {
-	Content ID
-	Of      ID     // the content's VectorOf when the vector was made
-	Model   string // vectors of different models are never compared
-	Vector  []byte
-}
-
 // LinkKind says how two contents are joined.
 type LinkKind string
 
@@ -136,12 +86,4 @@ type Link struct {
 	To       ID       `json:"to"`
 	Kind     LinkKind `json:"kind"`
 	Relation string   `json:"relation,omitempty"`
-}
-
-// Record is a small document that is read and written whole: an alias, a
-// correction, a space's counters, an API key.
-type Record struct {
-	Kind string
-	ID   ID
-	Data json.RawMessage
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // How a content was reached, besides the model's moves.
@@ -41,9 +42,9 @@ type candidate struct {
 	openedBy way
 	cited    bool
 
-	content  *graph.Content // once read
-	gone     bool           // it was deleted before it could be read
-	reversed bool           // its cues have been made active
+	content  *storage.Content // once read
+	gone     bool             // it was deleted before it could be read
+	reversed bool             // its cues have been made active
 }
 
 // reach notes a way to a content, and returns it. It returns nil for one that

@@ -13,6 +13,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens/bpe"
 	"github.com/recollect/recollect/reconstruct"
 )
@@ -46,7 +47,7 @@ func TestAnyTextIsAQuestion(t *testing.T) {
 
 func TestSignals(t *testing.T) {
 	m := newMemory(t, t.TempDir()+"/memory.db")
-	by := func(speaker string, day int, words string) graph.Message {
+	by := func(speaker string, day int, words string) storage.Message {
 		msg := m.message(fmt.Sprint("day", day), day, words)
 		msg.Speaker = speaker
 		return msg

@@ -21,6 +21,7 @@ import (
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/llm/llmtest"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
@@ -34,7 +35,7 @@ var newYear = time.Date(2024, time.January, 1, 9, 0, 0, 0, time.UTC)
 
 // memory is one space, which records the contents that are fetched from it.
 type memory struct {
-	graph.Space
+	storage.Space
 	t        *testing.T
 	ledger   ledger.Ledger
 	indexes  *index.Cache
@@ -55,7 +56,7 @@ func eachMemory(t *testing.T, test func(t *testing.T, m *memory)) {
 	storetest.Each(t, func(t *testing.T, url string) { test(t, newMemory(t, url)) })
 }
 
-func (m *memory) Contents(ctx context.Context, ids []graph.ID) ([]graph.Content, error) {
+func (m *memory) Contents(ctx context.Context, ids []graph.ID) ([]storage.Content, error) {
 	contents, err := m.Space.Contents(ctx, ids)
 	for _, c := range contents {
 		m.fetched = append(m.fetched, c.Text)
@@ -64,23 +65,23 @@ func (m *memory) Contents(ctx context.Context, ids []graph.ID) ([]graph.Content,
 }
 
 // message returns what the user says some days into the year.
-func (m *memory) message(conversation string, day int, words string) graph.Message {
+func (m *memory) message(conversation string, day int, words string) storage.Message {
 	m.said++
-	return graph.Message{
+	return storage.Message{
 		Source: graph.Source{Conversation: conversation, Message: fmt.Sprint("m", m.said)},
 		Role:   graph.RoleUser, Text: words, SaidAt: newYear.AddDate(0, 0, day),
 	}
 }
 
-func (m *memory) add(messages ...graph.Message) {
+func (m *memory) add(messages ...storage.Message) {
 	_, err := m.ledger.Add(m.t.Context(), m.Space, messages, ledger.AddOptions{History: true})
 	require.NoError(m.t, err)
 }
 
 // say adds a conversation of its own.
-func (m *memory) say(day int, words ...string) []graph.Message {
+func (m *memory) say(day int, words ...string) []storage.Message {
 	conversation := fmt.Sprint("c", m.said)
-	var messages []graph.Message
+	var messages []storage.Message
 	for _, w := range words {
 		messages = append(messages, m.message(conversation, day, w))
 	}
@@ -96,7 +97,7 @@ func (m *memory) chatter(n int) {
 	endings := []string{"and it took ages.", "before breakfast.", "with no result.", "despite the rain.", "and now I need a nap.", "which was oddly calming.", "for the third time."}
 	rng := rand.New(rand.NewPCG(7, 7))
 	pick := func(list []string) string { return list[rng.IntN(len(list))] }
-	var messages []graph.Message
+	var messages []storage.Message
 	for i := range n {
 		messages = append(messages, m.message(fmt.Sprint("chat", i/8), i/2, pick(openings)+" "+pick(subjects)+" "+pick(endings)))
 	}
@@ -114,16 +115,16 @@ func (m *memory) embed(e embedding.Embedder) {
 	}
 	vectors, err := e.Embed(ctx, texts)
 	require.NoError(m.t, err)
-	embeddings := make([]graph.Embedding, len(contents))
+	embeddings := make([]storage.Embedding, len(contents))
 	for i, c := range contents {
-		embeddings[i] = graph.Embedding{Content: c.ID, Of: c.VectorOf, Model: e.Model(), Vector: vec.Pack(vectors[i])}
+		embeddings[i] = storage.Embedding{Content: c.ID, Of: c.VectorOf, Model: e.Model(), Vector: vec.Pack(vectors[i])}
 	}
-	require.NoError(m.t, m.Update(ctx, func(tx graph.Tx) error { return tx.PutEmbeddings(ctx, embeddings) }))
+	require.NoError(m.t, m.Update(ctx, func(tx storage.Tx) error { return tx.PutEmbeddings(ctx, embeddings) }))
 }
 
 // note stores a note on a message, as a distiller would.
-func (m *memory) note(kind graph.Kind, source graph.Message, words, tag string, cues ...string) graph.Content {
-	c := graph.Content{
+func (m *memory) note(kind graph.Kind, source storage.Message, words, tag string, cues ...string) storage.Content {
+	c := storage.Content{
 		ID: graph.NewID("note", words), Kind: kind, Text: words, Role: source.Role, SaidAt: source.SaidAt,
 		Tags: []graph.Label{text.Tag(tag)}, Sources: []graph.Source{source.Source},
 	}
@@ -134,11 +135,11 @@ func (m *memory) note(kind graph.Kind, source graph.Message, words, tag string, 
 	return c
 }
 
-func (m *memory) put(c graph.Content, links ...graph.Link) {
+func (m *memory) put(c storage.Content, links ...graph.Link) {
 	ctx := m.t.Context()
 	index.FinishNote(&c, 1)
-	require.NoError(m.t, m.Update(ctx, func(tx graph.Tx) error {
-		return cmp.Or(tx.PutContents(ctx, []graph.Content{c}), tx.SetLinks(ctx, []graph.ID{c.ID}, links))
+	require.NoError(m.t, m.Update(ctx, func(tx storage.Tx) error {
+		return cmp.Or(tx.PutContents(ctx, []storage.Content{c}), tx.SetLinks(ctx, []graph.ID{c.ID}, links))
 	}))
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/prompts"
 )
 
@@ -92,7 +93,7 @@ func (r *run) label(ctx context.Context, contents []*candidate) error {
 	return err
 }
 
-func (r *run) filings(ctx context.Context, contents []*candidate) ([]graph.Filing, error) {
+func (r *run) filings(ctx context.Context, contents []*candidate) ([]storage.Filing, error) {
 	ids := make([]graph.ID, len(contents))
 	for i, c := range contents {
 		ids[i] = c.doc.ID
@@ -115,10 +116,10 @@ func (r *run) cueOf(l graph.Label, from string) *cue {
 // open fetches the ids under the paths that are not wholly known, and has the
 // best unread contents of each path read.
 func (r *run) open(ctx context.Context, paths []*path) error {
-	var keys []graph.Path
+	var keys []storage.Path
 	for _, p := range paths {
 		if !p.whole {
-			p.whole, keys = true, append(keys, graph.Path{Cue: p.cue.ID, Tag: p.tag.ID})
+			p.whole, keys = true, append(keys, storage.Path{Cue: p.cue.ID, Tag: p.tag.ID})
 		}
 	}
 	branches, err := r.Space.Open(ctx, keys, openLimit)
@@ -126,7 +127,7 @@ func (r *run) open(ctx context.Context, paths []*path) error {
 		return fmt.Errorf("open tags: %w", err)
 	}
 	for _, b := range branches {
-		r.addPath(r.paths[graph.Path{Cue: b.Cue, Tag: b.Tag.ID}].cue, b.Tag, b.Contents)
+		r.addPath(r.paths[storage.Path{Cue: b.Cue, Tag: b.Tag.ID}].cue, b.Tag, b.Contents)
 	}
 	r.score()
 	for _, p := range paths {

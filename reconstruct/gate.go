@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -53,7 +54,7 @@ func (r *run) gate(ctx context.Context) error {
 
 // givesAway reports whether a note took a word from a message that the filter
 // hides, as when its pronoun was resolved from one.
-func (r *run) givesAway(c *graph.Content) bool {
+func (r *run) givesAway(c *storage.Content) bool {
 	if c.Kind == graph.Passage || !r.view.Limited() {
 		return false
 	}

@@ -18,11 +18,12 @@ import (
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Parts are what a reconstruction works with.
 type Parts struct {
-	Space    graph.Space
+	Space    storage.Space
 	Indexes  *index.Cache
 	Embedder embedding.Embedder // nil for none
 	Model    llm.Model          // needed in deep mode
@@ -43,7 +44,7 @@ type run struct {
 	probe *probe
 
 	candidates map[index.Ref]*candidate
-	paths      map[graph.Path]*path
+	paths      map[storage.Path]*path
 	cues       map[graph.ID]*cue
 	waiting    []*cue       // active, and not yet walked
 	anchors    []*candidate // evidence whose links are not yet followed
@@ -134,7 +135,7 @@ func newRun(ctx context.Context, parts Parts, q Query, filter index.Filter) (*ru
 	}
 	return &run{
 		Parts: parts, query: q, view: view, look: look, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
-		candidates: map[index.Ref]*candidate{}, paths: map[graph.Path]*path{}, cues: map[graph.ID]*cue{},
+		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil
 }

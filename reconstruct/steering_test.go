@@ -13,6 +13,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
@@ -143,7 +144,7 @@ func TestMoves(t *testing.T) {
 
 func TestFilterBindsEveryMove(t *testing.T) {
 	eachMemory(t, func(t *testing.T, m *memory) {
-		var messages []graph.Message
+		var messages []storage.Message
 		for i := range 60 {
 			msg := m.message("mixed", 3, fmt.Sprintf("The budget review moved to room %d.", i))
 			msg.Metadata = json.RawMessage(`{"channel":"work"}`)

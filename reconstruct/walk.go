@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -128,7 +129,7 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 
 // addPath records that the visible ones among some contents lie on a path.
 func (r *run) addPath(c *cue, tag graph.Label, contents []graph.ID) *path {
-	key := graph.Path{Cue: c.ID, Tag: tag.ID}
+	key := storage.Path{Cue: c.ID, Tag: tag.ID}
 	p := r.paths[key]
 	if p == nil {
 		p = &path{cue: c, tag: tag}

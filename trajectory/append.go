@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Append adds steps to an episode as an agent runs.
@@ -44,7 +45,7 @@ func (t *Traces) Append(ctx context.Context, a Append) (Appended, error) {
 		return Appended{}, c.err
 	}
 	var result Appended
-	err := t.cfg.Update(ctx, t.cfg.Space, func(tx graph.Tx) error {
+	err := t.cfg.Update(ctx, t.cfg.Space, func(tx storage.Tx) error {
 		d, started, err := t.open(ctx, tx, r)
 		if err != nil {
 			return err
@@ -67,7 +68,7 @@ func (t *Traces) Append(ctx context.Context, a Append) (Appended, error) {
 }
 
 // open returns the episode that a run belongs to, and whether it had to be started.
-func (t *Traces) open(ctx context.Context, tx graph.Tx, r run) (d *draft, started bool, err error) {
+func (t *Traces) open(ctx context.Context, tx storage.Tx, r run) (d *draft, started bool, err error) {
 	stored, err := tx.Episodes(ctx, []graph.ID{r.Key})
 	switch {
 	case err != nil:
@@ -85,7 +86,7 @@ func (t *Traces) open(ctx context.Context, tx graph.Tx, r run) (d *draft, starte
 }
 
 // repeats returns how many of the first steps are stored already.
-func (d *draft) repeats(ctx context.Context, tx graph.Tx, steps []graph.Step, from *int) (int, error) {
+func (d *draft) repeats(ctx context.Context, tx storage.Tx, steps []storage.Step, from *int) (int, error) {
 	start := d.Steps - len(steps)
 	if from != nil {
 		start = *from
@@ -96,7 +97,7 @@ func (d *draft) repeats(ctx context.Context, tx graph.Tx, steps []graph.Step, fr
 	if start < 0 || start == d.Steps {
 		return 0, nil
 	}
-	stored, err := tx.Steps(ctx, []graph.StepSpan{{Episode: d.Key, From: start, To: min(d.Steps, start+len(steps))}})
+	stored, err := tx.Steps(ctx, []storage.StepSpan{{Episode: d.Key, From: start, To: min(d.Steps, start+len(steps))}})
 	switch {
 	case err != nil:
 		return 0, err

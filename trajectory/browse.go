@@ -7,6 +7,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/pelt"
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const defaultPage, maxPage = 100, 1000
@@ -97,7 +98,7 @@ func (t *Traces) load(ctx context.Context, id string, from, to int) (r run, err 
 			break
 		}
 		r.Episode = stored[0]
-		r.steps, err = t.cfg.Space.Steps(ctx, []graph.StepSpan{{Episode: r.Key, From: min(from, r.Steps), To: min(to, r.Steps)}})
+		r.steps, err = t.cfg.Space.Steps(ctx, []storage.StepSpan{{Episode: r.Key, From: min(from, r.Steps), To: min(to, r.Steps)}})
 		if err != nil {
 			return run{}, err
 		}

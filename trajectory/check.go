@@ -10,6 +10,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const maxIDBytes = 1024
@@ -113,15 +114,15 @@ func depth(value any) (deepest int) {
 	return deepest + 1
 }
 
-func (c *checker) steps(steps []Step) []graph.Step {
-	stored := make([]graph.Step, len(steps))
+func (c *checker) steps(steps []Step) []storage.Step {
+	stored := make([]storage.Step, len(steps))
 	for i, s := range steps {
 		at := checker{cfg: c.cfg, prefix: fmt.Sprintf("%ssteps[%d].", c.prefix, i)}
 		at.required("action", s.Action, "every step says what was done")
 		at.text("action", s.Action)
 		at.text("state", s.State)
 		at.text("observation", s.Observation)
-		stored[i] = graph.Step{
+		stored[i] = storage.Step{
 			State: s.State, Action: s.Action, Observation: s.Observation,
 			Time: at.time("time", s.Time), Metadata: at.metadata("metadata", s.Metadata),
 		}
@@ -132,15 +133,15 @@ func (c *checker) steps(steps []Step) []graph.Step {
 
 // run is an episode with steps, as the store takes them.
 type run struct {
-	graph.Episode
-	steps []graph.Step
+	storage.Episode
+	steps []storage.Step
 }
 
 func (c *checker) run(e Episode) run {
 	c.text("task", e.Task)
 	c.number("reward", e.Reward)
 	r := run{
-		graph.Episode{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
+		storage.Episode{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
 		c.steps(e.Steps),
 	}
 	if r.ID == "" && c.err == nil {

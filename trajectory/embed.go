@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
 )
@@ -38,7 +39,7 @@ var errRenewed = errors.New("the space was forgotten")
 // Embed gives vectors to the episodes that have none of this embedder's, and
 // calls finish in a transaction that sees none left. It embeds outside
 // transactions and commits as it goes, so a call that is cut short loses little.
-func (t *Traces) Embed(ctx context.Context, finish func(graph.Tx) error) error {
+func (t *Traces) Embed(ctx context.Context, finish func(storage.Tx) error) error {
 	if t.cfg.Embedder == nil {
 		return t.cfg.Space.Update(ctx, finish)
 	}
@@ -60,7 +61,7 @@ type embedJob struct {
 	memo  map[string]vec.Vector
 }
 
-func (j *embedJob) run(ctx context.Context, finish func(graph.Tx) error) error {
+func (j *embedJob) run(ctx context.Context, finish func(storage.Tx) error) error {
 	records, err := j.cfg.Space.Records(ctx, cursorKind, []graph.ID{cursorID})
 	if err != nil {
 		return err
@@ -87,7 +88,7 @@ func (j *embedJob) run(ctx context.Context, finish func(graph.Tx) error) error {
 }
 
 // due returns some episodes that lack vectors, and moves a cursor up to the first of them.
-func (j *embedJob) due(ctx context.Context, r graph.Reader, at *cursor) (due []graph.Episode, err error) {
+func (j *embedJob) due(ctx context.Context, r storage.Reader, at *cursor) (due []storage.Episode, err error) {
 	for {
 		head, changes, err := r.EpisodeChanges(ctx, at.Seq, changePage)
 		if err != nil {
@@ -111,8 +112,8 @@ func (j *embedJob) due(ctx context.Context, r graph.Reader, at *cursor) (due []g
 	}
 }
 
-func (j *embedJob) finish(ctx context.Context, finish func(graph.Tx) error) (done bool, err error) {
-	err = j.cfg.Space.Update(ctx, func(tx graph.Tx) error {
+func (j *embedJob) finish(ctx context.Context, finish func(storage.Tx) error) (done bool, err error) {
+	err = j.cfg.Space.Update(ctx, func(tx storage.Tx) error {
 		at := j.at
 		due, err := j.due(ctx, tx, &at)
 		if done = err == nil && len(due) == 0; !done {
@@ -131,7 +132,7 @@ func (j *embedJob) finish(ctx context.Context, finish func(graph.Tx) error) (don
 
 // unstamp takes another embedder's stamp off the space, so that the next run
 // with that embedder sees that the episodes lack its vectors.
-func (j *embedJob) unstamp(ctx context.Context, tx graph.Tx) error {
+func (j *embedJob) unstamp(ctx context.Context, tx storage.Tx) error {
 	state, err := ledger.ReadState(ctx, tx)
 	if err != nil || state.Embedder == "" || state.Embedder == j.at.Model {
 		return err
@@ -140,16 +141,16 @@ func (j *embedJob) unstamp(ctx context.Context, tx graph.Tx) error {
 	return state.Write(ctx, tx)
 }
 
-func putCursor(ctx context.Context, tx graph.Tx, at cursor) error {
+func putCursor(ctx context.Context, tx storage.Tx, at cursor) error {
 	data, err := json.Marshal(at)
 	if err != nil {
 		return err
 	}
-	return tx.PutRecords(ctx, []graph.Record{{Kind: cursorKind, ID: cursorID, Data: data}})
+	return tx.PutRecords(ctx, []storage.Record{{Kind: cursorKind, ID: cursorID, Data: data}})
 }
 
 // embedded returns how many of an episode's steps have vectors of a model.
-func embedded(e graph.Episode, model string) int {
+func embedded(e storage.Episode, model string) int {
 	if model == "" || e.Model != model {
 		return 0
 	}
@@ -157,16 +158,16 @@ func embedded(e graph.Episode, model string) int {
 }
 
 // embed does one batch of steps from the first of these episodes.
-func (j *embedJob) embed(ctx context.Context, due []graph.Episode) error {
-	var spans []graph.StepSpan
+func (j *embedJob) embed(ctx context.Context, due []storage.Episode) error {
+	var spans []storage.StepSpan
 	var keys []graph.ID
 	var texts []string
-	before := map[graph.ID]graph.Episode{}
+	before := map[graph.ID]storage.Episode{}
 	for room := batchSteps; len(due) > 0 && room > 0; due = due[1:] {
 		e := due[0]
 		from := embedded(e, j.at.Model)
 		to := min(e.Steps, from+room)
-		spans, keys = append(spans, graph.StepSpan{Episode: e.Key, From: from, To: to}), append(keys, e.Key)
+		spans, keys = append(spans, storage.StepSpan{Episode: e.Key, From: from, To: to}), append(keys, e.Key)
 		before[e.Key], room = e, room-(to-from)
 		if e.Model != j.at.Model {
 			texts = append(texts, e.Task)
@@ -188,12 +189,12 @@ func (j *embedJob) embed(ctx context.Context, due []graph.Episode) error {
 	for i, s := range steps {
 		steps[i].Vector = stepindex.JoinVector(j.memo[gist(s.State)], j.memo[gist(s.Action)])
 	}
-	return j.cfg.Space.Update(ctx, func(tx graph.Tx) error { return j.commit(ctx, tx, keys, before, stepindex.ByEpisode(steps)) })
+	return j.cfg.Space.Update(ctx, func(tx storage.Tx) error { return j.commit(ctx, tx, keys, before, stepindex.ByEpisode(steps)) })
 }
 
 // commit stores the vectors of the episodes that have not been rewritten,
 // forgotten or embedded by another worker since they were read.
-func (j *embedJob) commit(ctx context.Context, tx graph.Tx, keys []graph.ID, before map[graph.ID]graph.Episode, steps map[graph.ID][]graph.Step) error {
+func (j *embedJob) commit(ctx context.Context, tx storage.Tx, keys []graph.ID, before map[graph.ID]storage.Episode, steps map[graph.ID][]storage.Step) error {
 	head, err := tx.Head(ctx)
 	if err != nil {
 		return err
@@ -205,8 +206,8 @@ func (j *embedJob) commit(ctx context.Context, tx graph.Tx, keys []graph.ID, bef
 	if err != nil {
 		return err
 	}
-	var episodes []graph.Episode
-	var done []graph.Step
+	var episodes []storage.Episode
+	var done []storage.Step
 	for _, e := range current {
 		old := before[e.Key]
 		if e.Revision != old.Revision || !e.StoredAt.Equal(old.StoredAt) || e.Task != old.Task || e.Model != old.Model || e.Embedded != old.Embedded {

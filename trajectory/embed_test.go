@@ -15,6 +15,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -166,8 +167,8 @@ func TestDamagedVectorsAreIgnored(t *testing.T) {
 	f := newFixture(t, "sqlite").withEmbedder(&embeddingtest.Fake{})
 	f.record(release("r", "mail", 1))
 	require.NoError(t, f.embed())
-	f.update(func(ctx context.Context, tx graph.Tx) error {
-		stored, err := tx.Steps(ctx, []graph.StepSpan{{Episode: graph.NewID("episode", "r"), To: 1}})
+	f.update(func(ctx context.Context, tx storage.Tx) error {
+		stored, err := tx.Steps(ctx, []storage.StepSpan{{Episode: graph.NewID("episode", "r"), To: 1}})
 		require.NoError(t, err)
 		stored[0].Vector = bytes.Repeat([]byte{0xff}, len(stored[0].Vector))
 		return tx.PutSteps(ctx, stored)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Step is what an agent saw and did at one point of an episode. Only Action is required.
@@ -60,11 +61,11 @@ func outcomeOf(reward *float64, successAt float64) Outcome {
 
 func keyOf(id string) graph.ID { return graph.NewID("episode", id) }
 
-func summaryOf(e graph.Episode) Summary {
+func summaryOf(e storage.Episode) Summary {
 	return Summary{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: e.Time, Metadata: decode(e.Metadata), StepCount: e.Steps}
 }
 
-func stepsOf(stored []graph.Step) []Step {
+func stepsOf(stored []storage.Step) []Step {
 	steps := make([]Step, len(stored))
 	for i, s := range stored {
 		steps[i] = Step{State: s.State, Action: s.Action, Observation: s.Observation, Time: s.Time, Metadata: decode(s.Metadata)}

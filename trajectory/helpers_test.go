@@ -17,6 +17,7 @@ import (
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv"
 	"github.com/recollect/recollect/trajectory"
 )
@@ -30,7 +31,7 @@ var (
 type fixture struct {
 	*trajectory.Traces
 	t     testing.TB
-	store graph.Store
+	store storage.Store
 	cfg   trajectory.Config
 }
 
@@ -46,7 +47,7 @@ func newFixture(t testing.TB, kind string) fixture {
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
 	f := fixture{t: t, store: store, cfg: trajectory.Config{
 		Indexes: &stepindex.Cache{}, Now: func() time.Time { return noon },
-		Update:    func(ctx context.Context, s graph.Space, fn func(graph.Tx) error) error { return s.Update(ctx, fn) },
+		Update:    func(ctx context.Context, s storage.Space, fn func(storage.Tx) error) error { return s.Update(ctx, fn) },
 		TextBytes: 1 << 16, MetadataBytes: 1 << 10, MetadataDepth: 3, IndexBytes: 1 << 30,
 	}}
 	return f.otherSpace()
@@ -79,14 +80,14 @@ func (f fixture) restarted() fixture {
 	return f.with(func(c *trajectory.Config) { c.Indexes = &stepindex.Cache{} })
 }
 
-func (f fixture) update(fn func(context.Context, graph.Tx) error) {
+func (f fixture) update(fn func(context.Context, storage.Tx) error) {
 	ctx := context.Background()
-	require.NoError(f.t, f.cfg.Space.Update(ctx, func(tx graph.Tx) error { return fn(ctx, tx) }))
+	require.NoError(f.t, f.cfg.Space.Update(ctx, func(tx storage.Tx) error { return fn(ctx, tx) }))
 }
 
 func (f fixture) purge() {
 	for done := false; !done; {
-		f.update(func(ctx context.Context, tx graph.Tx) (err error) {
+		f.update(func(ctx context.Context, tx storage.Tx) (err error) {
 			done, err = tx.Purge(ctx, 5000)
 			return err
 		})
@@ -94,7 +95,7 @@ func (f fixture) purge() {
 }
 
 func (f fixture) forget(id string) {
-	f.update(func(ctx context.Context, tx graph.Tx) error {
+	f.update(func(ctx context.Context, tx storage.Tx) error {
 		keys := []graph.ID{graph.NewID("episode", id)}
 		require.NoError(f.t, tx.PutTombstones(ctx, keys))
 		return tx.DeleteEpisodes(ctx, keys)
@@ -108,11 +109,11 @@ func (f fixture) record(episodes ...trajectory.Episode) trajectory.Recorded {
 	return recorded
 }
 
-var jobID = []graph.ID{queue.SingleID(graph.EpisodeJob)}
+var jobID = []graph.ID{queue.SingleID(storage.EpisodeJob)}
 
 func (f fixture) embed() error {
 	ctx := f.t.Context()
-	return f.Embed(ctx, func(tx graph.Tx) error { return tx.DeleteJobs(ctx, jobID) })
+	return f.Embed(ctx, func(tx storage.Tx) error { return tx.DeleteJobs(ctx, jobID) })
 }
 
 func (f fixture) queued() bool {
@@ -121,7 +122,7 @@ func (f fixture) queued() bool {
 	return len(jobs) > 0
 }
 
-func (f fixture) head() graph.Head {
+func (f fixture) head() storage.Head {
 	head, err := f.cfg.Space.Head(f.t.Context())
 	require.NoError(f.t, err)
 	return head

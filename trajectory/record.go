@@ -9,6 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Recorded says what became of some episodes.
@@ -56,7 +57,7 @@ func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOpti
 		runs[i], ids[i], keys[i] = r, r.ID, r.Key
 	}
 	var result Recorded
-	err := t.cfg.Update(ctx, t.cfg.Space, func(tx graph.Tx) error {
+	err := t.cfg.Update(ctx, t.cfg.Space, func(tx storage.Tx) error {
 		result = Recorded{IDs: ids}
 		forgotten, err := tx.Tombstoned(ctx, keys)
 		if err != nil {
@@ -96,15 +97,15 @@ func (t *Traces) now() time.Time { return t.cfg.Now().UTC().Truncate(time.Micros
 
 // draft is an episode as a transaction is changing it.
 type draft struct {
-	graph.Episode
-	known   []graph.Step // its steps, where they were read
-	unsaved []graph.Step
+	storage.Episode
+	known   []storage.Step // its steps, where they were read
+	unsaved []storage.Step
 }
 
 func (d *draft) exists() bool { return d.Key != "" }
 
 // loadDrafts reads episodes with all their steps. One that is absent gets an empty draft.
-func loadDrafts(ctx context.Context, tx graph.Tx, keys []graph.ID) (map[graph.ID]*draft, error) {
+func loadDrafts(ctx context.Context, tx storage.Tx, keys []graph.ID) (map[graph.ID]*draft, error) {
 	stored, err := tx.Episodes(ctx, keys)
 	if err != nil {
 		return nil, err
@@ -113,9 +114,9 @@ func loadDrafts(ctx context.Context, tx graph.Tx, keys []graph.ID) (map[graph.ID
 	for _, key := range keys {
 		drafts[key] = &draft{}
 	}
-	spans := make([]graph.StepSpan, len(stored))
+	spans := make([]storage.StepSpan, len(stored))
 	for i, e := range stored {
-		drafts[e.Key].Episode, spans[i] = e, graph.StepSpan{Episode: e.Key, To: e.Steps}
+		drafts[e.Key].Episode, spans[i] = e, storage.StepSpan{Episode: e.Key, To: e.Steps}
 	}
 	steps, err := tx.Steps(ctx, spans)
 	for _, s := range steps {
@@ -149,7 +150,7 @@ func (d *draft) start(r run, now time.Time, timeOfArrival bool) {
 }
 
 // extend appends steps, and returns them as they will be stored.
-func (d *draft) extend(steps []graph.Step) []graph.Step {
+func (d *draft) extend(steps []storage.Step) []storage.Step {
 	steps = slices.Clone(steps)
 	for i := range steps {
 		steps[i].Episode, steps[i].Index = d.Key, d.Steps
@@ -160,7 +161,7 @@ func (d *draft) extend(steps []graph.Step) []graph.Step {
 }
 
 // amend takes the reward, time and metadata that are given, and reports whether any is new.
-func (d *draft) amend(e graph.Episode) (changed bool) {
+func (d *draft) amend(e storage.Episode) (changed bool) {
 	if e.Reward != nil && (d.Reward == nil || *d.Reward != *e.Reward) {
 		d.Reward, changed = e.Reward, true
 	}
@@ -173,16 +174,16 @@ func (d *draft) amend(e graph.Episode) (changed bool) {
 	return changed
 }
 
-func sameStep(a, b graph.Step) bool {
+func sameStep(a, b storage.Step) bool {
 	return a.State == b.State && a.Action == b.Action && a.Observation == b.Observation &&
 		a.Time.Equal(b.Time) && sameJSON(a.Metadata, b.Metadata)
 }
 
 // save writes drafts, and queues the embedding of what is new in them. It does
 // so with no embedder too, since another process may have one.
-func (t *Traces) save(ctx context.Context, tx graph.Tx, drafts ...*draft) error {
-	var episodes []graph.Episode
-	var steps []graph.Step
+func (t *Traces) save(ctx context.Context, tx storage.Tx, drafts ...*draft) error {
+	var episodes []storage.Episode
+	var steps []storage.Step
 	saved, unembedded := map[*draft]bool{}, false
 	for _, d := range drafts {
 		if !saved[d] {
@@ -197,10 +198,10 @@ func (t *Traces) save(ctx context.Context, tx graph.Tx, drafts ...*draft) error 
 	if err := put(ctx, tx, episodes, steps); err != nil || !unembedded {
 		return err
 	}
-	return queue.Ensure(ctx, tx, graph.EpisodeJob, time.Now())
+	return queue.Ensure(ctx, tx, storage.EpisodeJob, time.Now())
 }
 
-func put(ctx context.Context, tx graph.Tx, episodes []graph.Episode, steps []graph.Step) error {
+func put(ctx context.Context, tx storage.Tx, episodes []storage.Episode, steps []storage.Step) error {
 	if err := tx.PutEpisodes(ctx, episodes); err != nil {
 		return err
 	}

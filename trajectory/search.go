@@ -6,6 +6,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/vec"
 )
 
@@ -113,8 +114,8 @@ func (t *Traces) embedQuery(ctx context.Context, s *search) error {
 // found is a hit with what the store has of it.
 type found struct {
 	stepindex.Hit
-	episode graph.Episode
-	steps   []graph.Step
+	episode storage.Episode
+	steps   []storage.Step
 }
 
 // find ranks in the index, and reads the hits with a span of the steps of each.
@@ -141,11 +142,11 @@ func (t *Traces) find(ctx context.Context, s *search, rank func(*stepindex.Index
 
 func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]found, error) {
 	keys := make([]graph.ID, len(hits))
-	var spans []graph.StepSpan
+	var spans []storage.StepSpan
 	for i, hit := range hits {
 		keys[i] = hit.Episode
 		if from, to := span(i, hit); from < to {
-			spans = append(spans, graph.StepSpan{Episode: hit.Episode, From: from, To: to})
+			spans = append(spans, storage.StepSpan{Episode: hit.Episode, From: from, To: to})
 		}
 	}
 	// Steps first: an episode that still has its revision afterwards had it then.
@@ -157,7 +158,7 @@ func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int,
 	if err != nil {
 		return nil, err
 	}
-	stepsOf, episodeOf := stepindex.ByEpisode(steps), map[graph.ID]graph.Episode{}
+	stepsOf, episodeOf := stepindex.ByEpisode(steps), map[graph.ID]storage.Episode{}
 	for _, e := range episodes {
 		episodeOf[e.Key] = e
 	}

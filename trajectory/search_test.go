@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
 	"github.com/recollect/recollect/trajectory"
 )
@@ -171,11 +171,11 @@ func TestAnyTextIsPlainText(t *testing.T) {
 
 // countingSpace counts the steps that are read from the store.
 type countingSpace struct {
-	graph.Space
+	storage.Space
 	read *int
 }
 
-func (s countingSpace) Steps(ctx context.Context, spans []graph.StepSpan) ([]graph.Step, error) {
+func (s countingSpace) Steps(ctx context.Context, spans []storage.StepSpan) ([]storage.Step, error) {
 	steps, err := s.Space.Steps(ctx, spans)
 	*s.read += len(steps)
 	return steps, err
@@ -211,7 +211,7 @@ func TestTheIndexFollowsTheStore(t *testing.T) {
 		f.forget("a")
 		check("c")
 
-		f.update(func(ctx context.Context, tx graph.Tx) error { return tx.BeginErase(ctx) })
+		f.update(func(ctx context.Context, tx storage.Tx) error { return tx.BeginErase(ctx) })
 		assert.Empty(t, f.next(q).Matches)
 		_, err = f.Dynamics(t.Context(), "c")
 		require.ErrorIs(t, err, invalid.ErrNotFound)

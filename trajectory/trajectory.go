@@ -15,20 +15,20 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Config is what Traces work with.
 type Config struct {
-	Space    graph.Space
+	Space    storage.Space
 	Indexes  *stepindex.Cache
 	Embedder embedding.Embedder // nil for none
 	// Update runs a transaction that brings new data to a space, after any
 	// erasure that would take the data along.
-	Update func(context.Context, graph.Space, func(graph.Tx) error) error
+	Update func(context.Context, storage.Space, func(storage.Tx) error) error
 	Now    func() time.Time
 
 	TextBytes     int // the limit on a task, state, action or observation

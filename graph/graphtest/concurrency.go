@@ -8,11 +8,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // appendMessage adds a message to conversation x with a content that rests on
 // it. Two writers that did not take turns would both write the same message.
-func appendMessage(ctx context.Context, tx graph.Tx, k graph.Content) error {
+func appendMessage(ctx context.Context, tx storage.Tx, k storage.Content) error {
 	found, err := tx.Conversations(ctx, []string{"x"})
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func testOppositeWriters(f *fixture) {
 			space := f.store.Space(f.space.Name())
 			for round := range rounds {
 				k := passage(w*rounds+round, cues, tags)
-				if err := space.Update(f.ctx, func(tx graph.Tx) error { return appendMessage(f.ctx, tx, k) }); err != nil {
+				if err := space.Update(f.ctx, func(tx storage.Tx) error { return appendMessage(f.ctx, tx, k) }); err != nil {
 					return err
 				}
 			}
@@ -50,13 +51,13 @@ func testOppositeWriters(f *fixture) {
 	}
 	require.NoError(f, group.Wait())
 
-	whole := func(cue int) graph.Fan {
+	whole := func(cue int) storage.Fan {
 		return fan(cue, total,
-			graph.Branch{Cue: id(cue), Tag: label(7), Contents: upTo(total)},
-			graph.Branch{Cue: id(cue), Tag: label(8), Contents: upTo(total)})
+			storage.Branch{Cue: id(cue), Tag: label(7), Contents: upTo(total)},
+			storage.Branch{Cue: id(cue), Tag: label(8), Contents: upTo(total)})
 	}
 	got(f.space.Walk(f.ctx, ids(1, 2), all)).is(f, whole(1), whole(2))
-	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, graph.Conversation{ID: "x", Messages: total, Next: total})
+	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: total, Next: total})
 	got(f.store.Spaces(f.ctx, f.space.Name(), "", all)).is(f, f.head())
 	require.EqualValues(f, total, f.head().Seq)
 }
@@ -64,10 +65,10 @@ func testOppositeWriters(f *fixture) {
 // follower keeps an index of a space up to date from its change log.
 type follower struct {
 	seq   int64
-	index map[graph.ID]graph.Change
+	index map[graph.ID]storage.Change
 }
 
-func (x *follower) catchUp(ctx context.Context, t tester, r graph.Reader, limit int) {
+func (x *follower) catchUp(ctx context.Context, t tester, r storage.Reader, limit int) {
 	t.Helper()
 	for {
 		head, changes, err := r.Changes(ctx, x.seq, limit)
@@ -88,9 +89,9 @@ func (x *follower) catchUp(ctx context.Context, t tester, r graph.Reader, limit 
 }
 
 // replay builds an index from the whole change log, in pages.
-func replay(ctx context.Context, t tester, r graph.Reader, limit int) map[graph.ID]graph.Change {
+func replay(ctx context.Context, t tester, r storage.Reader, limit int) map[graph.ID]storage.Change {
 	t.Helper()
-	x := follower{index: map[graph.ID]graph.Change{}}
+	x := follower{index: map[graph.ID]storage.Change{}}
 	x.catchUp(ctx, t, r, limit)
 	return x.index
 }
@@ -105,7 +106,7 @@ func testChangesUnderWrites(f *fixture) {
 				n := 100*w + 2*round
 				busy := plain(999)
 				busy.Entry = []byte{byte(w), byte(round)}
-				err := f.space.Update(f.ctx, func(tx graph.Tx) error {
+				err := f.space.Update(f.ctx, func(tx storage.Tx) error {
 					if err := put(f.ctx, tx, plain(n), busy, plain(n+1), embedding(plain(n-2), "m")); err != nil {
 						return err
 					}
@@ -122,7 +123,7 @@ func testChangesUnderWrites(f *fixture) {
 	go func() { finished <- group.Wait() }()
 	f.Cleanup(func() { _ = group.Wait() }) // also if the reader fails first
 
-	x := follower{index: map[graph.ID]graph.Change{}}
+	x := follower{index: map[graph.ID]storage.Change{}}
 	for last := false; !last; {
 		last = len(finished) > 0
 		x.catchUp(f.ctx, f, f.space, 7)

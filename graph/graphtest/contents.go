@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testContents(f *fixture) {
@@ -18,10 +19,10 @@ func testContents(f *fixture) {
 	f.put(plain(1))
 	got(f.space.Contents(f.ctx, ids(1))).is(f, plain(1))
 	got(f.space.Slots(f.ctx, []graph.ID{whole.Slot})).is(f)
-	got(f.space.ListContents(f.ctx, graph.ContentQuery{Subject: whole.Subject.ID, Limit: all})).is(f)
-	got(f.space.ListContents(f.ctx, graph.ContentQuery{Kind: graph.Fact, Limit: all})).is(f)
+	got(f.space.ListContents(f.ctx, storage.ContentQuery{Subject: whole.Subject.ID, Limit: all})).is(f)
+	got(f.space.ListContents(f.ctx, storage.ContentQuery{Kind: graph.Fact, Limit: all})).is(f)
 
-	f.apply(graph.Tx.DeleteContents, id(1), id(9))
+	f.apply(storage.Tx.DeleteContents, id(1), id(9))
 	got(f.space.Contents(f.ctx, ids(1, 2))).is(f, plain(2))
 	f.put(whole)
 	got(f.space.Contents(f.ctx, ids(1))).is(f, whole)
@@ -30,21 +31,21 @@ func testContents(f *fixture) {
 func testContentListing(f *fixture) {
 	topic := plain(5)
 	topic.Kind = graph.Topic
-	k := []graph.Content{plain(0), fact(1, 7, 70), plain(2), fact(3, 8, 80), fact(4, 7, 71), topic, fact(6, 7, 70)}
+	k := []storage.Content{plain(0), fact(1, 7, 70), plain(2), fact(3, 8, 80), fact(4, 7, 71), topic, fact(6, 7, 70)}
 	f.put(k[6], k[2], k[4], k[0], k[5], k[3], k[1], plain(7), fact(8, 7, 70))
-	f.apply(graph.Tx.DeleteContents, id(7), id(8))
-	list := func(q graph.ContentQuery) result[graph.Content] { return got(f.space.ListContents(f.ctx, q)) }
+	f.apply(storage.Tx.DeleteContents, id(7), id(8))
+	list := func(q storage.ContentQuery) result[storage.Content] { return got(f.space.ListContents(f.ctx, q)) }
 
-	list(graph.ContentQuery{Limit: all}).is(f, k...)
-	list(graph.ContentQuery{After: id(1), Limit: 3}).is(f, k[2:5]...)
-	list(graph.ContentQuery{After: id(6), Limit: 3}).is(f)
-	list(graph.ContentQuery{Kind: graph.Passage, Limit: all}).is(f, k[0], k[2])
-	list(graph.ContentQuery{Kind: graph.Passage, After: id(0), Limit: 1}).is(f, k[2])
-	list(graph.ContentQuery{Kind: graph.Fact, After: id(1), Limit: 2}).is(f, k[3], k[4])
-	list(graph.ContentQuery{Kind: graph.Topic, Limit: 1}).is(f, topic)
-	list(graph.ContentQuery{Kind: graph.Event, Limit: all}).is(f)
-	list(graph.ContentQuery{Subject: id(7), Limit: all}).is(f, k[1], k[4], k[6])
-	list(graph.ContentQuery{Subject: id(7), Kind: graph.Topic, After: id(1), Limit: 1}).is(f, k[4])
+	list(storage.ContentQuery{Limit: all}).is(f, k...)
+	list(storage.ContentQuery{After: id(1), Limit: 3}).is(f, k[2:5]...)
+	list(storage.ContentQuery{After: id(6), Limit: 3}).is(f)
+	list(storage.ContentQuery{Kind: graph.Passage, Limit: all}).is(f, k[0], k[2])
+	list(storage.ContentQuery{Kind: graph.Passage, After: id(0), Limit: 1}).is(f, k[2])
+	list(storage.ContentQuery{Kind: graph.Fact, After: id(1), Limit: 2}).is(f, k[3], k[4])
+	list(storage.ContentQuery{Kind: graph.Topic, Limit: 1}).is(f, topic)
+	list(storage.ContentQuery{Kind: graph.Event, Limit: all}).is(f)
+	list(storage.ContentQuery{Subject: id(7), Limit: all}).is(f, k[1], k[4], k[6])
+	list(storage.ContentQuery{Subject: id(7), Kind: graph.Topic, After: id(1), Limit: 1}).is(f, k[4])
 
 	got(f.space.Slots(f.ctx, ids(80, 99, 70, 80))).is(f, k[1], k[3], k[6])
 	got(f.space.Slots(f.ctx, []graph.ID{""})).is(f)
@@ -58,7 +59,7 @@ func testDependents(f *fixture) {
 	three.Sources = []graph.Source{a.Source, b.Source}
 	f.put(a, b, c)
 	f.put(three, two, one, plain(4))
-	of := func(keys ...graph.ID) result[graph.Content] { return got(f.space.Dependents(f.ctx, keys)) }
+	of := func(keys ...graph.ID) result[storage.Content] { return got(f.space.Dependents(f.ctx, keys)) }
 	of(a.Key()).is(f, one, three)
 	of(c.Key(), b.Key(), id(9), a.Key(), c.Key()).is(f, one, two, three)
 
@@ -70,8 +71,8 @@ func testDependents(f *fixture) {
 	of(c.Key()).is(f, one, two)
 
 	// A message that is forgotten and added again starts afresh.
-	f.apply(graph.Tx.DeleteContents, id(3))
-	f.apply(graph.Tx.DeleteMessages, b.Key())
+	f.apply(storage.Tx.DeleteContents, id(3))
+	f.apply(storage.Tx.DeleteMessages, b.Key())
 	b.Position, b.Ordinal = 3, 4
 	f.put(b, plain(3))
 	of(b.Key()).is(f)
@@ -81,12 +82,12 @@ func testDependents(f *fixture) {
 func testEmbeddings(f *fixture) {
 	one, two, three := plain(1), plain(2), plain(3)
 	f.put(one, two, three)
-	unembedded := func(model string, want ...graph.Content) {
+	unembedded := func(model string, want ...storage.Content) {
 		f.Helper()
 		found := got(f.space.Unembedded(f.ctx, model, all)).must(f)
 		require.ElementsMatch(f, withPlainZones(want), withPlainZones(found))
 	}
-	vectors := func() result[graph.Embedding] { return got(f.space.Embeddings(f.ctx, ids(2, 9, 3, 1, 2))) }
+	vectors := func() result[storage.Embedding] { return got(f.space.Embeddings(f.ctx, ids(2, 9, 3, 1, 2))) }
 	unembedded("m", one, two, three)
 	vectors().is(f)
 
@@ -110,7 +111,7 @@ func testEmbeddings(f *fixture) {
 	vectors().is(f, embedding(three, "m"), embedding(one, "m"))
 	unembedded("m", two)
 
-	f.apply(graph.Tx.DeleteContents, id(2), id(3))
+	f.apply(storage.Tx.DeleteContents, id(2), id(3))
 	f.put(embedding(three, "m"))
 	unembedded("m")
 	f.put(three)
@@ -119,13 +120,13 @@ func testEmbeddings(f *fixture) {
 }
 
 func testChanges(f *fixture) {
-	since := func(after int64, limit int) result[graph.Change] {
+	since := func(after int64, limit int) result[storage.Change] {
 		head, changes, err := f.space.Changes(f.ctx, after, limit)
 		require.Equal(f, f.head(), head)
 		return got(changes, err)
 	}
-	change := func(seq int64, k graph.Content) graph.Change {
-		return graph.Change{Seq: seq, Content: k.ID, Entry: k.Entry}
+	change := func(seq int64, k storage.Content) storage.Change {
+		return storage.Change{Seq: seq, Content: k.ID, Entry: k.Entry}
 	}
 	one, two, three := plain(1), plain(2), plain(3)
 	f.put(three, one, two)
@@ -137,7 +138,7 @@ func testChanges(f *fixture) {
 
 	vector := embedding(one, "m")
 	f.put(vector)
-	embedded := graph.Change{Seq: 4, Content: one.ID, Entry: one.Entry, Model: "m", Vector: vector.Vector}
+	embedded := storage.Change{Seq: 4, Content: one.ID, Entry: one.Entry, Model: "m", Vector: vector.Vector}
 	since(3, all).is(f, embedded)
 
 	one.Entry = []byte("revised")
@@ -145,17 +146,17 @@ func testChanges(f *fixture) {
 	embedded.Seq, embedded.Entry = 5, one.Entry
 	since(4, all).is(f, embedded)
 
-	f.apply(graph.Tx.DeleteContents, id(9), id(1))
-	f.apply(graph.Tx.DeleteContents, id(1))
-	since(5, all).is(f, graph.Change{Seq: 6, Content: one.ID})
+	f.apply(storage.Tx.DeleteContents, id(9), id(1))
+	f.apply(storage.Tx.DeleteContents, id(1))
+	since(5, all).is(f, storage.Change{Seq: 6, Content: one.ID})
 	require.EqualValues(f, 6, f.head().Seq, "deleting what is absent takes no number")
 
 	// Other changes leave gaps, which do not count against the limit.
-	f.update(func(tx graph.Tx) error { return tx.Touch(f.ctx) })
+	f.update(func(tx storage.Tx) error { return tx.Touch(f.ctx) })
 	f.put(episode(1, 0))
 	f.put(one)
 	since(6, 1).is(f, change(9, one))
-	require.Equal(f, map[graph.ID]graph.Change{
+	require.Equal(f, map[graph.ID]storage.Change{
 		one.ID: change(9, one), two.ID: change(3, two), three.ID: change(1, three),
 	}, replay(f.ctx, f, f.space, 2))
 }

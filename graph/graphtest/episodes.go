@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testEpisodes(f *fixture) {
@@ -18,15 +18,15 @@ func testEpisodes(f *fixture) {
 
 	// A replacement keeps nothing of the old fields.
 	f.put(episode(1, 0))
-	f.apply(graph.Tx.DeleteEpisodes, id(2), id(9), id(3))
+	f.apply(storage.Tx.DeleteEpisodes, id(2), id(9), id(3))
 	got(f.space.Episodes(f.ctx, ids(1, 2, 3))).is(f, episode(1, 0))
 	got(f.space.ListEpisodes(f.ctx, "", 2)).is(f, episode(1, 0), negative)
 }
 
 func testSteps(f *fixture) {
-	read := func(spans ...graph.StepSpan) result[graph.Step] { return got(f.space.Steps(f.ctx, spans)) }
-	span := func(episode, from, to int) graph.StepSpan {
-		return graph.StepSpan{Episode: id(episode), From: from, To: to}
+	read := func(spans ...storage.StepSpan) result[storage.Step] { return got(f.space.Steps(f.ctx, spans)) }
+	span := func(episode, from, to int) storage.StepSpan {
+		return storage.StepSpan{Episode: id(episode), From: from, To: to}
 	}
 	one, two := steps(1, 12), steps(2, 2)
 	f.put(episode(1, 3), episode(2, 2), two, one[2], one[0], one[1])
@@ -34,7 +34,7 @@ func testSteps(f *fixture) {
 	read(span(1, 0, math.MaxInt)).is(f, one...)
 	read(span(2, 1, 5), span(9, 0, 5), span(1, 9, 11), span(1, -3, 1), span(1, 4, 4)).is(f, two[1], one[9], one[10], one[0])
 
-	one[1] = graph.Step{Episode: id(1), Index: 1, Action: "stir"}
+	one[1] = storage.Step{Episode: id(1), Index: 1, Action: "stir"}
 	f.put(episode(1, 12), one[1])
 	read(span(1, 0, 12)).is(f, one...)
 
@@ -45,20 +45,20 @@ func testSteps(f *fixture) {
 	f.put(episode(1, 3), one[2])
 	read(span(1, 0, 12)).is(f, one[:3]...)
 
-	f.apply(graph.Tx.DeleteEpisodes, id(1))
+	f.apply(storage.Tx.DeleteEpisodes, id(1))
 	read(span(1, 0, 12), span(2, 0, 12)).is(f, two...)
 	f.put(episode(1, 1), one[0])
 	read(span(1, 0, 12)).is(f, one[0])
 }
 
 func testEpisodeChanges(f *fixture) {
-	since := func(after int64, limit int) result[graph.EpisodeChange] {
+	since := func(after int64, limit int) result[storage.EpisodeChange] {
 		head, changes, err := f.space.EpisodeChanges(f.ctx, after, limit)
 		require.Equal(f, f.head(), head)
 		return got(changes, err)
 	}
-	change := func(seq int64, e graph.Episode) graph.EpisodeChange {
-		return graph.EpisodeChange{Seq: seq, Key: e.Key, Episode: &e}
+	change := func(seq int64, e storage.Episode) storage.EpisodeChange {
+		return storage.EpisodeChange{Seq: seq, Key: e.Key, Episode: &e}
 	}
 	one, two := episode(1, 0), episode(2, 2)
 	f.put(two, one, steps(2, 2))
@@ -72,10 +72,10 @@ func testEpisodeChanges(f *fixture) {
 	f.put(one)
 	since(2, 1).is(f, change(4, one))
 
-	f.apply(graph.Tx.DeleteEpisodes, id(9), id(1))
-	f.apply(graph.Tx.DeleteEpisodes, id(1))
-	since(4, all).is(f, graph.EpisodeChange{Seq: 5, Key: id(1)})
-	logged(f.space.Changes(f.ctx, 0, all)).is(f, graph.Change{Seq: 3, Content: id(1), Entry: plain(1).Entry})
+	f.apply(storage.Tx.DeleteEpisodes, id(9), id(1))
+	f.apply(storage.Tx.DeleteEpisodes, id(1))
+	since(4, all).is(f, storage.EpisodeChange{Seq: 5, Key: id(1)})
+	logged(f.space.Changes(f.ctx, 0, all)).is(f, storage.Change{Seq: 3, Content: id(1), Entry: plain(1).Entry})
 	f.put(one)
 	since(5, all).is(f, change(6, one))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // all is a limit above anything that the suite stores.
@@ -20,11 +21,11 @@ const all = 10_000
 type fixture struct {
 	*testing.T
 	ctx   context.Context
-	store graph.Store
-	space graph.Space
+	store storage.Store
+	space storage.Space
 }
 
-func newFixture(t *testing.T, store graph.Store) *fixture {
+func newFixture(t *testing.T, store storage.Store) *fixture {
 	f := &fixture{T: t, ctx: t.Context(), store: store}
 	return f.in(unique())
 }
@@ -38,9 +39,9 @@ func (f *fixture) in(name string) *fixture {
 	return &fixture{T: f.T, ctx: f.ctx, store: f.store, space: space}
 }
 
-func purge(ctx context.Context, space graph.Space, limit int) error {
+func purge(ctx context.Context, space storage.Space, limit int) error {
 	for done := false; !done; {
-		err := space.Update(ctx, func(tx graph.Tx) (err error) {
+		err := space.Update(ctx, func(tx storage.Tx) (err error) {
 			done, err = tx.Purge(ctx, limit)
 			return err
 		})
@@ -52,7 +53,7 @@ func purge(ctx context.Context, space graph.Space, limit int) error {
 }
 
 // update runs a transaction that must succeed.
-func (f *fixture) update(fn func(graph.Tx) error) {
+func (f *fixture) update(fn func(storage.Tx) error) {
 	f.Helper()
 	require.NoError(f, f.space.Update(f.ctx, fn))
 }
@@ -60,12 +61,12 @@ func (f *fixture) update(fn func(graph.Tx) error) {
 // put stores things in one transaction.
 func (f *fixture) put(things ...any) {
 	f.Helper()
-	f.update(func(tx graph.Tx) error { return put(f.ctx, tx, things...) })
+	f.update(func(tx storage.Tx) error { return put(f.ctx, tx, things...) })
 }
 
 // put stores messages, contents and so on, singly or in slices, with one call
 // for each type.
-func put(ctx context.Context, tx graph.Tx, things ...any) error {
+func put(ctx context.Context, tx storage.Tx, things ...any) error {
 	var err error
 	putAll(ctx, &err, tx.PutMessages, things)
 	putAll(ctx, &err, tx.PutContents, things)
@@ -93,17 +94,17 @@ func putAll[T any](ctx context.Context, err *error, write func(context.Context, 
 }
 
 // apply calls a method of a transaction with a list of IDs.
-func (f *fixture) apply(method func(graph.Tx, context.Context, []graph.ID) error, ids ...graph.ID) {
+func (f *fixture) apply(method func(storage.Tx, context.Context, []graph.ID) error, ids ...graph.ID) {
 	f.Helper()
-	f.update(func(tx graph.Tx) error { return method(tx, f.ctx, ids) })
+	f.update(func(tx storage.Tx) error { return method(tx, f.ctx, ids) })
 }
 
 func (f *fixture) setLinks(from []graph.ID, links ...graph.Link) {
 	f.Helper()
-	f.update(func(tx graph.Tx) error { return tx.SetLinks(f.ctx, from, links) })
+	f.update(func(tx storage.Tx) error { return tx.SetLinks(f.ctx, from, links) })
 }
 
-func (f *fixture) head() graph.Head {
+func (f *fixture) head() storage.Head {
 	f.Helper()
 	head, err := f.space.Head(f.ctx)
 	require.NoError(f, err)
@@ -119,7 +120,7 @@ type result[T any] struct {
 func got[T any](items []T, err error) result[T] { return result[T]{items, err} }
 
 // logged is got for a change log.
-func logged[T any](_ graph.Head, items []T, err error) result[T] { return result[T]{items, err} }
+func logged[T any](_ storage.Head, items []T, err error) result[T] { return result[T]{items, err} }
 
 type tester interface {
 	require.TestingT

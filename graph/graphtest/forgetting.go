@@ -7,32 +7,33 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testTombstones(f *fixture) {
 	other := f.in(unique())
-	f.update(func(tx graph.Tx) error {
+	f.update(func(tx storage.Tx) error {
 		err := tx.PutTombstones(f.ctx, ids(3, 1))
 		got(tx.Tombstoned(f.ctx, ids(1, 2))).is(f, id(1))
 		return err
 	})
-	f.apply(graph.Tx.PutTombstones, id(2), id(3))
+	f.apply(storage.Tx.PutTombstones, id(2), id(3))
 	got(f.space.Tombstoned(f.ctx, ids(3, 9, 1, 3))).is(f, id(3), id(1))
 	got(f.space.Tombstones(f.ctx, "", all)).is(f, ids(1, 2, 3)...)
 	got(f.space.Tombstones(f.ctx, id(1), 1)).is(f, id(2))
 
 	got(other.space.Tombstoned(f.ctx, ids(1, 2, 3))).is(f)
 	got(other.space.Tombstones(f.ctx, "", all)).is(f)
-	other.apply(graph.Tx.DeleteTombstones, id(1))
-	f.apply(graph.Tx.DeleteTombstones, id(2), id(9))
+	other.apply(storage.Tx.DeleteTombstones, id(1))
+	f.apply(storage.Tx.DeleteTombstones, id(2), id(9))
 	got(f.space.Tombstones(f.ctx, "", all)).is(f, id(1), id(3))
-	f.apply(graph.Tx.DeleteTombstones, id(1), id(3))
+	f.apply(storage.Tx.DeleteTombstones, id(1), id(3))
 }
 
 // beginErase forgets the space, with a job that no worker will take.
-func (f *fixture) beginErase() graph.Job {
-	job := f.job(99, graph.EraseJob)
-	f.update(func(tx graph.Tx) error {
+func (f *fixture) beginErase() storage.Job {
+	job := f.job(99, storage.EraseJob)
+	f.update(func(tx storage.Tx) error {
 		if err := tx.BeginErase(f.ctx); err != nil {
 			return err
 		}
@@ -51,9 +52,9 @@ func testPurge(f *fixture) {
 		things = append(things, m, k, embedding(k, "m"), record("k", i, "1"), f.job(i, "conformance"))
 	}
 	f.put(append(things, episode(2, size), episode(3, 0), steps(2, size))...)
-	f.apply(graph.Tx.DeleteContents, id(10))
-	f.apply(graph.Tx.DeleteEpisodes, id(3))
-	f.apply(graph.Tx.PutTombstones, id(1))
+	f.apply(storage.Tx.DeleteContents, id(10))
+	f.apply(storage.Tx.DeleteEpisodes, id(3))
+	f.apply(storage.Tx.PutTombstones, id(1))
 	epoch, job := f.head().Epoch, f.beginErase()
 
 	batches := 0
@@ -62,7 +63,7 @@ func testPurge(f *fixture) {
 		require.True(f, head.Erasing && head.Epoch == epoch, "the head goes last")
 		got(f.space.Jobs(f.ctx, []graph.ID{job.ID})).is(f, job)
 		require.Less(f, batches, 100, "Purge makes no progress")
-		f.update(func(tx graph.Tx) (err error) {
+		f.update(func(tx storage.Tx) (err error) {
 			done, err = tx.Purge(f.ctx, limit)
 			return err
 		})
@@ -76,15 +77,15 @@ func testPurge(f *fixture) {
 	f.build("ada", "again", noon).check(f, f.space, true)
 	head := f.head()
 	require.NotEqual(f, epoch, head.Epoch)
-	require.Equal(f, graph.Head{Name: head.Name, Epoch: head.Epoch, Seq: 4}, head)
+	require.Equal(f, storage.Head{Name: head.Name, Epoch: head.Epoch, Seq: 4}, head)
 	got(f.space.Walk(f.ctx, ids(2, 11), all)).is(f)
-	got(f.space.Steps(f.ctx, []graph.StepSpan{{Episode: id(2), To: size}})).is(f)
+	got(f.space.Steps(f.ctx, []storage.StepSpan{{Episode: id(2), To: size}})).is(f)
 	require.Len(f, logged(f.space.EpisodeChanges(f.ctx, 0, all)).must(f), 1)
 	for _, change := range logged(f.space.Changes(f.ctx, 0, all)).must(f) {
 		require.Contains(f, ids(1, 2), change.Content)
 	}
 	got(f.space.Tombstones(f.ctx, "", all)).is(f, id(1))
-	f.apply(graph.Tx.DeleteTombstones, id(1))
+	f.apply(storage.Tx.DeleteTombstones, id(1))
 }
 
 // Writers that wait while the space's last batch goes must land in one new
@@ -102,12 +103,12 @@ func testPurgeWithWaitingWriters(f *fixture) {
 			started.Add(1)
 			group.Go(func() error {
 				started.Done()
-				return f.space.Update(f.ctx, func(tx graph.Tx) error { return appendMessage(f.ctx, tx, plain(i)) })
+				return f.space.Update(f.ctx, func(tx storage.Tx) error { return appendMessage(f.ctx, tx, plain(i)) })
 			})
 		}
 		started.Wait()
 	})
-	f.update(func(tx graph.Tx) error {
+	f.update(func(tx storage.Tx) error {
 		_, err := tx.Head(f.ctx)
 		startWriters()
 		for range 5 { // round trips, during which the writers reach the lock
@@ -122,8 +123,8 @@ func testPurgeWithWaitingWriters(f *fixture) {
 
 	head := f.head()
 	require.NotContains(f, []string{"", epoch}, head.Epoch)
-	require.Equal(f, graph.Head{Name: head.Name, Epoch: head.Epoch, Seq: writers}, head)
+	require.Equal(f, storage.Head{Name: head.Name, Epoch: head.Epoch, Seq: writers}, head)
 	got(f.store.Spaces(f.ctx, head.Name, "", all)).is(f, head)
-	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, graph.Conversation{ID: "x", Messages: writers, Next: writers})
+	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: writers, Next: writers})
 	got(f.space.Walk(f.ctx, ids(1), all)).is(f, fan(1, writers, branch(1, 1, 0, 1, 2, 3)))
 }

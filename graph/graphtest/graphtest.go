@@ -5,13 +5,13 @@ package graphtest
 import (
 	"testing"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Run tests a store. It calls open once in each subtest, and leaves closing the
 // store to open's own cleanup. The database need not be empty, and others may
 // use it meanwhile: the suite works under random names, and removes its spaces.
-func Run(t *testing.T, open func(t *testing.T) graph.Store) {
+func Run(t *testing.T, open func(t *testing.T) storage.Store) {
 	for _, test := range []struct {
 		name string
 		run  func(*fixture)

@@ -6,72 +6,72 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testJobs(f *fixture) {
-	whole, bare := f.world("fence", "cause", noon).job, f.job(2, graph.IndexJob)
+	whole, bare := f.world("fence", "cause", noon).job, f.job(2, storage.IndexJob)
 	misplaced := bare
 	misplaced.Space = unique() // the store sets it
 	f.put(whole, misplaced)
 	got(f.space.Jobs(f.ctx, ids(2, 9, 1, 2))).is(f, bare, whole)
-	got(f.store.Jobs(f.ctx, graph.JobQuery{Space: misplaced.Space, Limit: all})).is(f)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: misplaced.Space, Limit: all})).is(f)
 
-	replaced := f.job(1, graph.WindowJob)
+	replaced := f.job(1, storage.WindowJob)
 	f.put(replaced)
-	f.apply(graph.Tx.DeleteJobs, id(2), id(9))
+	f.apply(storage.Tx.DeleteJobs, id(2), id(9))
 	got(f.space.Jobs(f.ctx, ids(1, 2))).is(f, replaced)
-	got(f.store.Jobs(f.ctx, graph.JobQuery{Space: replaced.Space, Limit: all})).is(f, replaced)
-	got(f.store.Jobs(f.ctx, graph.JobQuery{Space: replaced.Space, Parked: true, Limit: all})).is(f)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Limit: all})).is(f, replaced)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Parked: true, Limit: all})).is(f)
 }
 
 func testJobQueue(f *fixture) {
 	a, b := f.in(f.space.Name()+"a"), f.in(f.space.Name()+"b")
-	kind, otherKind := graph.JobKind(unique()), graph.JobKind(unique())
-	job := func(f *fixture, n int, kind graph.JobKind, after time.Duration) graph.Job {
+	kind, otherKind := storage.JobKind(unique()), storage.JobKind(unique())
+	job := func(f *fixture, n int, kind storage.JobKind, after time.Duration) storage.Job {
 		j := f.job(n, kind)
 		j.Due = someday.Add(after)
 		return j
 	}
 	first, other, parked := job(b, 9, kind, 0), job(a, 5, otherKind, time.Microsecond), job(a, 6, kind, 0)
-	tied := []graph.Job{job(a, 2, kind, time.Hour), job(a, 3, kind, time.Hour), job(b, 1, kind, time.Hour)}
+	tied := []storage.Job{job(a, 2, kind, time.Hour), job(a, 3, kind, time.Hour), job(b, 1, kind, time.Hour)}
 	last := job(a, 1, kind, 2*time.Hour)
 	last.Due = last.Due.In(time.FixedZone("", -8*3600)) // earlier on the clock, yet later
 	parked.Parked = true
 	b.put(tied[2], first)
 	a.put(last, tied[1], tied[0], other, parked)
-	list := func(q graph.JobQuery) result[graph.Job] { return got(f.store.Jobs(f.ctx, q)) }
+	list := func(q storage.JobQuery) result[storage.Job] { return got(f.store.Jobs(f.ctx, q)) }
 
-	list(graph.JobQuery{Kind: kind, Limit: all}).is(f, first, tied[0], tied[1], tied[2], last)
-	list(graph.JobQuery{Kind: kind, Limit: 2}).is(f, first, tied[0])
-	list(graph.JobQuery{Kind: kind, DueBy: tied[0].Due, Limit: all}).is(f, first, tied[0], tied[1], tied[2])
-	list(graph.JobQuery{Kind: kind, DueBy: tied[0].Due.Add(-time.Microsecond), Limit: all}).is(f, first)
-	list(graph.JobQuery{Kind: kind, Parked: true, Limit: all}).is(f, parked)
-	list(graph.JobQuery{Space: other.Space, Limit: all}).is(f, other, tied[0], tied[1], last)
-	list(graph.JobQuery{Space: other.Space, Kind: kind, Limit: 2}).is(f, tied[0], tied[1])
-	list(graph.JobQuery{Space: other.Space, DueBy: other.Due, Limit: all}).is(f, other)
-	list(graph.JobQuery{Space: first.Space, Parked: true, Limit: all}).is(f)
+	list(storage.JobQuery{Kind: kind, Limit: all}).is(f, first, tied[0], tied[1], tied[2], last)
+	list(storage.JobQuery{Kind: kind, Limit: 2}).is(f, first, tied[0])
+	list(storage.JobQuery{Kind: kind, DueBy: tied[0].Due, Limit: all}).is(f, first, tied[0], tied[1], tied[2])
+	list(storage.JobQuery{Kind: kind, DueBy: tied[0].Due.Add(-time.Microsecond), Limit: all}).is(f, first)
+	list(storage.JobQuery{Kind: kind, Parked: true, Limit: all}).is(f, parked)
+	list(storage.JobQuery{Space: other.Space, Limit: all}).is(f, other, tied[0], tied[1], last)
+	list(storage.JobQuery{Space: other.Space, Kind: kind, Limit: 2}).is(f, tied[0], tied[1])
+	list(storage.JobQuery{Space: other.Space, DueBy: other.Due, Limit: all}).is(f, other)
+	list(storage.JobQuery{Space: first.Space, Parked: true, Limit: all}).is(f)
 
-	everyones := list(graph.JobQuery{DueBy: other.Due, Limit: 100 * all}).must(f)
-	ours := slices.DeleteFunc(everyones, func(j graph.Job) bool { return j.Kind != kind && j.Kind != otherKind })
+	everyones := list(storage.JobQuery{DueBy: other.Due, Limit: 100 * all}).must(f)
+	ours := slices.DeleteFunc(everyones, func(j storage.Job) bool { return j.Kind != kind && j.Kind != otherKind })
 	got(ours, nil).is(f, first, other)
 }
 
 func testJobStats(f *fixture) {
-	kind := graph.JobKind(unique())
-	job := func(n int, kind graph.JobKind, tokens int, age time.Duration, parked bool) graph.Job {
+	kind := storage.JobKind(unique())
+	job := func(n int, kind storage.JobKind, tokens int, age time.Duration, parked bool) storage.Job {
 		j := f.job(n, kind)
 		j.Tokens, j.Created, j.Parked = tokens, noon.Add(-age), parked
 		return j
 	}
-	stat := func(kind graph.JobKind, parked bool, jobs, tokens int, age time.Duration) graph.JobStat {
-		return graph.JobStat{Kind: kind, Parked: parked, Jobs: jobs, Tokens: tokens, Oldest: noon.Add(-age).UTC()}
+	stat := func(kind storage.JobKind, parked bool, jobs, tokens int, age time.Duration) storage.JobStat {
+		return storage.JobStat{Kind: kind, Parked: parked, Jobs: jobs, Tokens: tokens, Oldest: noon.Add(-age).UTC()}
 	}
 	f.put(job(1, kind+"b", 5, 0, true), job(2, kind+"a", 7, time.Minute, true),
 		job(3, kind+"a", 10, time.Second, false), job(4, kind+"a", 20, time.Hour, false))
 	f.in(unique()).put(job(1, kind+"a", 100, 2*time.Hour, false))
 
-	want := []graph.JobStat{
+	want := []storage.JobStat{
 		stat(kind+"a", false, 2, 30, time.Hour), stat(kind+"a", true, 1, 7, time.Minute), stat(kind+"b", true, 1, 5, 0),
 	}
 	own := got(f.store.JobStats(f.ctx, f.space.Name()))
@@ -80,6 +80,6 @@ func testJobStats(f *fixture) {
 
 	want[0] = stat(kind+"a", false, 3, 130, 2*time.Hour)
 	everyones := got(f.store.JobStats(f.ctx, "")).must(f)
-	ours := slices.DeleteFunc(everyones, func(s graph.JobStat) bool { return s.Kind != kind+"a" && s.Kind != kind+"b" })
+	ours := slices.DeleteFunc(everyones, func(s storage.JobStat) bool { return s.Kind != kind+"a" && s.Kind != kind+"b" })
 	got(ours, nil).is(f, want...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testMessages(f *fixture) {
@@ -23,28 +24,28 @@ func testMessages(f *fixture) {
 	rests := plain(1)
 	rests.Sources = []graph.Source{a.Source}
 	f.put(rests)
-	edited := graph.Message{Source: a.Source, Role: graph.RoleAssistant, Text: "edited", Ordinal: a.Ordinal}
+	edited := storage.Message{Source: a.Source, Role: graph.RoleAssistant, Text: "edited", Ordinal: a.Ordinal}
 	d := message("x", 2, 6)
 	f.put(edited, d)
 	got(f.space.ListMessages(f.ctx, 0, all)).is(f, edited, b, c, d)
 	got(f.space.Dependents(f.ctx, []graph.ID{a.Key()})).is(f, rests)
-	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, graph.Conversation{ID: "x", Messages: 3, Next: 3})
+	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: 3, Next: 3})
 
-	f.apply(graph.Tx.DeleteMessages, b.Key(), id(9), c.Key())
+	f.apply(storage.Tx.DeleteMessages, b.Key(), id(9), c.Key())
 	got(f.space.ListMessages(f.ctx, 0, all)).is(f, edited, d)
 	got(f.space.Messages(f.ctx, []graph.ID{b.Key(), c.Key()})).is(f)
 }
 
 func testSpans(f *fixture) {
-	var x, y []graph.Message
+	var x, y []storage.Message
 	for i := range 12 {
 		x, y = append(x, message("x", i, int64(2*i+1))), append(y, message("y", i, int64(2*i+2)))
 	}
 	f.put(x, y)
-	f.apply(graph.Tx.DeleteMessages, x[9].Key())
-	spans := func(spans ...graph.Span) result[graph.Message] { return got(f.space.Spans(f.ctx, spans)) }
-	span := func(conversation string, from, to int) graph.Span {
-		return graph.Span{Conversation: conversation, From: from, To: to}
+	f.apply(storage.Tx.DeleteMessages, x[9].Key())
+	spans := func(spans ...storage.Span) result[storage.Message] { return got(f.space.Spans(f.ctx, spans)) }
+	span := func(conversation string, from, to int) storage.Span {
+		return storage.Span{Conversation: conversation, From: from, To: to}
 	}
 	spans(span("y", 1, 3), span("x", 8, 12), span("z", 0, 9), span("x", -2, 1)).is(f, y[1], y[2], x[8], x[10], x[11], x[0])
 	spans(span("y", 0, math.MaxInt)).is(f, y...)
@@ -54,13 +55,13 @@ func testSpans(f *fixture) {
 
 func testConversations(f *fixture) {
 	names := []string{"x", "X", "x ", "ü", strings.Repeat("長", 341) + "."} // the last has 1,024 bytes
-	var want []graph.Conversation
-	var messages []graph.Message
+	var want []storage.Conversation
+	var messages []storage.Message
 	for _, name := range names {
 		for _, position := range []int{0, 1, 4, 5} {
 			messages = append(messages, message(name, position, int64(len(messages)+1)))
 		}
-		want = append(want, graph.Conversation{ID: name, Messages: 4, Next: 6})
+		want = append(want, storage.Conversation{ID: name, Messages: 4, Next: 6})
 	}
 	f.put(messages)
 	got(f.space.Conversations(f.ctx, []string{names[4], "none", "x", names[4]})).is(f, want[4], want[0])
@@ -71,12 +72,12 @@ func testConversations(f *fixture) {
 	got(f.space.ListConversations(f.ctx, listed[1].ID, 2)).is(f, listed[2:4]...)
 	got(f.space.ListConversations(f.ctx, listed[4].ID, 2)).is(f)
 
-	x := func() result[graph.Conversation] { return got(f.space.Conversations(f.ctx, []string{"x"})) }
-	f.apply(graph.Tx.DeleteMessages, messages[0].Key())
-	x().is(f, graph.Conversation{ID: "x", Messages: 3, Next: 6})
-	f.apply(graph.Tx.DeleteMessages, messages[2].Key(), messages[3].Key(), messages[0].Key())
-	x().is(f, graph.Conversation{ID: "x", Messages: 1, Next: 2})
-	f.apply(graph.Tx.DeleteMessages, messages[1].Key())
+	x := func() result[storage.Conversation] { return got(f.space.Conversations(f.ctx, []string{"x"})) }
+	f.apply(storage.Tx.DeleteMessages, messages[0].Key())
+	x().is(f, storage.Conversation{ID: "x", Messages: 3, Next: 6})
+	f.apply(storage.Tx.DeleteMessages, messages[2].Key(), messages[3].Key(), messages[0].Key())
+	x().is(f, storage.Conversation{ID: "x", Messages: 1, Next: 2})
+	f.apply(storage.Tx.DeleteMessages, messages[1].Key())
 	x().is(f)
 
 	// Paging goes on from a conversation that has been deleted meanwhile.
@@ -87,5 +88,5 @@ func testConversations(f *fixture) {
 	}
 	require.ElementsMatch(f, want[1:], got(f.space.ListConversations(f.ctx, "", all)).must(f))
 	f.put(message("x", 0, 99))
-	x().is(f, graph.Conversation{ID: "x", Messages: 1, Next: 1})
+	x().is(f, storage.Conversation{ID: "x", Messages: 1, Next: 1})
 }

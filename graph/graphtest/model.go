@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // The model's space is small, so that operations collide.
@@ -23,14 +24,14 @@ const (
 
 // model is the graph as plain maps.
 type model struct {
-	contents map[graph.ID]graph.Content
-	vectors  map[graph.ID]graph.Embedding
+	contents map[graph.ID]storage.Content
+	vectors  map[graph.ID]storage.Embedding
 	links    []graph.Link
 }
 
 // operation is a write, to a store and to the model.
 type operation struct {
-	store func(context.Context, graph.Tx) error
+	store func(context.Context, storage.Tx) error
 	model func(*model)
 }
 
@@ -40,12 +41,12 @@ func testGraphModel(f *fixture) {
 	transactions := rapid.SliceOfN(rapid.SliceOfN(rapid.Custom(drawOperation), 1, 4), modelSteps, modelSteps)
 	for seed := range modelSeeds {
 		f := f.in(unique())
-		m := &model{contents: map[graph.ID]graph.Content{}, vectors: map[graph.ID]graph.Embedding{}}
+		m := &model{contents: map[graph.ID]storage.Content{}, vectors: map[graph.ID]storage.Embedding{}}
 		for i := range modelMessages {
 			f.put(modelMessage(i))
 		}
 		for _, operations := range transactions.Example(seed) {
-			f.update(func(tx graph.Tx) error {
+			f.update(func(tx storage.Tx) error {
 				for _, op := range operations {
 					if err := op.store(f.ctx, tx); err != nil {
 						return err
@@ -62,7 +63,7 @@ func testGraphModel(f *fixture) {
 	}
 }
 
-func modelMessage(i int) graph.Message { return message("x", i, int64(i+1)) }
+func modelMessage(i int) storage.Message { return message("x", i, int64(i+1)) }
 
 // drawNumbers draws distinct numbers below a bound.
 func drawNumbers(t *rapid.T, what string, bound, least, most int) []int {
@@ -75,7 +76,7 @@ func drawOperation(t *rapid.T) operation {
 }
 
 func drawPut(t *rapid.T) operation {
-	var contents []graph.Content
+	var contents []storage.Content
 	for _, n := range drawNumbers(t, "contents", modelContents, 1, 4) {
 		k := passage(n, labels(drawNumbers(t, "cues", modelLabels, 1, 3)...), labels(drawNumbers(t, "tags", modelLabels, 1, 2)...))
 		k.VectorOf, k.Entry = id(rapid.IntRange(0, 1).Draw(t, "vectorOf")), []byte{rapid.Byte().Draw(t, "entry")}
@@ -89,7 +90,7 @@ func drawPut(t *rapid.T) operation {
 		contents = append(contents, k)
 	}
 	return operation{
-		func(ctx context.Context, tx graph.Tx) error { return tx.PutContents(ctx, contents) },
+		func(ctx context.Context, tx storage.Tx) error { return tx.PutContents(ctx, contents) },
 		func(m *model) {
 			for _, k := range contents {
 				if m.contents[k.ID] = k; m.vectors[k.ID].Of != k.VectorOf {
@@ -103,7 +104,7 @@ func drawPut(t *rapid.T) operation {
 func drawDelete(t *rapid.T) operation {
 	gone := ids(drawNumbers(t, "contents", modelContents, 1, 3)...)
 	return operation{
-		func(ctx context.Context, tx graph.Tx) error { return tx.DeleteContents(ctx, gone) },
+		func(ctx context.Context, tx storage.Tx) error { return tx.DeleteContents(ctx, gone) },
 		func(m *model) {
 			for _, k := range gone {
 				delete(m.contents, k)
@@ -115,14 +116,14 @@ func drawDelete(t *rapid.T) operation {
 }
 
 func drawEmbed(t *rapid.T) operation {
-	var vectors []graph.Embedding
+	var vectors []storage.Embedding
 	for _, n := range drawNumbers(t, "contents", modelContents, 1, 4) {
 		e := embedding(plain(n), rapid.SampledFrom([]string{"a", "b"}).Draw(t, "model"))
 		e.Of = id(rapid.IntRange(0, 1).Draw(t, "of"))
 		vectors = append(vectors, e)
 	}
 	return operation{
-		func(ctx context.Context, tx graph.Tx) error { return tx.PutEmbeddings(ctx, vectors) },
+		func(ctx context.Context, tx storage.Tx) error { return tx.PutEmbeddings(ctx, vectors) },
 		func(m *model) {
 			for _, e := range vectors {
 				if m.contents[e.Content].VectorOf == e.Of {
@@ -144,7 +145,7 @@ func drawLinks(t *rapid.T) operation {
 	}
 	from := ids(origins...)
 	return operation{
-		func(ctx context.Context, tx graph.Tx) error { return tx.SetLinks(ctx, from, links) },
+		func(ctx context.Context, tx storage.Tx) error { return tx.SetLinks(ctx, from, links) },
 		func(m *model) {
 			m.links = slices.DeleteFunc(m.links, func(l graph.Link) bool { return slices.Contains(from, l.From) })
 			for _, l := range links {
@@ -158,7 +159,7 @@ func drawLinks(t *rapid.T) operation {
 }
 
 // where returns the contents that pass a test, by ID.
-func (m *model) where(pass func(graph.Content) bool) (found []graph.Content) {
+func (m *model) where(pass func(storage.Content) bool) (found []storage.Content) {
 	for _, k := range slices.Sorted(maps.Keys(m.contents)) {
 		if pass(m.contents[k]) {
 			found = append(found, m.contents[k])
@@ -175,33 +176,33 @@ func upTo(n int) (list []graph.ID) {
 }
 
 func (m *model) checkContents(f *fixture) {
-	contents := m.where(func(graph.Content) bool { return true })
+	contents := m.where(func(storage.Content) bool { return true })
 	got(f.space.Contents(f.ctx, upTo(modelContents))).is(f, contents...)
 	got(f.space.Links(f.ctx, upTo(modelContents))).is(f, m.links...)
 
 	first := modelMessage(0)
-	got(f.space.Dependents(f.ctx, []graph.ID{first.Key()})).is(f, m.where(func(k graph.Content) bool {
+	got(f.space.Dependents(f.ctx, []graph.ID{first.Key()})).is(f, m.where(func(k storage.Content) bool {
 		return slices.Contains(k.Sources, first.Source) || slices.Contains(k.Influences, first.Key())
 	})...)
 	require.ElementsMatch(f,
-		withPlainZones(m.where(func(k graph.Content) bool { return m.vectors[k.ID].Model != "a" })),
+		withPlainZones(m.where(func(k storage.Content) bool { return m.vectors[k.ID].Model != "a" })),
 		withPlainZones(got(f.space.Unembedded(f.ctx, "a", all)).must(f)))
 
 	index := replay(f.ctx, f, f.space, 5)
 	require.Len(f, index, len(contents))
 	for _, k := range contents {
 		e := m.vectors[k.ID]
-		require.Equal(f, graph.Change{Seq: index[k.ID].Seq, Content: k.ID, Entry: k.Entry, Model: e.Model, Vector: e.Vector}, index[k.ID])
+		require.Equal(f, storage.Change{Seq: index[k.ID].Seq, Content: k.ID, Entry: k.Entry, Model: e.Model, Vector: e.Vector}, index[k.ID])
 	}
 }
 
 func (m *model) checkWalks(f *fixture) {
 	const hub = 3
-	var fans []graph.Fan
-	var paths []graph.Path
-	var branches []graph.Branch
+	var fans []storage.Fan
+	var paths []storage.Path
+	var branches []storage.Branch
 	for cue := range modelLabels {
-		filed := m.where(func(k graph.Content) bool { return slices.Contains(k.Cues, label(cue)) })
+		filed := m.where(func(k storage.Content) bool { return slices.Contains(k.Cues, label(cue)) })
 		want := fan(cue, len(filed))
 		for tag := range modelLabels {
 			paths = append(paths, path(cue, tag))

@@ -4,21 +4,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testRecords(f *fixture) {
-	checkRecords(f, f.space, func(write func(graph.RecordWriter) error) {
-		f.update(func(tx graph.Tx) error { return write(tx) })
+	checkRecords(f, f.space, func(write func(storage.RecordWriter) error) {
+		f.update(func(tx storage.Tx) error { return write(tx) })
 	})
 }
 
 func testSharedRecords(f *fixture) {
 	shared := f.store.Shared()
-	checkRecords(f, shared, func(write func(graph.RecordWriter) error) { require.NoError(f, write(shared)) })
+	checkRecords(f, shared, func(write func(storage.RecordWriter) error) { require.NoError(f, write(shared)) })
 
 	kind := unique()
 	outside, inside := record(kind, 1, `"shared"`), record(kind, 1, `"own"`)
-	require.NoError(f, shared.PutRecords(f.ctx, []graph.Record{outside}))
+	require.NoError(f, shared.PutRecords(f.ctx, []storage.Record{outside}))
 	got(f.space.ListRecords(f.ctx, kind, "", all)).is(f)
 	f.put(inside, record(kind, 2, "2"))
 	got(f.space.Records(f.ctx, kind, ids(1))).is(f, inside)
@@ -28,12 +29,12 @@ func testSharedRecords(f *fixture) {
 	require.NoError(f, shared.DeleteRecords(f.ctx, kind, ids(1)))
 }
 
-func checkRecords(f *fixture, r graph.RecordReader, update func(func(graph.RecordWriter) error)) {
-	put := func(records ...graph.Record) {
-		update(func(w graph.RecordWriter) error { return w.PutRecords(f.ctx, records) })
+func checkRecords(f *fixture, r storage.RecordReader, update func(func(storage.RecordWriter) error)) {
+	put := func(records ...storage.Record) {
+		update(func(w storage.RecordWriter) error { return w.PutRecords(f.ctx, records) })
 	}
 	remove := func(kind string, gone ...graph.ID) {
-		update(func(w graph.RecordWriter) error { return w.DeleteRecords(f.ctx, kind, gone) })
+		update(func(w storage.RecordWriter) error { return w.DeleteRecords(f.ctx, kind, gone) })
 	}
 	kind := unique()
 	one, two, three := record(kind, 1, `{"b": 1.50, "a":null}`), record(kind, 2, `[]`), record(kind, 3, `"three"`)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -35,8 +36,8 @@ func labels(numbers ...int) (list []graph.Label) {
 	return list
 }
 
-func message(conversation string, position int, ordinal int64) graph.Message {
-	return graph.Message{
+func message(conversation string, position int, ordinal int64) storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: conversation, Message: fmt.Sprint("m", position)},
 		Role:   graph.RoleUser, Speaker: "Ada", Text: fmt.Sprint("message ", ordinal),
 		SaidAt: noon, StoredAt: noon.Add(time.Hour).UTC(), Metadata: json.RawMessage(`{"z": 1.0,  "a":[]}`),
@@ -44,50 +45,50 @@ func message(conversation string, position int, ordinal int64) graph.Message {
 	}
 }
 
-func passage(n int, cues, tags []graph.Label) graph.Content {
-	return graph.Content{
+func passage(n int, cues, tags []graph.Label) storage.Content {
+	return storage.Content{
 		ID: id(n), Kind: graph.Passage, Text: fmt.Sprint("content ", n), Cues: cues, Tags: tags,
 		Entry: []byte{byte(n), 0, 0xff}, VectorOf: id(1000 + n),
 	}
 }
 
 // plain returns a passage whose labels do not matter.
-func plain(n int) graph.Content { return passage(n, labels(1), labels(1)) }
+func plain(n int) storage.Content { return passage(n, labels(1), labels(1)) }
 
-func fact(n, subject, slot int) graph.Content {
+func fact(n, subject, slot int) storage.Content {
 	k := plain(n)
 	k.Kind, k.Subject, k.Attribute, k.Slot = graph.Fact, label(subject), "city", id(slot)
 	return k
 }
 
-func embedding(k graph.Content, model string) graph.Embedding {
-	return graph.Embedding{Content: k.ID, Of: k.VectorOf, Model: model, Vector: append([]byte{0, 0x80}, model+k.Text...)}
+func embedding(k storage.Content, model string) storage.Embedding {
+	return storage.Embedding{Content: k.ID, Of: k.VectorOf, Model: model, Vector: append([]byte{0, 0x80}, model+k.Text...)}
 }
 
 func link(from, to int, kind graph.LinkKind) graph.Link {
 	return graph.Link{From: id(from), To: id(to), Kind: kind}
 }
 
-func branch(cue, tag int, contents ...int) graph.Branch {
-	return graph.Branch{Cue: id(cue), Tag: label(tag), Contents: ids(contents...)}
+func branch(cue, tag int, contents ...int) storage.Branch {
+	return storage.Branch{Cue: id(cue), Tag: label(tag), Contents: ids(contents...)}
 }
 
-func fan(cue, count int, branches ...graph.Branch) graph.Fan {
-	return graph.Fan{Cue: label(cue), Count: count, Branches: branches}
+func fan(cue, count int, branches ...storage.Branch) storage.Fan {
+	return storage.Fan{Cue: label(cue), Count: count, Branches: branches}
 }
 
-func path(cue, tag int) graph.Path { return graph.Path{Cue: id(cue), Tag: id(tag)} }
+func path(cue, tag int) storage.Path { return storage.Path{Cue: id(cue), Tag: id(tag)} }
 
-func episode(n, steps int) graph.Episode {
-	return graph.Episode{
+func episode(n, steps int) storage.Episode {
+	return storage.Episode{
 		Key: id(n), ID: fmt.Sprint("run ", n), Task: "boil water", Time: noon, StoredAt: noon.UTC(),
 		Steps: steps, Revision: id(2000 + n),
 	}
 }
 
-func steps(episode, count int) (list []graph.Step) {
+func steps(episode, count int) (list []storage.Step) {
 	for i := range count {
-		list = append(list, graph.Step{
+		list = append(list, storage.Step{
 			Episode: id(episode), Index: i, State: fmt.Sprint("state ", i), Action: "wait", Observation: "steam",
 			Time: noon, Metadata: json.RawMessage(`{"tool": "kettle"}`), Vector: []byte{byte(i), 0},
 		})
@@ -95,10 +96,10 @@ func steps(episode, count int) (list []graph.Step) {
 	return list
 }
 
-func record(kind string, n int, data string) graph.Record {
-	return graph.Record{Kind: kind, ID: id(n), Data: json.RawMessage(data)}
+func record(kind string, n int, data string) storage.Record {
+	return storage.Record{Kind: kind, ID: id(n), Data: json.RawMessage(data)}
 }
 
-func (f *fixture) job(n int, kind graph.JobKind) graph.Job {
-	return graph.Job{Space: f.space.Name(), ID: id(n), Kind: kind, Created: noon, Due: someday}
+func (f *fixture) job(n int, kind storage.JobKind) storage.Job {
+	return storage.Job{Space: f.space.Name(), ID: id(n), Kind: kind, Created: noon, Due: someday}
 }

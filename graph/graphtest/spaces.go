@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var errRefused = errors.New("refused by the test")
@@ -18,8 +19,8 @@ func testAbsentSpace(f *fixture) {
 	f.requireAbsent(w)
 
 	// None of this writes anything but a tombstone.
-	f.update(func(graph.Tx) error { return nil })
-	f.update(func(tx graph.Tx) error {
+	f.update(func(storage.Tx) error { return nil })
+	f.update(func(tx storage.Tx) error {
 		w.check(f, tx, false)
 		return errors.Join(
 			w.remove(f.ctx, tx), tx.BeginErase(f.ctx),
@@ -30,7 +31,7 @@ func testAbsentSpace(f *fixture) {
 	})
 	f.requireAbsent(w)
 	got(f.space.Tombstones(f.ctx, "", all)).is(f, id(1))
-	f.apply(graph.Tx.DeleteTombstones, id(1))
+	f.apply(storage.Tx.DeleteTombstones, id(1))
 }
 
 func testExistence(f *fixture) {
@@ -48,19 +49,19 @@ func testExistence(f *fixture) {
 
 	f.put(message("a", 0, 1), record("k", 1, "1"), f.job(1, "conformance"))
 	require.Zero(f, f.head().Seq, "only contents, episodes and Touch advance the sequence")
-	f.update(func(tx graph.Tx) error { return tx.Touch(f.ctx) })
+	f.update(func(tx storage.Tx) error { return tx.Touch(f.ctx) })
 	require.EqualValues(f, 1, f.head().Seq)
 	logged(f.space.Changes(f.ctx, 0, all)).is(f)
 }
 
 func testSpaceListing(f *fixture) {
 	prefix := f.space.Name() + "_"
-	var heads []graph.Head
+	var heads []storage.Head
 	for _, suffix := range []string{"", "%", "B", "a", "a/b", "b", "é"} {
 		f := f.in(prefix + suffix)
 		f.put(plain(1))
 		if suffix == "a" {
-			f.update(func(tx graph.Tx) error { return tx.BeginErase(f.ctx) })
+			f.update(func(tx storage.Tx) error { return tx.BeginErase(f.ctx) })
 		}
 		heads = append(heads, f.head())
 	}
@@ -79,24 +80,24 @@ func testSpaceListing(f *fixture) {
 
 func testRollback(f *fixture) {
 	w := f.world("ada", "text", noon)
-	err := f.space.Update(f.ctx, func(tx graph.Tx) error {
+	err := f.space.Update(f.ctx, func(tx storage.Tx) error {
 		require.NoError(f, errors.Join(w.write(f.ctx, tx), tx.PutTombstones(f.ctx, ids(1))))
 		return errRefused
 	})
 	require.ErrorIs(f, err, errRefused)
-	require.NotErrorIs(f, err, graph.ErrUnavailable)
+	require.NotErrorIs(f, err, storage.ErrUnavailable)
 	f.requireAbsent(w)
 	got(f.space.Tombstones(f.ctx, "", all)).is(f)
 
-	f.update(func(tx graph.Tx) error { return w.write(f.ctx, tx) })
+	f.update(func(tx storage.Tx) error { return w.write(f.ctx, tx) })
 	before := f.head()
-	err = f.space.Update(f.ctx, func(tx graph.Tx) error {
+	err = f.space.Update(f.ctx, func(tx storage.Tx) error {
 		require.NoError(f, errors.Join(w.remove(f.ctx, tx), tx.Touch(f.ctx), tx.BeginErase(f.ctx)))
 		return errRefused
 	})
 	require.ErrorIs(f, err, errRefused)
 	require.Panics(f, func() {
-		_ = f.space.Update(f.ctx, func(tx graph.Tx) error {
+		_ = f.space.Update(f.ctx, func(tx storage.Tx) error {
 			require.NoError(f, w.remove(f.ctx, tx))
 			panic("in the transaction")
 		})
@@ -111,8 +112,8 @@ func testIsolation(f *fixture) {
 	f.put(record("other", 1, "1"))
 	w, before := f.world("ada", "text", noon), f.head()
 	outside := f.store.Space(f.space.Name())
-	var inside graph.Head
-	f.update(func(tx graph.Tx) error {
+	var inside storage.Head
+	f.update(func(tx storage.Tx) error {
 		require.NoError(f, w.write(f.ctx, tx))
 		w.check(f, tx, true)
 		head, changes, err := tx.Changes(f.ctx, 0, all)
@@ -127,15 +128,15 @@ func testIsolation(f *fixture) {
 		require.Equal(f, before, head)
 		return err
 	})
-	require.Equal(f, graph.Head{Name: before.Name, Epoch: before.Epoch, Seq: 4}, inside)
+	require.Equal(f, storage.Head{Name: before.Name, Epoch: before.Epoch, Seq: 4}, inside)
 	require.Equal(f, inside, f.head())
 	w.check(f, outside, true)
 
 	// All writes can be repeated.
-	f.update(func(tx graph.Tx) error { return w.write(f.ctx, tx) })
+	f.update(func(tx storage.Tx) error { return w.write(f.ctx, tx) })
 	w.check(f, f.space, true)
 	for range 2 {
-		f.update(func(tx graph.Tx) error {
+		f.update(func(tx storage.Tx) error {
 			err := w.remove(f.ctx, tx)
 			w.check(f, tx, false)
 			return err
@@ -148,13 +149,13 @@ func testCancellation(f *fixture) {
 	f.put(plain(1))
 	ctx, cancel := context.WithCancel(f.ctx)
 	defer cancel()
-	err := f.space.Update(ctx, func(tx graph.Tx) error {
+	err := f.space.Update(ctx, func(tx storage.Tx) error {
 		require.NoError(f, put(ctx, tx, plain(2)))
 		cancel()
 		return put(ctx, tx, plain(3))
 	})
 	require.ErrorIs(f, err, context.Canceled)
-	require.ErrorIs(f, f.space.Update(ctx, func(tx graph.Tx) error { return put(ctx, tx, plain(4)) }), context.Canceled)
+	require.ErrorIs(f, f.space.Update(ctx, func(tx storage.Tx) error { return put(ctx, tx, plain(4)) }), context.Canceled)
 	_, err = f.space.Contents(ctx, ids(1))
 	require.ErrorIs(f, err, context.Canceled)
 
@@ -178,9 +179,9 @@ func testWalls(f *fixture) {
 	emptied.put(plain(3))
 	kept.setLinks(ids(2), link(2, 3, graph.Related))
 	got(emptied.space.Links(f.ctx, ids(3))).is(f)
-	emptied.apply(graph.Tx.DeleteContents, id(3))
+	emptied.apply(storage.Tx.DeleteContents, id(3))
 
-	emptied.update(func(tx graph.Tx) error { return theirs.remove(f.ctx, tx) })
+	emptied.update(func(tx storage.Tx) error { return theirs.remove(f.ctx, tx) })
 	require.NoError(f, purge(f.ctx, purged.space, 2))
 	theirs.check(f, emptied.space, false)
 	purged.requireAbsent(third)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testOddText(f *fixture) {
@@ -54,10 +55,10 @@ func testTimes(f *fixture) {
 // An empty slice comes back as nil, and every list may be empty.
 func testEmptyValues(f *fixture) {
 	empty := []byte{}
-	m := graph.Message{Source: graph.Source{Conversation: "x", Message: "m"}, Ordinal: 1}
-	k := graph.Content{ID: id(1), Kind: graph.Passage}
-	e, s := graph.Episode{Key: id(1), ID: "run", Steps: 1}, graph.Step{Episode: id(1)}
-	r, j := graph.Record{Kind: "k", ID: id(1)}, f.job(1, "conformance")
+	m := storage.Message{Source: graph.Source{Conversation: "x", Message: "m"}, Ordinal: 1}
+	k := storage.Content{ID: id(1), Kind: graph.Passage}
+	e, s := storage.Episode{Key: id(1), ID: "run", Steps: 1}, storage.Step{Episode: id(1)}
+	r, j := storage.Record{Kind: "k", ID: id(1)}, f.job(1, "conformance")
 	m2, k2, e2, s2, r2, j2 := m, k, e, s, r, j
 	m2.Metadata, k2.History, k2.Entry, r2.Data = empty, empty, empty, empty
 	e2.Metadata, e2.Vector, s2.Metadata, s2.Vector = empty, empty, empty, empty
@@ -68,13 +69,13 @@ func testEmptyValues(f *fixture) {
 	ctx, space := f.ctx, f.space
 	got(space.ListMessages(ctx, 0, all)).is(f, m)
 	got(space.Contents(ctx, ids(1))).is(f, k)
-	got(space.Filings(ctx, ids(1))).is(f, graph.Filing{Content: id(1)})
+	got(space.Filings(ctx, ids(1))).is(f, storage.Filing{Content: id(1)})
 	got(space.Episodes(ctx, ids(1))).is(f, e)
-	got(space.Steps(ctx, []graph.StepSpan{{Episode: id(1), To: 1}})).is(f, s)
+	got(space.Steps(ctx, []storage.StepSpan{{Episode: id(1), To: 1}})).is(f, s)
 	got(space.Records(ctx, "k", ids(1))).is(f, r)
 	got(space.Jobs(ctx, ids(1))).is(f, j)
 	// The one exception: here nil would say that the content was deleted.
-	logged(space.Changes(ctx, 0, all)).is(f, graph.Change{Seq: 1, Content: id(1), Entry: empty})
+	logged(space.Changes(ctx, 0, all)).is(f, storage.Change{Seq: 1, Content: id(1), Entry: empty})
 
 	got(space.Messages(ctx, nil)).is(f)
 	got(space.Spans(ctx, nil)).is(f)
@@ -97,7 +98,7 @@ func testEmptyValues(f *fixture) {
 
 func testLongLists(f *fixture) {
 	const stored, asked = 300, 33_000 // more than SQLite binds in one statement
-	var contents []graph.Content
+	var contents []storage.Content
 	for i := range stored {
 		contents = append(contents, plain(i))
 	}
@@ -106,6 +107,6 @@ func testLongLists(f *fixture) {
 	slices.Reverse(wanted)
 	slices.Reverse(contents)
 	got(f.space.Contents(f.ctx, wanted)).is(f, contents...)
-	f.apply(graph.Tx.DeleteContents, upTo(2 * stored)[1:]...)
+	f.apply(storage.Tx.DeleteContents, upTo(2 * stored)[1:]...)
 	got(f.space.Walk(f.ctx, ids(1), 1)).is(f, fan(1, 1, branch(1, 1, 0)))
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func testWalk(f *fixture) {
@@ -16,15 +17,15 @@ func testWalk(f *fixture) {
 	got(f.space.Walk(f.ctx, ids(1, 2), 2)).is(f, fan(1, 3), two)
 	got(f.space.Walk(f.ctx, ids(3), 0)).is(f, fan(3, 1))
 	got(f.space.Filings(f.ctx, ids(3, 9, 2, 3))).is(f,
-		graph.Filing{Content: id(3), Cues: labels(1, 3), Tags: labels(7)},
-		graph.Filing{Content: id(2), Cues: labels(2, 1), Tags: labels(8, 7)})
+		storage.Filing{Content: id(3), Cues: labels(1, 3), Tags: labels(7)},
+		storage.Filing{Content: id(2), Cues: labels(2, 1), Tags: labels(8, 7)})
 }
 
 func testOpen(f *fixture) {
 	// Cue 1 and tag 8 are both in use, but never together.
 	f.put(passage(5, labels(1), labels(7)), passage(1, labels(2), labels(7, 8)), passage(4, labels(1, 2), labels(7)))
 	f.put(passage(3, labels(1), labels(7, 9)), passage(2, labels(2), labels(8)))
-	paths := []graph.Path{path(2, 8), path(1, 8), path(1, 7), path(7, 1), path(1, 6), path(2, 8), path(1, 9)}
+	paths := []storage.Path{path(2, 8), path(1, 8), path(1, 7), path(7, 1), path(1, 6), path(2, 8), path(1, 9)}
 	got(f.space.Open(f.ctx, paths, all)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4, 5), branch(1, 9, 3))
 	got(f.space.Open(f.ctx, paths, 2)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4), branch(1, 9, 3))
 }
@@ -34,7 +35,7 @@ func testSpellings(f *fixture) {
 	upper, lower := []graph.Label{{ID: id(1), Name: "Köln"}}, []graph.Label{{ID: id(1), Name: "köln"}}
 	f.put(passage(1, upper, upper), passage(2, lower, lower))
 	got(f.space.Filings(f.ctx, ids(1, 2))).is(f,
-		graph.Filing{Content: id(1), Cues: upper, Tags: upper}, graph.Filing{Content: id(2), Cues: lower, Tags: lower})
+		storage.Filing{Content: id(1), Cues: upper, Tags: upper}, storage.Filing{Content: id(2), Cues: lower, Tags: lower})
 
 	fans := got(f.space.Walk(f.ctx, ids(1), all)).must(f)
 	require.Len(f, fans, 1)
@@ -44,26 +45,26 @@ func testSpellings(f *fixture) {
 }
 
 func testOrphans(f *fixture) {
-	walk := func() result[graph.Fan] { return got(f.space.Walk(f.ctx, ids(1, 2, 3), all)) }
+	walk := func() result[storage.Fan] { return got(f.space.Walk(f.ctx, ids(1, 2, 3), all)) }
 	f.put(passage(1, labels(1, 2), labels(7, 8)), passage(2, labels(1), labels(7)))
 	f.put(passage(1, labels(1, 3), labels(7)))
 	walk().is(f, fan(1, 2, branch(1, 7, 1, 2)), fan(3, 1, branch(3, 7, 1)))
-	got(f.space.Open(f.ctx, []graph.Path{path(1, 8), path(2, 7)}, all)).is(f)
+	got(f.space.Open(f.ctx, []storage.Path{path(1, 8), path(2, 7)}, all)).is(f)
 
 	// In one call, a cue loses its only content and gains another.
 	f.put(passage(1, labels(1), labels(7)), passage(2, labels(3), labels(8)))
 	walk().is(f, fan(1, 1, branch(1, 7, 1)), fan(3, 1, branch(3, 8, 2)))
 
-	f.apply(graph.Tx.DeleteContents, id(2))
+	f.apply(storage.Tx.DeleteContents, id(2))
 	walk().is(f, fan(1, 1, branch(1, 7, 1)))
-	f.apply(graph.Tx.DeleteContents, id(1))
+	f.apply(storage.Tx.DeleteContents, id(1))
 	walk().is(f)
 	got(f.space.Filings(f.ctx, ids(1, 2))).is(f)
 
 	// Nothing is left of the old labels, not even their names.
 	cue, tag := graph.Label{ID: id(2), Name: "new cue"}, graph.Label{ID: id(8), Name: "new tag"}
 	f.put(passage(3, []graph.Label{cue}, []graph.Label{tag}))
-	walk().is(f, graph.Fan{Cue: cue, Count: 1, Branches: []graph.Branch{{Cue: cue.ID, Tag: tag, Contents: ids(3)}}})
+	walk().is(f, storage.Fan{Cue: cue, Count: 1, Branches: []storage.Branch{{Cue: cue.ID, Tag: tag, Contents: ids(3)}}})
 }
 
 func testLinks(f *fixture) {
@@ -88,7 +89,7 @@ func testLinks(f *fixture) {
 	f.setLinks(ids(1))
 	links(1).is(f, related)
 
-	f.apply(graph.Tx.DeleteContents, id(3))
+	f.apply(storage.Tx.DeleteContents, id(3))
 	f.setLinks(ids(4), link(4, 3, graph.Related))
 	f.put(plain(3))
 	links(1, 2, 3, 4).is(f, related)

@@ -9,19 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // world is one of everything that a space can hold, tombstones excepted. All
 // worlds have the same IDs, and differ in the text and time that fill them.
 type world struct {
-	message     graph.Message
-	fact, event graph.Content
-	embedding   graph.Embedding
+	message     storage.Message
+	fact, event storage.Content
+	embedding   storage.Embedding
 	link        graph.Link
-	episode     graph.Episode
-	step        graph.Step
-	record      graph.Record
-	job         graph.Job
+	episode     storage.Episode
+	step        storage.Step
+	record      storage.Record
+	job         storage.Job
 }
 
 // world fills fields that are keys with name, which is short, and the rest with text.
@@ -29,26 +30,26 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 	object, err := json.Marshal(map[string]string{"text": text})
 	require.NoError(f, err)
 	w := &world{
-		message: graph.Message{
+		message: storage.Message{
 			Source: graph.Source{Conversation: name, Message: name}, Role: graph.RoleTool, Speaker: name, Text: text,
 			SaidAt: at, StoredAt: at, Metadata: object, Ordinal: 1,
 		},
 		link: graph.Link{From: id(1), To: id(2), Kind: graph.Related, Relation: name},
-		episode: graph.Episode{
+		episode: storage.Episode{
 			Key: id(1), ID: name, Task: text, Reward: new(0.5), Time: at, StoredAt: at, Metadata: object,
 			Steps: 1, Revision: id(7), Embedded: 1, Model: name, Vector: []byte(text),
 		},
-		step: graph.Step{
+		step: storage.Step{
 			Episode: id(1), State: text, Action: text, Observation: text, Time: at, Metadata: object, Vector: []byte(text),
 		},
-		record: graph.Record{Kind: "alias", ID: id(1), Data: object},
-		job: graph.Job{
+		record: storage.Record{Kind: "alias", ID: id(1), Data: object},
+		job: storage.Job{
 			Space: f.space.Name(), ID: id(1), Kind: "conformance", Messages: ids(2, 1), Tokens: 9,
 			Created: at, Due: at, Fence: name, Attempts: 2, Error: text, Parked: true,
 		},
 	}
 	named := []graph.Label{{ID: id(1), Name: name}}
-	w.fact = graph.Content{
+	w.fact = storage.Content{
 		ID: id(1), Kind: graph.Fact, Text: text, Context: text, Role: graph.RoleTool, Speaker: name, SaidAt: at,
 		Happened: graph.Interval{From: "2023-06-01", To: "2023-08-31"}, Cues: named, Tags: named,
 		Sources: []graph.Source{w.message.Source}, Generation: 3,
@@ -57,11 +58,11 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 	}
 	w.event = passage(2, named, named)
 	w.event.Kind, w.event.Influences = graph.Event, []graph.ID{w.message.Key()}
-	w.embedding = graph.Embedding{Content: id(1), Of: id(6), Model: name, Vector: []byte(text)}
+	w.embedding = storage.Embedding{Content: id(1), Of: id(6), Model: name, Vector: []byte(text)}
 	return w
 }
 
-func (w *world) write(ctx context.Context, tx graph.Tx) error {
+func (w *world) write(ctx context.Context, tx storage.Tx) error {
 	if err := put(ctx, tx, w.message, w.fact, w.event, w.embedding, w.episode, w.step, w.record, w.job); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (w *world) write(ctx context.Context, tx graph.Tx) error {
 }
 
 // remove deletes the world item by item.
-func (w *world) remove(ctx context.Context, tx graph.Tx) error {
+func (w *world) remove(ctx context.Context, tx storage.Tx) error {
 	return errors.Join(
 		tx.SetLinks(ctx, ids(1), nil),
 		tx.DeleteContents(ctx, ids(1, 2)),
@@ -83,7 +84,7 @@ func (w *world) remove(ctx context.Context, tx graph.Tx) error {
 func (f *fixture) build(name, text string, at time.Time) *world {
 	f.Helper()
 	w := f.world(name, text, at)
-	f.update(func(tx graph.Tx) error { return w.write(f.ctx, tx) })
+	f.update(func(tx storage.Tx) error { return w.write(f.ctx, tx) })
 	return w
 }
 
@@ -97,34 +98,34 @@ func expect[T any](f *fixture, there bool, r result[T], want ...T) {
 }
 
 // check asks every reading method, the change logs excepted, whether the world is there.
-func (w *world) check(f *fixture, r graph.Reader, there bool) {
+func (w *world) check(f *fixture, r storage.Reader, there bool) {
 	f.Helper()
 	ctx, name, keys := f.ctx, w.message.Conversation, []graph.ID{w.message.Key()}
-	conversation := graph.Conversation{ID: name, Messages: 1, Next: 1}
+	conversation := storage.Conversation{ID: name, Messages: 1, Next: 1}
 	expect(f, there, got(r.Messages(ctx, keys)), w.message)
-	expect(f, there, got(r.Spans(ctx, []graph.Span{{Conversation: name, To: 9}})), w.message)
+	expect(f, there, got(r.Spans(ctx, []storage.Span{{Conversation: name, To: 9}})), w.message)
 	expect(f, there, got(r.ListMessages(ctx, 0, all)), w.message)
 	expect(f, there, got(r.Conversations(ctx, []string{name})), conversation)
 	expect(f, there, got(r.ListConversations(ctx, "", all)), conversation)
 
 	expect(f, there, got(r.Contents(ctx, ids(1, 2))), w.fact, w.event)
-	expect(f, there, got(r.ListContents(ctx, graph.ContentQuery{Limit: all})), w.fact, w.event)
-	expect(f, there, got(r.ListContents(ctx, graph.ContentQuery{Kind: graph.Event, Limit: all})), w.event)
-	expect(f, there, got(r.ListContents(ctx, graph.ContentQuery{Subject: id(1), Limit: all})), w.fact)
+	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Limit: all})), w.fact, w.event)
+	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Kind: graph.Event, Limit: all})), w.event)
+	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Subject: id(1), Limit: all})), w.fact)
 	expect(f, there, got(r.Slots(ctx, ids(5))), w.fact)
 	expect(f, there, got(r.Dependents(ctx, keys)), w.fact, w.event)
 	expect(f, there, got(r.Unembedded(ctx, w.embedding.Model, all)), w.event)
 	expect(f, there, got(r.Embeddings(ctx, ids(1, 2))), w.embedding)
 
-	both := graph.Branch{Cue: id(1), Tag: w.fact.Tags[0], Contents: ids(1, 2)}
-	expect(f, there, got(r.Walk(ctx, ids(1), all)), graph.Fan{Cue: w.fact.Cues[0], Count: 2, Branches: []graph.Branch{both}})
-	expect(f, there, got(r.Open(ctx, []graph.Path{path(1, 1)}, all)), both)
-	expect(f, there, got(r.Filings(ctx, ids(1))), graph.Filing{Content: id(1), Cues: w.fact.Cues, Tags: w.fact.Tags})
+	both := storage.Branch{Cue: id(1), Tag: w.fact.Tags[0], Contents: ids(1, 2)}
+	expect(f, there, got(r.Walk(ctx, ids(1), all)), storage.Fan{Cue: w.fact.Cues[0], Count: 2, Branches: []storage.Branch{both}})
+	expect(f, there, got(r.Open(ctx, []storage.Path{path(1, 1)}, all)), both)
+	expect(f, there, got(r.Filings(ctx, ids(1))), storage.Filing{Content: id(1), Cues: w.fact.Cues, Tags: w.fact.Tags})
 	expect(f, there, got(r.Links(ctx, ids(2))), w.link)
 
 	expect(f, there, got(r.Episodes(ctx, ids(1))), w.episode)
 	expect(f, there, got(r.ListEpisodes(ctx, "", all)), w.episode)
-	expect(f, there, got(r.Steps(ctx, []graph.StepSpan{{Episode: id(1), To: 9}})), w.step)
+	expect(f, there, got(r.Steps(ctx, []storage.StepSpan{{Episode: id(1), To: 9}})), w.step)
 	expect(f, there, got(r.Records(ctx, w.record.Kind, ids(1))), w.record)
 	expect(f, there, got(r.ListRecords(ctx, w.record.Kind, "", all)), w.record)
 	expect(f, there, got(r.Jobs(ctx, ids(1))), w.job)
@@ -139,5 +140,5 @@ func (f *fixture) requireAbsent(w *world) {
 	logged(f.space.EpisodeChanges(f.ctx, 0, all)).is(f)
 	got(f.store.JobStats(f.ctx, name)).is(f)
 	got(f.store.Spaces(f.ctx, name, "", all)).is(f)
-	require.Equal(f, graph.Head{Name: name}, f.head())
+	require.Equal(f, storage.Head{Name: name}, f.head())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const batch = 500 // messages in a transaction
@@ -21,7 +22,7 @@ const batch = 500 // messages in a transaction
 type chat struct {
 	cues, tags *rand.Zipf
 	tag        string
-	contents   []graph.Content // the first batch, to read back
+	contents   []storage.Content // the first batch, to read back
 	sent       int
 }
 
@@ -30,7 +31,7 @@ func newChat() *chat {
 	return &chat{cues: rand.NewZipf(random, 1.1, 8, 50_000), tags: rand.NewZipf(random, 1.1, 4, 20_000)}
 }
 
-func (c *chat) next() (graph.Message, graph.Content) {
+func (c *chat) next() (storage.Message, storage.Content) {
 	if c.sent%6 == 0 {
 		c.tag = fmt.Sprint("tag ", c.tags.Uint64())
 	}
@@ -41,7 +42,7 @@ func (c *chat) next() (graph.Message, graph.Content) {
 		}
 	}
 	now := time.Now()
-	m := graph.Message{
+	m := storage.Message{
 		Source: graph.Source{Conversation: fmt.Sprint("chat-", c.sent/40), Message: fmt.Sprint(c.sent)},
 		Role:   graph.RoleUser, Speaker: cues[0], Text: strings.Repeat(strings.Join(cues, " and ")+". ", 2),
 		SaidAt: now, StoredAt: now, Position: c.sent % 40, Ordinal: int64(c.sent + 1),
@@ -56,13 +57,13 @@ func (c *chat) next() (graph.Message, graph.Content) {
 }
 
 // store adds n messages in one transaction, with the reads that an import makes first.
-func (c *chat) store(t testing.TB, space graph.Space, n int) {
-	messages, contents, keys := make([]graph.Message, n), make([]graph.Content, n), make([]graph.ID, n)
+func (c *chat) store(t testing.TB, space storage.Space, n int) {
+	messages, contents, keys := make([]storage.Message, n), make([]storage.Content, n), make([]graph.ID, n)
 	for i := range n {
 		messages[i], contents[i] = c.next()
 		keys[i] = messages[i].Key()
 	}
-	update(t, space, func(ctx context.Context, tx graph.Tx) error {
+	update(t, space, func(ctx context.Context, tx storage.Tx) error {
 		if _, err := tx.Tombstoned(ctx, keys); err != nil {
 			return err
 		}
@@ -76,10 +77,10 @@ func (c *chat) store(t testing.TB, space graph.Space, n int) {
 	})
 }
 
-func purge(t testing.TB, space graph.Space) {
+func purge(t testing.TB, space storage.Space) {
 	ctx := context.Background() // a test's own is over when it cleans up
 	for done := false; !done; {
-		require.NoError(t, space.Update(ctx, func(tx graph.Tx) (err error) {
+		require.NoError(t, space.Update(ctx, func(tx storage.Tx) (err error) {
 			done, err = tx.Purge(ctx, 5000)
 			return err
 		}))
@@ -117,12 +118,12 @@ func BenchmarkCalls(b *testing.B) {
 	require.NoError(b, err)
 
 	var turn int
-	some := func(n int) (ids, cues []graph.ID, paths []graph.Path) {
+	some := func(n int) (ids, cues []graph.ID, paths []storage.Path) {
 		for range n {
 			turn++
 			content := c.contents[turn*7%batch]
 			cue := content.Cues[turn%6].ID
-			ids, cues, paths = append(ids, content.ID), append(cues, cue), append(paths, graph.Path{Cue: cue, Tag: content.Tags[0].ID})
+			ids, cues, paths = append(ids, content.ID), append(cues, cue), append(paths, storage.Path{Cue: cue, Tag: content.Tags[0].ID})
 		}
 		return ids, cues, paths
 	}

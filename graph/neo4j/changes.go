@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // changeKind is what takes a number of the change sequence.
@@ -69,7 +70,7 @@ func (t *tx) undelete(ctx context.Context, kind changeKind, ids []graph.ID) erro
 
 // page is a head and the changes up to it.
 type page struct {
-	head    graph.Head
+	head    storage.Head
 	changes []row
 	whole   bool // no commit was seen in part
 }
@@ -115,38 +116,38 @@ func (s *space) changes(ctx context.Context, kind changeKind, after int64, limit
 	return p, err
 }
 
-func decodeChange(r row) graph.Change {
-	c := graph.Change{Seq: r.int64("seq"), Content: rowID(r), Entry: r.bytes("entry"), Model: r.str("model"), Vector: r.bytes("vector")}
+func decodeChange(r row) storage.Change {
+	c := storage.Change{Seq: r.int64("seq"), Content: rowID(r), Entry: r.bytes("entry"), Model: r.str("model"), Vector: r.bytes("vector")}
 	if c.Entry == nil && !r.bool("deleted") {
 		c.Entry = []byte{}
 	}
 	return c
 }
 
-func decodeEpisodeChange(r row) graph.EpisodeChange {
-	c := graph.EpisodeChange{Seq: r.int64("seq"), Key: rowID(r)}
+func decodeEpisodeChange(r row) storage.EpisodeChange {
+	c := storage.EpisodeChange{Seq: r.int64("seq"), Key: rowID(r)}
 	if !r.bool("deleted") {
 		c.Episode = new(decodeEpisode(r))
 	}
 	return c
 }
 
-func (s *space) Changes(ctx context.Context, after int64, limit int) (graph.Head, []graph.Change, error) {
+func (s *space) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
 	p, err := s.changes(ctx, contentChange, after, limit)
 	return p.head, each(p.changes, decodeChange), err
 }
 
-func (t *tx) Changes(ctx context.Context, after int64, limit int) (graph.Head, []graph.Change, error) {
+func (t *tx) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
 	p, err := t.changes(ctx, contentChange, after, limit)
 	return p.head, each(p.changes, decodeChange), err
 }
 
-func (s *space) EpisodeChanges(ctx context.Context, after int64, limit int) (graph.Head, []graph.EpisodeChange, error) {
+func (s *space) EpisodeChanges(ctx context.Context, after int64, limit int) (storage.Head, []storage.EpisodeChange, error) {
 	p, err := s.changes(ctx, episodeChange, after, limit)
 	return p.head, each(p.changes, decodeEpisodeChange), err
 }
 
-func (t *tx) EpisodeChanges(ctx context.Context, after int64, limit int) (graph.Head, []graph.EpisodeChange, error) {
+func (t *tx) EpisodeChanges(ctx context.Context, after int64, limit int) (storage.Head, []storage.EpisodeChange, error) {
 	p, err := t.changes(ctx, episodeChange, after, limit)
 	return p.head, each(p.changes, decodeEpisodeChange), err
 }

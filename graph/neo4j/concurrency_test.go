@@ -11,6 +11,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -23,7 +24,7 @@ func TestWritersTakeTurnsAcrossPurges(t *testing.T) {
 		space := storetest.Open(t, storetest.Neo4jURL(t)).Space(name)
 		for turn := range 2 {
 			group.Go(func() error {
-				return space.Update(ctx, func(tx graph.Tx) error {
+				return space.Update(ctx, func(tx storage.Tx) error {
 					select {
 					case inside <- struct{}{}:
 						defer func() { <-inside }()
@@ -56,8 +57,8 @@ func TestWritersTakeTurnsAcrossPurges(t *testing.T) {
 func TestAWaitingWriterCanGiveUp(t *testing.T) {
 	space, _ := newSpace(t)
 	other := storetest.Open(t, storetest.Neo4jURL(t)).Space(space.Name())
-	update(t, space, func(ctx context.Context, _ graph.Tx) error {
-		for _, waiter := range []graph.Space{space, other} {
+	update(t, space, func(ctx context.Context, _ storage.Tx) error {
+		for _, waiter := range []storage.Space{space, other} {
 			ctx, cancel := context.WithCancel(ctx)
 			time.AfterFunc(100*time.Millisecond, cancel)
 			assert.ErrorIs(t, touch(ctx, waiter), context.Canceled)
@@ -70,7 +71,7 @@ func TestAWaitingWriterCanGiveUp(t *testing.T) {
 func TestCloseEndsCallsUnderWay(t *testing.T) {
 	space, _ := newSpace(t)
 	store := storetest.Open(t, storetest.Neo4jURL(t))
-	update(t, space, func(ctx context.Context, _ graph.Tx) error {
+	update(t, space, func(ctx context.Context, _ storage.Tx) error {
 		var closer errgroup.Group
 		closer.Go(func() error { time.Sleep(100 * time.Millisecond); return store.Close() })
 		assert.ErrorContains(t, touch(ctx, store.Space(space.Name())), "the store is closed")

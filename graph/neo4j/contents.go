@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
-func decodeContent(r row) graph.Content {
+func decodeContent(r row) storage.Content {
 	filing := decodeFiling(r)
-	return graph.Content{
+	return storage.Content{
 		ID: rowID(r), Kind: graph.Kind(r.str("kind")), Text: r.str("text"), Context: r.str("context"),
 		Role: r.str("role"), Speaker: r.str("speaker"), SaidAt: r.time("said_at"),
 		Happened: graph.Interval{From: r.str("happened_from"), To: r.str("happened_to")},
@@ -27,7 +28,7 @@ func decodeContent(r row) graph.Content {
 }
 
 // encodeContent names every property, so that a null clears what a replaced content had.
-func encodeContent(c graph.Content) params {
+func encodeContent(c storage.Content) params {
 	id := func(l graph.Label) string { return string(l.ID) }
 	name := func(l graph.Label) string { return l.Name }
 	return params{
@@ -46,12 +47,12 @@ func encodeContent(c graph.Content) params {
 	}
 }
 
-func (r reader) Contents(ctx context.Context, ids []graph.ID) ([]graph.Content, error) {
+func (r reader) Contents(ctx context.Context, ids []graph.ID) ([]storage.Content, error) {
 	rows, err := r.get(ctx, "contents_get", ids, params{})
 	return each(rows, decodeContent), err
 }
 
-func (r reader) ListContents(ctx context.Context, q graph.ContentQuery) ([]graph.Content, error) {
+func (r reader) ListContents(ctx context.Context, q storage.ContentQuery) ([]storage.Content, error) {
 	query := "contents_list"
 	switch {
 	case q.Subject != "":
@@ -63,12 +64,12 @@ func (r reader) ListContents(ctx context.Context, q graph.ContentQuery) ([]graph
 	return each(rows, decodeContent), err
 }
 
-func (r reader) Slots(ctx context.Context, slots []graph.ID) ([]graph.Content, error) {
+func (r reader) Slots(ctx context.Context, slots []graph.ID) ([]storage.Content, error) {
 	rows, err := r.about(ctx, "contents_slots", slots, params{})
 	return each(sortedByID(rows), decodeContent), err
 }
 
-func (r reader) Dependents(ctx context.Context, keys []graph.ID) ([]graph.Content, error) {
+func (r reader) Dependents(ctx context.Context, keys []graph.ID) ([]storage.Content, error) {
 	rows, err := r.about(ctx, "contents_dependents", keys, params{})
 	return each(sortedByID(rows), decodeContent), err
 }
@@ -81,24 +82,24 @@ func sortedByID(rows []row) []row {
 // modelKey is never empty, which is the key of a content with no vector.
 func modelKey(model string) graph.ID { return graph.NewID("model", model) }
 
-func (r reader) Unembedded(ctx context.Context, model string, limit int) ([]graph.Content, error) {
+func (r reader) Unembedded(ctx context.Context, model string, limit int) ([]storage.Content, error) {
 	rows, err := r.ask(ctx, "contents_unembedded", params{"model_id": modelKey(model), "limit": limit})
 	return each(rows, decodeContent), err
 }
 
-func (r reader) Embeddings(ctx context.Context, ids []graph.ID) ([]graph.Embedding, error) {
+func (r reader) Embeddings(ctx context.Context, ids []graph.ID) ([]storage.Embedding, error) {
 	rows, err := r.get(ctx, "embeddings_get", ids, params{})
-	return each(rows, func(r row) graph.Embedding {
-		return graph.Embedding{Content: rowID(r), Of: r.id("vector_of"), Model: r.str("model"), Vector: r.bytes("vector")}
+	return each(rows, func(r row) storage.Embedding {
+		return storage.Embedding{Content: rowID(r), Of: r.id("vector_of"), Model: r.str("model"), Vector: r.bytes("vector")}
 	}), err
 }
 
-func (t *tx) PutContents(ctx context.Context, contents []graph.Content) error {
+func (t *tx) PutContents(ctx context.Context, contents []storage.Content) error {
 	if len(contents) == 0 {
 		return nil
 	}
 	t.create()
-	ids := each(contents, func(c graph.Content) graph.ID { return c.ID })
+	ids := each(contents, func(c storage.Content) graph.ID { return c.ID })
 	old, err := t.about(ctx, "contents_unfile", ids, params{})
 	if err != nil {
 		return err
@@ -112,7 +113,7 @@ func (t *tx) PutContents(ctx context.Context, contents []graph.Content) error {
 			return err
 		}
 	}
-	encoded := each(contents, func(c graph.Content) any {
+	encoded := each(contents, func(c storage.Content) any {
 		p := encodeContent(c)
 		p["space"], p["seq"] = t.name, t.number(contentChange, c.ID)
 		if was, replaced := vectorOf[c.ID]; !replaced || was != c.VectorOf {
@@ -126,8 +127,8 @@ func (t *tx) PutContents(ctx context.Context, contents []graph.Content) error {
 	if err := t.do(ctx, "contents_put", params{"contents": encoded}); err != nil {
 		return err
 	}
-	return t.refile(ctx, each(old, decodeFiling), each(contents, func(c graph.Content) graph.Filing {
-		return graph.Filing{Content: c.ID, Cues: c.Cues, Tags: c.Tags}
+	return t.refile(ctx, each(old, decodeFiling), each(contents, func(c storage.Content) storage.Filing {
+		return storage.Filing{Content: c.ID, Cues: c.Cues, Tags: c.Tags}
 	}))
 }
 
@@ -146,11 +147,11 @@ func (t *tx) DeleteContents(ctx context.Context, ids []graph.ID) error {
 	return t.refile(ctx, each(old, decodeFiling), nil)
 }
 
-func (t *tx) PutEmbeddings(ctx context.Context, embeddings []graph.Embedding) error {
+func (t *tx) PutEmbeddings(ctx context.Context, embeddings []storage.Embedding) error {
 	if len(embeddings) == 0 {
 		return nil
 	}
-	rows, err := t.ask(ctx, "embeddings_put", params{"seq": t.head.Seq, "embeddings": each(embeddings, func(e graph.Embedding) any {
+	rows, err := t.ask(ctx, "embeddings_put", params{"seq": t.head.Seq, "embeddings": each(embeddings, func(e storage.Embedding) any {
 		return params{"id": e.Content, "of": e.Of, "model": e.Model, "model_id": modelKey(e.Model), "vector": optionalList(e.Vector)}
 	})})
 	for _, r := range rows {

@@ -10,7 +10,7 @@ import (
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -69,10 +69,10 @@ func (db *database) explain(ctx context.Context, op string, err error) error {
 	case c == "Neo.ClientError.Statement.SyntaxError":
 		return fmt.Errorf("%s: Recollect needs Neo4j 5.26 or later: %s", prefix, describe(err))
 	case errors.Is(err, errBusy) || errors.Is(err, errTorn) || c != "" && transient(err):
-		return fmt.Errorf("%s: %w: %s", prefix, graph.ErrUnavailable, describe(err))
+		return fmt.Errorf("%s: %w: %s", prefix, storage.ErrUnavailable, describe(err))
 	case errors.Is(err, errSilent) || transient(err):
 		return fmt.Errorf("%s: %w: %s (check that Neo4j runs there, on its Bolt port, and that the URL has +s only if it uses TLS)",
-			prefix, graph.ErrUnavailable, describe(err))
+			prefix, storage.ErrUnavailable, describe(err))
 	}
 	return fmt.Errorf("%s: %s", prefix, describe(err))
 }

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
-func decodeFiling(r row) graph.Filing {
+func decodeFiling(r row) storage.Filing {
 	label := func(id, name string) graph.Label { return graph.Label{ID: graph.ID(id), Name: name} }
-	return graph.Filing{
+	return storage.Filing{
 		Content: rowID(r),
 		Cues:    zip(r.strs("cue_ids"), r.strs("cues"), label),
 		Tags:    zip(r.strs("tag_ids"), r.strs("tags"), label),
@@ -20,12 +21,12 @@ func decodeFiling(r row) graph.Filing {
 // refile brings cues, tags and the paths between them up to date. The contents
 // of before have been cut loose from their labels; those of after exist and
 // are to be joined to theirs.
-func (t *tx) refile(ctx context.Context, before, after []graph.Filing) error {
+func (t *tx) refile(ctx context.Context, before, after []storage.Filing) error {
 	// A content is filed under pairs, of which it has none without both cues and tags.
-	unpaired := func(f graph.Filing) bool { return len(f.Cues) == 0 || len(f.Tags) == 0 }
+	unpaired := func(f storage.Filing) bool { return len(f.Cues) == 0 || len(f.Tags) == 0 }
 	before, after = slices.DeleteFunc(before, unpaired), slices.DeleteFunc(after, unpaired)
-	cues := func(f graph.Filing) []graph.Label { return f.Cues }
-	tags := func(f graph.Filing) []graph.Label { return f.Tags }
+	cues := func(f storage.Filing) []graph.Label { return f.Cues }
+	tags := func(f storage.Filing) []graph.Label { return f.Tags }
 	if err := t.label(ctx, "cues_file", filed(after, cues)); err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (t *tx) label(ctx context.Context, query string, labels []params) error {
 }
 
 // filed groups contents by label, so that each label is looked up once.
-func filed(filings []graph.Filing, labelsOf func(graph.Filing) []graph.Label) []params {
+func filed(filings []storage.Filing, labelsOf func(storage.Filing) []graph.Label) []params {
 	var labels []graph.Label
 	contents := map[graph.ID][]string{}
 	for _, f := range filings {
@@ -66,7 +67,7 @@ func filed(filings []graph.Filing, labelsOf func(graph.Filing) []graph.Label) []
 }
 
 // dropped lists the labels with the spellings that before has and after lacks.
-func dropped(before, after []graph.Filing, labelsOf func(graph.Filing) []graph.Label) []params {
+func dropped(before, after []storage.Filing, labelsOf func(storage.Filing) []graph.Label) []params {
 	seen := map[graph.Label]bool{}
 	for _, f := range after {
 		for _, l := range labelsOf(f) {
@@ -88,18 +89,18 @@ func dropped(before, after []graph.Filing, labelsOf func(graph.Filing) []graph.L
 // countPaths keeps on each path the number of contents filed under it, and so
 // knows when it is empty. Paths are found through an index: a MERGE would walk
 // the relationships of the cue or the tag, and both may have thousands.
-func (t *tx) countPaths(ctx context.Context, before, after []graph.Filing) error {
-	change := map[graph.Path]int{}
-	for by, filings := range map[int][]graph.Filing{-1: before, +1: after} {
+func (t *tx) countPaths(ctx context.Context, before, after []storage.Filing) error {
+	change := map[storage.Path]int{}
+	for by, filings := range map[int][]storage.Filing{-1: before, +1: after} {
 		for _, f := range filings {
 			for _, cue := range f.Cues {
 				for _, tag := range f.Tags {
-					change[graph.Path{Cue: cue.ID, Tag: tag.ID}] += by
+					change[storage.Path{Cue: cue.ID, Tag: tag.ID}] += by
 				}
 			}
 		}
 	}
-	paths := make(map[string]graph.Path, len(change))
+	paths := make(map[string]storage.Path, len(change))
 	for path, by := range change {
 		if by != 0 {
 			paths[t.key+string(graph.NewID(string(path.Cue), string(path.Tag)))] = path

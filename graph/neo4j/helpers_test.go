@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -47,30 +48,30 @@ func (b browser) column(query string, params map[string]any) []any {
 	return values
 }
 
-func newSpace(t testing.TB) (graph.Space, browser) {
+func newSpace(t testing.TB) (storage.Space, browser) {
 	t.Helper()
 	url := storetest.Neo4jURL(t)
 	return storetest.Open(t, url).Space(storetest.SpaceName(t)), browse(t, url)
 }
 
-func update(t testing.TB, space graph.Space, fn func(context.Context, graph.Tx) error) {
+func update(t testing.TB, space storage.Space, fn func(context.Context, storage.Tx) error) {
 	t.Helper()
-	require.NoError(t, space.Update(t.Context(), func(tx graph.Tx) error { return fn(t.Context(), tx) }))
+	require.NoError(t, space.Update(t.Context(), func(tx storage.Tx) error { return fn(t.Context(), tx) }))
 }
 
 func label(name string) graph.Label {
 	return graph.Label{ID: graph.NewID(strings.ToLower(name)), Name: name}
 }
 
-func message(conversation string, position int, text string) graph.Message {
-	return graph.Message{
+func message(conversation string, position int, text string) storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: conversation, Message: text},
 		Role:   graph.RoleUser, Text: text, Position: position, Ordinal: int64(position + 1),
 	}
 }
 
-func passage(m graph.Message, tag string, cues ...string) graph.Content {
-	c := graph.Content{
+func passage(m storage.Message, tag string, cues ...string) storage.Content {
+	c := storage.Content{
 		ID: graph.NewID("passage", m.Conversation, m.Message), Kind: graph.Passage, Text: m.Text,
 		Tags: []graph.Label{label(tag)}, Sources: []graph.Source{m.Source}, Entry: []byte(m.Text),
 	}

@@ -6,17 +6,18 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
-func decodeJob(r row) graph.Job {
-	return graph.Job{
-		Space: r.str("space"), ID: rowID(r), Kind: graph.JobKind(r.str("kind")),
+func decodeJob(r row) storage.Job {
+	return storage.Job{
+		Space: r.str("space"), ID: rowID(r), Kind: storage.JobKind(r.str("kind")),
 		Messages: r.ids("messages"), Tokens: r.int("tokens"), Created: r.time("created"), Due: r.time("due"),
 		Fence: r.str("fence"), Attempts: r.int("attempts"), Error: r.str("error"), Parked: r.bool("parked"),
 	}
 }
 
-func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error) {
+func (s *store) Jobs(ctx context.Context, q storage.JobQuery) ([]storage.Job, error) {
 	query, due := "queue", int64(math.MaxInt64)
 	if q.Space != "" {
 		query += "_space"
@@ -33,30 +34,30 @@ func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error)
 	return each(rows, decodeJob), err
 }
 
-func (s *store) JobStats(ctx context.Context, space string) ([]graph.JobStat, error) {
+func (s *store) JobStats(ctx context.Context, space string) ([]storage.JobStat, error) {
 	if space != "" {
 		space = spaceKey(space)
 	}
 	rows, err := s.db.run(ctx, "queue_stats", params{"space": space})
-	return each(rows, func(r row) graph.JobStat {
-		return graph.JobStat{
-			Kind: graph.JobKind(r.str("kind")), Parked: r.bool("parked"),
+	return each(rows, func(r row) storage.JobStat {
+		return storage.JobStat{
+			Kind: storage.JobKind(r.str("kind")), Parked: r.bool("parked"),
 			Jobs: r.int("jobs"), Tokens: r.int("tokens"), Oldest: time.UnixMicro(r.int64("oldest")).UTC(),
 		}
 	}), err
 }
 
-func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]graph.Job, error) {
+func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]storage.Job, error) {
 	rows, err := r.get(ctx, "jobs_get", ids, params{})
 	return each(rows, decodeJob), err
 }
 
-func (t *tx) PutJobs(ctx context.Context, jobs []graph.Job) error {
+func (t *tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
 	t.create()
-	return t.do(ctx, "jobs_put", params{"jobs": each(jobs, func(j graph.Job) any {
+	return t.do(ctx, "jobs_put", params{"jobs": each(jobs, func(j storage.Job) any {
 		return params{
 			"space": t.name, "id": j.ID, "kind": j.Kind, "messages": optionalList(j.Messages), "tokens": j.Tokens,
 			"created": encodeTime(j.Created), "rc_created": j.Created.UnixMicro(),

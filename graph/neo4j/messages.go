@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // conversationKey keeps the caller's id, which may be long or telling, out of indexes.
 func conversationKey(id string) graph.ID { return graph.NewID("conversation", id) }
 
-func decodeMessage(r row) graph.Message {
-	return graph.Message{
+func decodeMessage(r row) storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: r.str("conversation"), Message: r.str("message")},
 		Role:   r.str("role"), Speaker: r.str("speaker"), Text: r.str("text"),
 		SaidAt: r.time("said_at"), StoredAt: r.time("stored_at"), Metadata: r.json("metadata"),
@@ -21,40 +22,40 @@ func decodeMessage(r row) graph.Message {
 }
 
 // encodeSaid returns the properties that replacing a message changes.
-func encodeSaid(m graph.Message) params {
+func encodeSaid(m storage.Message) params {
 	return params{
 		"role": optional(m.Role), "speaker": optional(m.Speaker), "text": m.Text,
 		"said_at": encodeTime(m.SaidAt), "stored_at": encodeTime(m.StoredAt), "metadata": encodeJSON(m.Metadata),
 	}
 }
 
-func decodeConversation(r row) graph.Conversation {
-	return graph.Conversation{ID: r.str("name"), Messages: r.int("messages"), Next: r.int("next")}
+func decodeConversation(r row) storage.Conversation {
+	return storage.Conversation{ID: r.str("name"), Messages: r.int("messages"), Next: r.int("next")}
 }
 
-func (r reader) Messages(ctx context.Context, keys []graph.ID) ([]graph.Message, error) {
+func (r reader) Messages(ctx context.Context, keys []graph.ID) ([]storage.Message, error) {
 	rows, err := r.get(ctx, "messages_get", keys, params{})
 	return each(rows, decodeMessage), err
 }
 
-func (r reader) Spans(ctx context.Context, spans []graph.Span) ([]graph.Message, error) {
-	rows, err := r.spans(ctx, "messages_spans", each(spans, func(s graph.Span) run {
+func (r reader) Spans(ctx context.Context, spans []storage.Span) ([]storage.Message, error) {
+	rows, err := r.spans(ctx, "messages_spans", each(spans, func(s storage.Span) run {
 		return run{conversationKey(s.Conversation), s.From, s.To}
 	}))
 	return each(rows, decodeMessage), err
 }
 
-func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]graph.Message, error) {
+func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]storage.Message, error) {
 	rows, err := r.ask(ctx, "messages_list", params{"after": after, "limit": limit})
 	return each(rows, decodeMessage), err
 }
 
-func (r reader) Conversations(ctx context.Context, ids []string) ([]graph.Conversation, error) {
+func (r reader) Conversations(ctx context.Context, ids []string) ([]storage.Conversation, error) {
 	rows, err := r.get(ctx, "conversations_get", each(ids, conversationKey), params{})
 	return each(rows, decodeConversation), err
 }
 
-func (r reader) ListConversations(ctx context.Context, after string, limit int) ([]graph.Conversation, error) {
+func (r reader) ListConversations(ctx context.Context, after string, limit int) ([]storage.Conversation, error) {
 	var key graph.ID
 	if after != "" {
 		key = conversationKey(after)
@@ -63,12 +64,12 @@ func (r reader) ListConversations(ctx context.Context, after string, limit int) 
 	return each(rows, decodeConversation), err
 }
 
-func (t *tx) PutMessages(ctx context.Context, messages []graph.Message) error {
+func (t *tx) PutMessages(ctx context.Context, messages []storage.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
 	t.create()
-	keys := each(messages, graph.Message.Key)
+	keys := each(messages, storage.Message.Key)
 	rows, err := t.about(ctx, "messages_stored", keys, params{})
 	if err != nil {
 		return err
@@ -76,7 +77,7 @@ func (t *tx) PutMessages(ctx context.Context, messages []graph.Message) error {
 	stored := setOf(each(rows, rowID))
 
 	var replaced []any
-	added := map[string][]graph.Message{}
+	added := map[string][]storage.Message{}
 	for i, m := range messages {
 		if stored[keys[i]] {
 			replaced = append(replaced, params{"id": keys[i], "said": encodeSaid(m)})
@@ -96,10 +97,10 @@ func (t *tx) PutMessages(ctx context.Context, messages []graph.Message) error {
 }
 
 // encodeTail encodes the new messages of one conversation.
-func (t *tx) encodeTail(messages []graph.Message) any {
+func (t *tx) encodeTail(messages []storage.Message) any {
 	name := messages[0].Conversation
 	key, next := conversationKey(name), 0
-	encoded := each(messages, func(m graph.Message) any {
+	encoded := each(messages, func(m storage.Message) any {
 		next = max(next, m.Position+1)
 		p := encodeSaid(m)
 		p["rc_space"], p["space"], p["id"] = t.key, t.name, m.Key()

@@ -8,7 +8,7 @@ import (
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // prepare makes the first contact, and migrates if need be. With nothing to
@@ -43,7 +43,7 @@ func (db *database) checkVersion(version int) error {
 	switch known := len(migrations); {
 	case version > known:
 		return fmt.Errorf("neo4j at %s: %w: its schema is version %d, and this program knows %d: upgrade Recollect",
-			db.target.server, graph.ErrNewerStore, version, known)
+			db.target.server, storage.ErrNewerStore, version, known)
 	case version < known:
 		return fmt.Errorf("neo4j at %s: the schema is version %d, not %d, so the database was emptied or restored: restart Recollect to migrate it",
 			db.target.server, version, known)

@@ -15,8 +15,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/seal"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Open connects to the database at a URL of the form
@@ -26,7 +25,7 @@ import (
 // and brings its schema up to date. The scheme may also be bolt, and either may
 // end in +s for TLS or +ssc for TLS with a self-signed certificate. The context
 // bounds the opening only. No error holds the password.
-func Open(ctx context.Context, url string) (graph.Store, error) {
+func Open(ctx context.Context, url string) (storage.Store, error) {
 	target, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -43,22 +42,21 @@ func Open(ctx context.Context, url string) (graph.Store, error) {
 }
 
 type store struct {
-	seal.Mark
 	db      *database
 	writers turnstiles
 }
 
-func (s *store) Space(name string) graph.Space {
+func (s *store) Space(name string) storage.Space {
 	return &space{reader: newReader(s.db, name), store: s}
 }
 
-func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]graph.Head, error) {
+func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]storage.Head, error) {
 	// Names with a prefix are adjacent, so the page ends at the first without it.
 	rows, err := s.db.run(ctx, "spaces_list", params{"from": max(prefix, after+"\x00"), "limit": limit})
 	if err != nil {
 		return nil, err
 	}
-	var heads []graph.Head
+	var heads []storage.Head
 	for _, r := range rows {
 		if !strings.HasPrefix(r.str("name"), prefix) {
 			break
@@ -68,7 +66,7 @@ func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]
 	return heads, nil
 }
 
-func (s *store) Shared() graph.SharedRecords {
+func (s *store) Shared() storage.SharedRecords {
 	return records{reader{runner: s.db, key: "shared"}}
 }
 

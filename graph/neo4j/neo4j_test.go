@@ -3,12 +3,12 @@ package neo4j_test
 import (
 	"testing"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/graphtest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 func TestConformance(t *testing.T) {
 	url := storetest.Neo4jURL(t)
-	graphtest.Run(t, func(t *testing.T) graph.Store { return storetest.Open(t, url) })
+	graphtest.Run(t, func(t *testing.T) storage.Store { return storetest.Open(t, url) })
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
@@ -88,8 +89,8 @@ func (p *proxy) relay(from, to net.Conn) {
 	}
 }
 
-func touch(ctx context.Context, space graph.Space) error {
-	return space.Update(ctx, func(tx graph.Tx) error { return tx.Touch(ctx) })
+func touch(ctx context.Context, space storage.Space) error {
+	return space.Update(ctx, func(tx storage.Tx) error { return tx.Touch(ctx) })
 }
 
 func TestOutage(t *testing.T) {
@@ -111,7 +112,7 @@ func TestOutage(t *testing.T) {
 				func() error { return touch(ctx, space) },
 				func() error { _, err := neo4j.Open(ctx, p.url); return err },
 			} {
-				calls.Go(func() { assert.ErrorIs(t, call(), graph.ErrUnavailable) })
+				calls.Go(func() { assert.ErrorIs(t, call(), storage.ErrUnavailable) })
 			}
 			calls.Wait()
 
@@ -129,28 +130,28 @@ func TestATransactionThatLosesItsConnection(t *testing.T) {
 	space := storetest.Open(t, p.url).Space(storetest.SpaceName(t))
 
 	var runs int
-	require.NoError(t, space.Update(ctx, func(tx graph.Tx) error {
-		require.NoError(t, tx.PutMessages(ctx, []graph.Message{message("c", 0, "once")}))
+	require.NoError(t, space.Update(ctx, func(tx storage.Tx) error {
+		require.NoError(t, tx.PutMessages(ctx, []storage.Message{message("c", 0, "once")}))
 		if runs++; runs == 1 {
 			p.state.Store(hangingUp)
 			defer p.state.Store(passing)
 			_, err := tx.Tombstones(ctx, "", 1)
-			assert.ErrorIs(t, err, graph.ErrUnavailable)
+			assert.ErrorIs(t, err, storage.ErrUnavailable)
 		}
 		return nil
 	}))
 	assert.Equal(t, 2, runs, "is run again, even if fn ignores the error")
 	conversations, err := space.Conversations(ctx, []string{"c"})
 	require.NoError(t, err)
-	assert.Equal(t, []graph.Conversation{{ID: "c", Messages: 1, Next: 1}}, conversations)
+	assert.Equal(t, []storage.Conversation{{ID: "c", Messages: 1, Next: 1}}, conversations)
 
 	runs = 0
-	err = space.Update(ctx, func(tx graph.Tx) error {
+	err = space.Update(ctx, func(tx storage.Tx) error {
 		runs++
 		defer p.state.Store(hangingUp)
 		return tx.PutTombstones(ctx, []graph.ID{"k"})
 	})
-	assert.ErrorIs(t, err, graph.ErrUnavailable)
+	assert.ErrorIs(t, err, storage.ErrUnavailable)
 	assert.Equal(t, 1, runs, "is not run again if it may have committed")
 }
 
@@ -159,7 +160,7 @@ func TestNoServer(t *testing.T) {
 	listener := listen(t)
 	require.NoError(t, listener.Close())
 	_, err := neo4j.Open(t.Context(), "neo4j://ada:4711x@"+listener.Addr().String())
-	require.ErrorIs(t, err, graph.ErrUnavailable)
+	require.ErrorIs(t, err, storage.ErrUnavailable)
 	assert.ErrorContains(t, err, "refused")
 	assert.NotContains(t, err.Error(), "4711x")
 }

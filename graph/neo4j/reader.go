@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/seal"
 )
 
 // reader asks about one space, inside or outside a transaction.
 type reader struct {
-	seal.Mark
 	runner runner
 	name   string
 	key    string // rc_space: what indexes and tombstones hold in place of the name

@@ -4,18 +4,19 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
-func decodeRecord(r row) graph.Record {
-	return graph.Record{Kind: r.str("kind"), ID: rowID(r), Data: r.json("data")}
+func decodeRecord(r row) storage.Record {
+	return storage.Record{Kind: r.str("kind"), ID: rowID(r), Data: r.json("data")}
 }
 
-func (r reader) Records(ctx context.Context, kind string, ids []graph.ID) ([]graph.Record, error) {
+func (r reader) Records(ctx context.Context, kind string, ids []graph.ID) ([]storage.Record, error) {
 	rows, err := r.get(ctx, "records_get", ids, params{"kind": kind})
 	return each(rows, decodeRecord), err
 }
 
-func (r reader) ListRecords(ctx context.Context, kind string, after graph.ID, limit int) ([]graph.Record, error) {
+func (r reader) ListRecords(ctx context.Context, kind string, after graph.ID, limit int) ([]storage.Record, error) {
 	rows, err := r.ask(ctx, "records_list", params{"kind": kind, "after": after, "limit": limit})
 	return each(rows, decodeRecord), err
 }
@@ -24,11 +25,11 @@ func (r reader) ListRecords(ctx context.Context, kind string, after graph.ID, li
 // one statement, and so atomic.
 type records struct{ reader }
 
-func (s records) PutRecords(ctx context.Context, list []graph.Record) error {
+func (s records) PutRecords(ctx context.Context, list []storage.Record) error {
 	if len(list) == 0 {
 		return nil
 	}
-	return s.do(ctx, "records_put", params{"records": each(list, func(r graph.Record) any {
+	return s.do(ctx, "records_put", params{"records": each(list, func(r storage.Record) any {
 		data := encodeJSON(r.Data)
 		if data == nil {
 			data = "" // a record without the property would pass for one being deleted
@@ -42,7 +43,7 @@ func (s records) DeleteRecords(ctx context.Context, kind string, ids []graph.ID)
 	return err
 }
 
-func (t *tx) PutRecords(ctx context.Context, list []graph.Record) error {
+func (t *tx) PutRecords(ctx context.Context, list []storage.Record) error {
 	if len(list) > 0 {
 		t.create()
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
@@ -48,7 +48,7 @@ func TestOwnServer(t *testing.T) {
 					return err
 				}
 				defer store.Close()
-				return store.Space("first").Update(t.Context(), func(tx graph.Tx) error { return tx.Touch(t.Context()) })
+				return store.Space("first").Update(t.Context(), func(tx storage.Tx) error { return tx.Touch(t.Context()) })
 			})
 		}
 		require.NoError(t, group.Wait())
@@ -79,7 +79,7 @@ func TestOwnServer(t *testing.T) {
 		} {
 			_, err := neo4j.Open(t.Context(), url)
 			require.ErrorContains(t, err, fault)
-			assert.NotErrorIs(t, err, graph.ErrUnavailable)
+			assert.NotErrorIs(t, err, storage.ErrUnavailable)
 			assert.NotContains(t, err.Error(), "horse")
 		}
 	})
@@ -89,16 +89,16 @@ func TestOwnServer(t *testing.T) {
 		browser(bump, map[string]any{"by": 1})
 		defer browser(bump, map[string]any{"by": -1})
 		_, err := neo4j.Open(t.Context(), url)
-		assert.ErrorIs(t, err, graph.ErrNewerStore)
-		assert.ErrorIs(t, store.Ping(t.Context()), graph.ErrNewerStore)
-		err = store.Space("first").Update(t.Context(), func(tx graph.Tx) error { return tx.Touch(t.Context()) })
-		assert.ErrorIs(t, err, graph.ErrNewerStore)
+		assert.ErrorIs(t, err, storage.ErrNewerStore)
+		assert.ErrorIs(t, store.Ping(t.Context()), storage.ErrNewerStore)
+		err = store.Space("first").Update(t.Context(), func(tx storage.Tx) error { return tx.Touch(t.Context()) })
+		assert.ErrorIs(t, err, storage.ErrNewerStore)
 	})
 
 	t.Run("a restart loses nothing", func(t *testing.T) {
 		require.NoError(t, server.Restart())
 		space := store.Space("first")
-		update(t, space, func(ctx context.Context, tx graph.Tx) error { return tx.Touch(ctx) })
+		update(t, space, func(ctx context.Context, tx storage.Tx) error { return tx.Touch(ctx) })
 		head, err := space.Head(t.Context())
 		require.NoError(t, err)
 		assert.EqualValues(t, 5, head.Seq)

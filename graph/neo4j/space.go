@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // longestWait is how long a writer waits for its turn at a space.
@@ -18,16 +19,16 @@ type space struct {
 
 func (s *space) Name() string { return s.name }
 
-func (s *space) Head(ctx context.Context) (graph.Head, error) {
+func (s *space) Head(ctx context.Context) (storage.Head, error) {
 	rows, err := s.ask(ctx, "space_head", params{})
 	return decodeHead(s.name, first(rows)), err
 }
 
-func decodeHead(name string, r row) graph.Head {
-	return graph.Head{Name: name, Epoch: r.str("epoch"), Seq: decodeCommit(r).seq, Erasing: r.bool("erasing")}
+func decodeHead(name string, r row) storage.Head {
+	return storage.Head{Name: name, Epoch: r.str("epoch"), Seq: decodeCommit(r).seq, Erasing: r.bool("erasing")}
 }
 
-func (s *space) Update(ctx context.Context, fn func(graph.Tx) error) error {
+func (s *space) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	return s.update(ctx, func(t *tx) error { return fn(t) })
 }
 
@@ -94,8 +95,8 @@ func (s *space) attempt(ctx context.Context, fn func(*tx) error) (again bool, er
 // tx is a write transaction. It keeps the head in memory, and saves it last.
 type tx struct {
 	reader
-	head    graph.Head
-	stored  graph.Head                       // the head as it is in the database
+	head    storage.Head
+	stored  storage.Head                     // the head as it is in the database
 	changed map[changeKind]map[graph.ID]bool // what has taken a number of the sequence
 	purged  bool                             // so the last commit's counts no longer hold
 }
@@ -135,7 +136,7 @@ func (t *tx) create() {
 	}
 }
 
-func (t *tx) Head(context.Context) (graph.Head, error) { return t.head, nil }
+func (t *tx) Head(context.Context) (storage.Head, error) { return t.head, nil }
 
 func (t *tx) Touch(context.Context) error {
 	t.create()
@@ -152,12 +153,12 @@ func (t *tx) Purge(ctx context.Context, limit int) (done bool, err error) {
 	t.purged = true
 	clear(t.changed)
 	for _, query := range []string{"purge_paths", "purge_nodes"} {
-		rows, err := t.ask(ctx, query, params{"limit": limit, "erase": graph.EraseJob})
+		rows, err := t.ask(ctx, query, params{"limit": limit, "erase": storage.EraseJob})
 		if limit -= first(rows).int("deleted"); err != nil || limit <= 0 {
 			return false, err
 		}
 	}
-	t.head = graph.Head{Name: t.name}
+	t.head = storage.Head{Name: t.name}
 	t.stored = t.head
 	err = t.do(ctx, "purge_head", params{})
 	return err == nil, err

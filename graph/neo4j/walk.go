@@ -8,42 +8,43 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func decodeLabel(r row) graph.Label { return graph.Label{ID: rowID(r), Name: r.str("name")} }
 
-func decodeBranch(cue graph.ID, r row) graph.Branch {
+func decodeBranch(cue graph.ID, r row) storage.Branch {
 	contents := r.ids("contents")
 	slices.Sort(contents)
-	return graph.Branch{Cue: cue, Tag: decodeLabel(r), Contents: contents}
+	return storage.Branch{Cue: cue, Tag: decodeLabel(r), Contents: contents}
 }
 
-func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]graph.Fan, error) {
+func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]storage.Fan, error) {
 	rows, err := r.get(ctx, "walk", cues, params{"hub": hub})
-	return each(rows, func(cue row) graph.Fan {
+	return each(rows, func(cue row) storage.Fan {
 		// A commit that is removing a tag or a content leaves a reader its bare node.
 		branches := slices.DeleteFunc(asRows(cue["branches"]), func(b row) bool {
 			return rowID(b) == "" || len(as[[]any](b["contents"])) == 0
 		})
-		return graph.Fan{
+		return storage.Fan{
 			Cue: decodeLabel(cue), Count: cue.int("contents"),
-			Branches: each(sortedByID(branches), func(b row) graph.Branch { return decodeBranch(rowID(cue), b) }),
+			Branches: each(sortedByID(branches), func(b row) storage.Branch { return decodeBranch(rowID(cue), b) }),
 		}
 	}), err
 }
 
-func (r reader) Open(ctx context.Context, paths []graph.Path, limit int) ([]graph.Branch, error) {
+func (r reader) Open(ctx context.Context, paths []storage.Path, limit int) ([]storage.Branch, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	rows, err := r.ask(ctx, "open", params{"limit": limit, "paths": each(distinct(paths), func(p graph.Path) any {
+	rows, err := r.ask(ctx, "open", params{"limit": limit, "paths": each(distinct(paths), func(p storage.Path) any {
 		return params{"cue": p.Cue, "tag": p.Tag}
 	})})
-	rows = inOrder(rows, paths, func(b row) graph.Path { return graph.Path{Cue: b.id("cue"), Tag: rowID(b)} })
-	return each(rows, func(b row) graph.Branch { return decodeBranch(b.id("cue"), b) }), err
+	rows = inOrder(rows, paths, func(b row) storage.Path { return storage.Path{Cue: b.id("cue"), Tag: rowID(b)} })
+	return each(rows, func(b row) storage.Branch { return decodeBranch(b.id("cue"), b) }), err
 }
 
-func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]graph.Filing, error) {
+func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]storage.Filing, error) {
 	rows, err := r.get(ctx, "filings", contents, params{})
 	return each(rows, decodeFiling), err
 }

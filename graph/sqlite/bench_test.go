@@ -8,11 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const importBatch = 500
 
-func fill(b *testing.B, space graph.Space, messages int) {
+func fill(b *testing.B, space storage.Space, messages int) {
 	for c := newChat(1); c.count < messages; {
 		require.NoError(b, c.batch(importBatch).add(b.Context(), space))
 	}
@@ -61,7 +62,7 @@ func BenchmarkReads(b *testing.B) {
 
 // benchmarkReads checks the log, makes two rounds that each walk twelve cues
 // and take the filings of ten contents, and reads twenty contents with links.
-func benchmarkReads(b *testing.B, space graph.Space) {
+func benchmarkReads(b *testing.B, space storage.Space) {
 	const hub = 64
 	ctx, c := b.Context(), newChat(2)
 	head, err := space.Head(ctx)
@@ -99,7 +100,7 @@ func BenchmarkScrub(b *testing.B) {
 	require.NoError(b, s.Scrub(ctx))
 	for c := newChat(1); b.Loop(); {
 		one := c.batch(1)
-		require.NoError(b, space.Update(ctx, func(tx graph.Tx) error {
+		require.NoError(b, space.Update(ctx, func(tx storage.Tx) error {
 			return errors.Join(tx.DeleteContents(ctx, []graph.ID{one.contents[0].ID}),
 				tx.DeleteMessages(ctx, []graph.ID{one.messages[0].Key()}))
 		}))

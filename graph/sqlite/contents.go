@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const contentColumns = `SELECT k.id, k.kind, k.text, k.subject, k.slot, k.vector_of,
@@ -33,8 +34,8 @@ var (
 		WHERE k.space = ? AND k.seq > ? ORDER BY k.seq LIMIT ?+0`)
 )
 
-func (c *call) scanContent(r row) graph.Content {
-	k := graph.Content{
+func (c *call) scanContent(r row) storage.Content {
+	k := storage.Content{
 		ID: r.id(0), Kind: graph.Kind(r.text(1)), Text: r.text(2),
 		Subject: graph.Label{ID: r.id(3)}, Slot: r.id(4), VectorOf: r.id(5),
 		Cues: c.unpackLabels(r.bytes(6)), Tags: c.unpackLabels(r.bytes(7)), Entry: r.bytes(8),
@@ -43,19 +44,19 @@ func (c *call) scanContent(r row) graph.Content {
 	return k
 }
 
-func sortedByID(contents []graph.Content) []graph.Content {
-	slices.SortFunc(contents, func(a, b graph.Content) int { return cmp.Compare(a.ID, b.ID) })
+func sortedByID(contents []storage.Content) []storage.Content {
+	slices.SortFunc(contents, func(a, b storage.Content) int { return cmp.Compare(a.ID, b.ID) })
 	return contents
 }
 
-func (r reader) Contents(ctx context.Context, ids []graph.ID) ([]graph.Content, error) {
-	return read(ctx, r, "read contents", func(c *call) []graph.Content {
+func (r reader) Contents(ctx context.Context, ids []graph.ID) ([]storage.Content, error) {
+	return read(ctx, r, "read contents", func(c *call) []storage.Content {
 		return lookUp(c, c.scanContent, selectContent, ids, c.space)
 	})
 }
 
-func (r reader) ListContents(ctx context.Context, q graph.ContentQuery) ([]graph.Content, error) {
-	return read(ctx, r, "list contents", func(c *call) []graph.Content {
+func (r reader) ListContents(ctx context.Context, q storage.ContentQuery) ([]storage.Content, error) {
+	return read(ctx, r, "list contents", func(c *call) []storage.Content {
 		switch {
 		case q.Subject != "":
 			return collect(c, c.scanContent, selectSubjectPage, c.space, q.After, q.Subject, q.Limit)
@@ -69,22 +70,22 @@ func (r reader) ListContents(ctx context.Context, q graph.ContentQuery) ([]graph
 	})
 }
 
-func (r reader) Slots(ctx context.Context, slots []graph.ID) ([]graph.Content, error) {
-	return read(ctx, r, "read slots", func(c *call) []graph.Content {
+func (r reader) Slots(ctx context.Context, slots []graph.ID) ([]storage.Content, error) {
+	return read(ctx, r, "read slots", func(c *call) []storage.Content {
 		return sortedByID(lookUp(c, c.scanContent, selectSlot, slots, c.space))
 	})
 }
 
-func (r reader) Dependents(ctx context.Context, keys []graph.ID) ([]graph.Content, error) {
-	return read(ctx, r, "read dependents", func(c *call) []graph.Content {
+func (r reader) Dependents(ctx context.Context, keys []graph.ID) ([]storage.Content, error) {
+	return read(ctx, r, "read dependents", func(c *call) []storage.Content {
 		rows := lookUp(c, func(r row) int64 { return r.int64(0) }, selectDependents, keys, c.space)
 		return sortedByID(lookUp(c, c.scanContent, selectContentByRow, rows))
 	})
 }
 
-func (r reader) Changes(ctx context.Context, after int64, limit int) (graph.Head, []graph.Change, error) {
-	return changes(ctx, r, selectChanges, after, limit, func(r row) graph.Change {
-		change := graph.Change{Seq: r.int64(0), Content: r.id(1), Entry: r.bytes(3), Model: r.text(4), Vector: r.bytes(5)}
+func (r reader) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
+	return changes(ctx, r, selectChanges, after, limit, func(r row) storage.Change {
+		change := storage.Change{Seq: r.int64(0), Content: r.id(1), Entry: r.bytes(3), Model: r.text(4), Vector: r.bytes(5)}
 		if r.bool(2) && change.Entry == nil {
 			change.Entry = []byte{} // nil would say that it was deleted
 		}
@@ -93,9 +94,9 @@ func (r reader) Changes(ctx context.Context, after int64, limit int) (graph.Head
 }
 
 // changes reads the head and a page of a change log from one snapshot.
-func changes[T any](ctx context.Context, r reader, s statement, after int64, limit int, scan func(row) T) (graph.Head, []T, error) {
+func changes[T any](ctx context.Context, r reader, s statement, after int64, limit int, scan func(row) T) (storage.Head, []T, error) {
 	var page []T
-	head, err := read(ctx, r, "read changes", func(c *call) graph.Head {
+	head, err := read(ctx, r, "read changes", func(c *call) storage.Head {
 		if after < c.head.Seq {
 			page = collect(c, scan, s, c.space, after, limit)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -22,12 +23,12 @@ var (
 )
 
 // storedContent returns a content and its row, which is zero if there is none.
-func (c *call) storedContent(id graph.ID) (k graph.Content, n int64) {
+func (c *call) storedContent(id graph.ID) (k storage.Content, n int64) {
 	c.each(func(r row) { k, n = c.scanContent(r), r.int64(10) }, selectContent, c.space, id)
 	return k, n
 }
 
-func (t tx) PutContents(ctx context.Context, contents []graph.Content) error {
+func (t tx) PutContents(ctx context.Context, contents []storage.Content) error {
 	return t.put(ctx, "put contents", len(contents), func(c *call) {
 		var f filer
 		for i := range contents {
@@ -37,12 +38,12 @@ func (t tx) PutContents(ctx context.Context, contents []graph.Content) error {
 	})
 }
 
-func (c *call) putContent(k *graph.Content, f *filer) {
+func (c *call) putContent(k *storage.Content, f *filer) {
 	args := []any{
 		c.nextSeq(), k.Kind, orNull(k.Subject.ID), orNull(k.Slot), k.VectorOf,
 		packLabels(k.Tags), packLabels(k.Cues), k.Entry, packDetails(k), k.Text, c.space, k.ID,
 	}
-	var old graph.Content
+	var old storage.Content
 	n := c.insert(insertContent, args...)
 	if n == 0 {
 		old, n = c.storedContent(k.ID)
@@ -68,7 +69,7 @@ func orNull(id graph.ID) any {
 
 // rejoin moves the content in row n from the labels and messages of its old
 // version to those of the next. Either version may be empty.
-func (c *call) rejoin(n int64, old, next *graph.Content, f *filer) {
+func (c *call) rejoin(n int64, old, next *storage.Content, f *filer) {
 	f.refile(n, old, next)
 	gone, added := difference(messageKeys(old), messageKeys(next), func(key graph.ID) graph.ID { return key })
 	for _, key := range gone {
@@ -81,7 +82,7 @@ func (c *call) rejoin(n int64, old, next *graph.Content, f *filer) {
 	}
 }
 
-func messageKeys(k *graph.Content) []graph.ID {
+func messageKeys(k *storage.Content) []graph.ID {
 	keys := make([]graph.ID, 0, len(k.Sources)+len(k.Influences))
 	for _, s := range k.Sources {
 		keys = append(keys, s.Key())
@@ -126,7 +127,7 @@ func (c *call) detachContents(ids []graph.ID) (rows []int64) {
 		if n == 0 {
 			continue
 		}
-		c.rejoin(n, &old, new(graph.Content), &f)
+		c.rejoin(n, &old, new(storage.Content), &f)
 		c.exec(deleteVector, n)
 		c.exec(deleteLinksFrom, n)
 		c.exec(deleteLinksTo, n)

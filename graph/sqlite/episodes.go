@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const episodeColumns = `SELECT key, id, task, reward, time, time_offset, stored_at, stored_offset,
@@ -19,8 +20,8 @@ var (
 		WHERE space = ? AND episode = ? AND position >= ? AND position < ? ORDER BY position`)
 )
 
-func scanEpisode(r row) graph.Episode {
-	e := graph.Episode{
+func scanEpisode(r row) storage.Episode {
+	e := storage.Episode{
 		Key: r.id(0), ID: r.text(1), Task: r.text(2), Time: r.time(4), StoredAt: r.time(6),
 		Metadata: r.bytes(8), Steps: r.int(9), Revision: r.id(10), Embedded: r.int(11),
 		Model: r.text(12), Vector: r.bytes(13),
@@ -31,27 +32,27 @@ func scanEpisode(r row) graph.Episode {
 	return e
 }
 
-func scanStep(r row) graph.Step {
-	return graph.Step{
+func scanStep(r row) storage.Step {
+	return storage.Step{
 		Episode: r.id(0), Index: r.int(1), State: r.text(2), Action: r.text(3), Observation: r.text(4),
 		Time: r.time(5), Metadata: r.bytes(7), Vector: r.bytes(8),
 	}
 }
 
-func (r reader) Episodes(ctx context.Context, keys []graph.ID) ([]graph.Episode, error) {
-	return read(ctx, r, "read episodes", func(c *call) []graph.Episode {
+func (r reader) Episodes(ctx context.Context, keys []graph.ID) ([]storage.Episode, error) {
+	return read(ctx, r, "read episodes", func(c *call) []storage.Episode {
 		return lookUp(c, scanEpisode, selectEpisode, keys, c.space)
 	})
 }
 
-func (r reader) ListEpisodes(ctx context.Context, after graph.ID, limit int) ([]graph.Episode, error) {
-	return read(ctx, r, "list episodes", func(c *call) []graph.Episode {
+func (r reader) ListEpisodes(ctx context.Context, after graph.ID, limit int) ([]storage.Episode, error) {
+	return read(ctx, r, "list episodes", func(c *call) []storage.Episode {
 		return collect(c, scanEpisode, selectEpisodePage, c.space, after, limit)
 	})
 }
 
-func (r reader) Steps(ctx context.Context, spans []graph.StepSpan) ([]graph.Step, error) {
-	return read(ctx, r, "read steps", func(c *call) (steps []graph.Step) {
+func (r reader) Steps(ctx context.Context, spans []storage.StepSpan) ([]storage.Step, error) {
+	return read(ctx, r, "read steps", func(c *call) (steps []storage.Step) {
 		for _, s := range distinct(spans) {
 			c.each(func(r row) { steps = append(steps, scanStep(r)) }, selectSteps, c.space, s.Episode, s.From, s.To)
 		}
@@ -59,9 +60,9 @@ func (r reader) Steps(ctx context.Context, spans []graph.StepSpan) ([]graph.Step
 	})
 }
 
-func (r reader) EpisodeChanges(ctx context.Context, after int64, limit int) (graph.Head, []graph.EpisodeChange, error) {
-	return changes(ctx, r, selectEpisodeChanges, after, limit, func(r row) graph.EpisodeChange {
-		change := graph.EpisodeChange{Seq: r.int64(14), Key: r.id(0)}
+func (r reader) EpisodeChanges(ctx context.Context, after int64, limit int) (storage.Head, []storage.EpisodeChange, error) {
+	return changes(ctx, r, selectEpisodeChanges, after, limit, func(r row) storage.EpisodeChange {
+		change := storage.EpisodeChange{Seq: r.int64(14), Key: r.id(0)}
 		if !r.null(1) {
 			change.Episode = new(scanEpisode(r))
 		}
@@ -81,7 +82,7 @@ var (
 	deleteStepsFrom = prepared(`DELETE FROM steps WHERE space = ? AND episode = ? AND position >= ?`)
 )
 
-func (t tx) PutEpisodes(ctx context.Context, episodes []graph.Episode) error {
+func (t tx) PutEpisodes(ctx context.Context, episodes []storage.Episode) error {
 	return t.put(ctx, "put episodes", len(episodes), func(c *call) {
 		for _, e := range episodes {
 			var reward any
@@ -96,7 +97,7 @@ func (t tx) PutEpisodes(ctx context.Context, episodes []graph.Episode) error {
 	})
 }
 
-func (t tx) PutSteps(ctx context.Context, steps []graph.Step) error {
+func (t tx) PutSteps(ctx context.Context, steps []storage.Step) error {
 	return t.put(ctx, "put steps", len(steps), func(c *call) {
 		for _, s := range steps {
 			c.exec(putStep, c.space, s.Episode, s.Index, s.State, s.Action, s.Observation,

@@ -7,14 +7,14 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
 	errNotDatabase = errors.New("the file is not a SQLite database; name a Recollect store or a new file")
 	errForeign     = errors.New("the file is another application's database; name a Recollect store or a new file")
 	errDamaged     = errors.New("the file is damaged; restore it from a backup")
-	errClosed      = fmt.Errorf("%w: it has been closed", graph.ErrUnavailable)
+	errClosed      = fmt.Errorf("%w: it has been closed", storage.ErrUnavailable)
 	errFinished    = errors.New("the transaction has ended")
 )
 
@@ -38,13 +38,13 @@ func failure(op string, err error) error {
 		return nil
 	}
 	if isBusy(err) {
-		err = fmt.Errorf("%w: another process keeps the file locked; try again: %w", graph.ErrUnavailable, err)
+		err = fmt.Errorf("%w: another process keeps the file locked; try again: %w", storage.ErrUnavailable, err)
 	}
 	switch code(err) {
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
-		err = fmt.Errorf("%w: check the disk and its free space: %w", graph.ErrUnavailable, err)
+		err = fmt.Errorf("%w: check the disk and its free space: %w", storage.ErrUnavailable, err)
 	case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_PERM:
-		err = fmt.Errorf("%w: check that the file and its folder exist and may be written: %w", graph.ErrUnavailable, err)
+		err = fmt.Errorf("%w: check that the file and its folder exist and may be written: %w", storage.ErrUnavailable, err)
 	case codes.SQLITE_NOTADB:
 		err = errNotDatabase
 	case codes.SQLITE_CORRUPT:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -47,7 +48,7 @@ type labelChange struct {
 
 // filedUnder returns the labels of a content's pairs, of which it has none
 // unless it has both cues and tags.
-func filedUnder(k *graph.Content, isTag bool) []graph.Label {
+func filedUnder(k *storage.Content, isTag bool) []graph.Label {
 	switch {
 	case len(k.Cues) == 0 || len(k.Tags) == 0:
 		return nil
@@ -59,7 +60,7 @@ func filedUnder(k *graph.Content, isTag bool) []graph.Label {
 }
 
 // refile notes that the content in row n changes from old to next.
-func (f *filer) refile(n int64, old, next *graph.Content) {
+func (f *filer) refile(n int64, old, next *storage.Content) {
 	note := func(rows *[]int64) {
 		if last := len(*rows) - 1; last < 0 || (*rows)[last] != n {
 			*rows = append(*rows, n)

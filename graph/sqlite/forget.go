@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -61,7 +62,7 @@ var (
 	purgeSteps    = purging("steps", "")
 	purgeEpisodes = purging("episodes", "")
 	purgeRecords  = purging("records", "")
-	purgeJobs     = purging("jobs", " AND kind <> '"+string(graph.EraseJob)+"'")
+	purgeJobs     = purging("jobs", " AND kind <> '"+string(storage.EraseJob)+"'")
 
 	deleteAllJobs = prepared(`DELETE FROM jobs WHERE space = ?`)
 	deleteSpace   = prepared(`DELETE FROM spaces WHERE n = ?`)
@@ -95,7 +96,7 @@ func (t tx) Purge(ctx context.Context, limit int) (done bool, err error) {
 
 		c.exec(deleteAllJobs, t.name)
 		c.exec(deleteSpace, c.space)
-		gone := graph.Head{Name: t.name}
+		gone := storage.Head{Name: t.name}
 		*c.state = state{head: gone, saved: gone}
 		return true
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "memory.db") }
@@ -49,8 +50,8 @@ func requireIntact(t testing.TB, path string) {
 	require.Equal(t, "ok", verdict)
 }
 
-func touch(ctx context.Context, s graph.Store, space string) error {
-	return s.Space(space).Update(ctx, func(tx graph.Tx) error { return tx.Touch(ctx) })
+func touch(ctx context.Context, s storage.Store, space string) error {
+	return s.Space(space).Update(ctx, func(tx storage.Tx) error { return tx.Touch(ctx) })
 }
 
 // chat makes messages like an import's: each is one passage with six cues out
@@ -71,8 +72,8 @@ func (c *chat) label() graph.Label {
 }
 
 type batch struct {
-	messages []graph.Message
-	contents []graph.Content
+	messages []storage.Message
+	contents []storage.Content
 }
 
 func (c *chat) batch(size int) (b batch) {
@@ -86,13 +87,13 @@ func (c *chat) batch(size int) (b batch) {
 			cues = distinct(append(cues, c.label()))
 		}
 		position := c.count % conversationLength
-		m := graph.Message{
+		m := storage.Message{
 			Source: graph.Source{Conversation: fmt.Sprint("chat-", c.count/conversationLength), Message: fmt.Sprint(position)},
 			Role:   graph.RoleUser, Speaker: "Ada", Text: strings.Repeat(cues[0].Name+" and so on, ", 8),
 			SaidAt: time.Unix(1_700_000_000+int64(c.count), 0), Position: position, Ordinal: int64(c.count + 1),
 		}
 		b.messages = append(b.messages, m)
-		b.contents = append(b.contents, graph.Content{
+		b.contents = append(b.contents, storage.Content{
 			ID: graph.NewID("passage", string(m.Key())), Kind: graph.Passage, Text: m.Text, Role: m.Role, Speaker: m.Speaker,
 			SaidAt: m.SaidAt, Cues: cues, Tags: []graph.Label{c.tag}, Sources: []graph.Source{m.Source},
 			Entry: make([]byte, 200), VectorOf: graph.NewID(m.Text),
@@ -103,12 +104,12 @@ func (c *chat) batch(size int) (b batch) {
 }
 
 // add stores the batch after the look-ups that an import makes.
-func (b batch) add(ctx context.Context, space graph.Space) error {
+func (b batch) add(ctx context.Context, space storage.Space) error {
 	keys := make([]graph.ID, len(b.messages))
 	for i, m := range b.messages {
 		keys[i] = m.Key()
 	}
-	return space.Update(ctx, func(tx graph.Tx) error {
+	return space.Update(ctx, func(tx storage.Tx) error {
 		_, forgotten := tx.Tombstoned(ctx, keys)
 		_, known := tx.Messages(ctx, keys)
 		return errors.Join(forgotten, known, tx.PutMessages(ctx, b.messages), tx.PutContents(ctx, b.contents))

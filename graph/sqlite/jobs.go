@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -29,23 +30,23 @@ var (
 	deleteJob = prepared(`DELETE FROM jobs WHERE space = ? AND id = ?`)
 )
 
-func (c *call) scanJob(r row) graph.Job {
+func (c *call) scanJob(r row) storage.Job {
 	messages := c.unpack(r.bytes(12))
-	return graph.Job{
-		Space: r.text(0), ID: r.id(1), Kind: graph.JobKind(r.text(2)), Parked: r.bool(3),
+	return storage.Job{
+		Space: r.text(0), ID: r.id(1), Kind: storage.JobKind(r.text(2)), Parked: r.bool(3),
 		Due: r.time(4), Created: r.time(6), Tokens: r.int(8), Attempts: r.int(9),
 		Fence: r.text(10), Error: r.text(11), Messages: messages.ids(),
 	}
 }
 
-func scanJobStat(r row) graph.JobStat {
-	return graph.JobStat{
-		Kind: graph.JobKind(r.text(0)), Parked: r.bool(1), Jobs: r.int(2), Tokens: r.int(3),
+func scanJobStat(r row) storage.JobStat {
+	return storage.JobStat{
+		Kind: storage.JobKind(r.text(0)), Parked: r.bool(1), Jobs: r.int(2), Tokens: r.int(3),
 		Oldest: timeAt(r.int64(4), 0),
 	}
 }
 
-func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error) {
+func (s *store) Jobs(ctx context.Context, q storage.JobQuery) ([]storage.Job, error) {
 	query, args := selectJobs, []any(nil)
 	switch {
 	case q.Space != "" && q.Kind != "":
@@ -59,13 +60,13 @@ func (s *store) Jobs(ctx context.Context, q graph.JobQuery) ([]graph.Job, error)
 	if !q.DueBy.IsZero() {
 		dueBy = q.DueBy.UnixMicro()
 	}
-	return read(ctx, s.readers, "list jobs", func(c *call) []graph.Job {
+	return read(ctx, s.readers, "list jobs", func(c *call) []storage.Job {
 		return collect(c, c.scanJob, query, append(args, q.Parked, dueBy, q.Limit)...)
 	})
 }
 
-func (s *store) JobStats(ctx context.Context, space string) ([]graph.JobStat, error) {
-	return read(ctx, s.readers, "sum up jobs", func(c *call) []graph.JobStat {
+func (s *store) JobStats(ctx context.Context, space string) ([]storage.JobStat, error) {
+	return read(ctx, s.readers, "sum up jobs", func(c *call) []storage.JobStat {
 		if space == "" {
 			return collect(c, scanJobStat, selectJobStats)
 		}
@@ -73,13 +74,13 @@ func (s *store) JobStats(ctx context.Context, space string) ([]graph.JobStat, er
 	})
 }
 
-func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]graph.Job, error) {
-	return read(ctx, r, "read jobs", func(c *call) []graph.Job {
+func (r reader) Jobs(ctx context.Context, ids []graph.ID) ([]storage.Job, error) {
+	return read(ctx, r, "read jobs", func(c *call) []storage.Job {
 		return lookUp(c, c.scanJob, selectJob, ids, r.name)
 	})
 }
 
-func (t tx) PutJobs(ctx context.Context, jobs []graph.Job) error {
+func (t tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 	return t.put(ctx, "put jobs", len(jobs), func(c *call) {
 		for _, j := range jobs {
 			var messages packer

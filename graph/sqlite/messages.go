@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -24,8 +25,8 @@ var (
 	selectConversationPage = prepared(conversationColumns + `WHERE space = ? AND id > ? ORDER BY id LIMIT ?+0`)
 )
 
-func scanMessage(r row) graph.Message {
-	return graph.Message{
+func scanMessage(r row) storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: r.text(0), Message: r.text(1)},
 		Role:   r.text(2), Speaker: r.text(3), Text: r.text(4),
 		SaidAt: r.time(5), StoredAt: r.time(7), Metadata: r.bytes(9),
@@ -33,18 +34,18 @@ func scanMessage(r row) graph.Message {
 	}
 }
 
-func scanConversation(r row) graph.Conversation {
-	return graph.Conversation{ID: r.text(0), Messages: r.int(1), Next: r.int(2)}
+func scanConversation(r row) storage.Conversation {
+	return storage.Conversation{ID: r.text(0), Messages: r.int(1), Next: r.int(2)}
 }
 
-func (r reader) Messages(ctx context.Context, keys []graph.ID) ([]graph.Message, error) {
-	return read(ctx, r, "read messages", func(c *call) []graph.Message {
+func (r reader) Messages(ctx context.Context, keys []graph.ID) ([]storage.Message, error) {
+	return read(ctx, r, "read messages", func(c *call) []storage.Message {
 		return lookUp(c, scanMessage, selectMessage, keys, c.space)
 	})
 }
 
-func (r reader) Spans(ctx context.Context, spans []graph.Span) ([]graph.Message, error) {
-	return read(ctx, r, "read spans", func(c *call) (found []graph.Message) {
+func (r reader) Spans(ctx context.Context, spans []storage.Span) ([]storage.Message, error) {
+	return read(ctx, r, "read spans", func(c *call) (found []storage.Message) {
 		for _, s := range distinct(spans) {
 			found = append(found, collect(c, scanMessage, selectSpan, c.space, s.Conversation, s.From, s.To)...)
 		}
@@ -52,20 +53,20 @@ func (r reader) Spans(ctx context.Context, spans []graph.Span) ([]graph.Message,
 	})
 }
 
-func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]graph.Message, error) {
-	return read(ctx, r, "list messages", func(c *call) []graph.Message {
+func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]storage.Message, error) {
+	return read(ctx, r, "list messages", func(c *call) []storage.Message {
 		return collect(c, scanMessage, selectMessagePage, c.space, after, limit)
 	})
 }
 
-func (r reader) Conversations(ctx context.Context, ids []string) ([]graph.Conversation, error) {
-	return read(ctx, r, "read conversations", func(c *call) []graph.Conversation {
+func (r reader) Conversations(ctx context.Context, ids []string) ([]storage.Conversation, error) {
+	return read(ctx, r, "read conversations", func(c *call) []storage.Conversation {
 		return lookUp(c, scanConversation, selectConversation, ids, c.space)
 	})
 }
 
-func (r reader) ListConversations(ctx context.Context, after string, limit int) ([]graph.Conversation, error) {
-	return read(ctx, r, "list conversations", func(c *call) []graph.Conversation {
+func (r reader) ListConversations(ctx context.Context, after string, limit int) ([]storage.Conversation, error) {
+	return read(ctx, r, "list conversations", func(c *call) []storage.Conversation {
 		return collect(c, scanConversation, selectConversationPage, c.space, after, limit)
 	})
 }
@@ -86,7 +87,7 @@ var (
 	deleteDependents = prepared(`DELETE FROM dependents WHERE message = ?`)
 )
 
-func (t tx) PutMessages(ctx context.Context, messages []graph.Message) error {
+func (t tx) PutMessages(ctx context.Context, messages []storage.Message) error {
 	return t.put(ctx, "put messages", len(messages), func(c *call) {
 		conversations := map[string]int64{}
 		added := map[int64]int{}
@@ -115,7 +116,7 @@ func (c *call) conversationRow(id string) int64 {
 	return c.insert(insertConversation, c.space, id)
 }
 
-func (c *call) putMessage(m *graph.Message, conversation int64) (added bool) {
+func (c *call) putMessage(m *storage.Message, conversation int64) (added bool) {
 	key := m.Key()
 	args := []any{
 		m.Role, m.Speaker, m.Text, m.SaidAt.UnixMicro(), offsetOf(m.SaidAt),

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // applicationID marks a file as a Recollect store: "RCLT".
@@ -78,7 +78,7 @@ func (c *call) schemaVersion() int { return int(c.number(selectVersion)) }
 func (c *call) refuseNewer(version int) {
 	if version > len(migrations) {
 		c.fail(fmt.Errorf("%w: its schema is version %d and this program knows up to %d; upgrade Recollect",
-			graph.ErrNewerStore, version, len(migrations)))
+			storage.ErrNewerStore, version, len(migrations)))
 	}
 }
 

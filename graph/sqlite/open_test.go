@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func TestOpenCreatesPrivateFilesAtAnyPath(t *testing.T) {
@@ -59,7 +60,7 @@ func TestOpenLeavesOtherFilesAlone(t *testing.T) {
 		"other with a log":  {database(`PRAGMA journal_mode = WAL; PRAGMA user_version = 1`), errForeign},
 		"newer store": {
 			database(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 999`, applicationID)),
-			graph.ErrNewerStore,
+			storage.ErrNewerStore,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,17 +103,17 @@ func TestMigrationByANewerProcessStopsWrites(t *testing.T) {
 	require.NoError(t, s.Ping(t.Context()))
 	require.NoError(t, touch(t.Context(), s, "a"))
 	mustExec(t, outsider(t, path), `PRAGMA user_version = 999`)
-	require.ErrorIs(t, s.Ping(t.Context()), graph.ErrNewerStore)
-	require.ErrorIs(t, touch(t.Context(), s, "a"), graph.ErrNewerStore)
+	require.ErrorIs(t, s.Ping(t.Context()), storage.ErrNewerStore)
+	require.ErrorIs(t, touch(t.Context(), s, "a"), storage.ErrNewerStore)
 }
 
 func TestClosedStoreIsUnavailable(t *testing.T) {
 	ctx, s := t.Context(), mustOpen(t, tempPath(t))
 	require.NoError(t, s.Ping(ctx))
 	require.NoError(t, s.Close())
-	require.ErrorIs(t, s.Ping(ctx), graph.ErrUnavailable)
-	require.ErrorIs(t, touch(ctx, s, "a"), graph.ErrUnavailable)
-	require.ErrorIs(t, s.Scrub(ctx), graph.ErrUnavailable)
+	require.ErrorIs(t, s.Ping(ctx), storage.ErrUnavailable)
+	require.ErrorIs(t, touch(ctx, s, "a"), storage.ErrUnavailable)
+	require.ErrorIs(t, s.Scrub(ctx), storage.ErrUnavailable)
 }
 
 func TestDamagedRowIsAnError(t *testing.T) {
@@ -129,7 +130,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(packDetails(&k))
 	f.Add(packLabels(k.Cues))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var first, second graph.Content
+		var first, second storage.Content
 		c := &call{ctx: context.Background()}
 		if c.unpackDetails(data, &first); c.err == nil {
 			c.unpackDetails(packDetails(&first), &second)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // packer writes the fields that no query looks at into one column, as varints
@@ -110,7 +111,7 @@ func (u *unpacker) ids() (ids []graph.ID) {
 }
 
 // packDetails packs the fields of a content that have no column of their own.
-func packDetails(k *graph.Content) []byte {
+func packDetails(k *storage.Content) []byte {
 	p := make(packer, 0, 128)
 	p.text(k.Context, k.Role, k.Speaker, k.Happened.From, k.Happened.To,
 		k.Subject.Name, k.Attribute, string(k.SupersededBy), string(k.History))
@@ -130,7 +131,7 @@ func packDetails(k *graph.Content) []byte {
 	return p
 }
 
-func (c *call) unpackDetails(data []byte, k *graph.Content) {
+func (c *call) unpackDetails(data []byte, k *storage.Content) {
 	u := c.unpack(data)
 	k.Context, k.Role, k.Speaker = u.text(), u.text(), u.text()
 	k.Happened = graph.Interval{From: u.text(), To: u.text()}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -15,23 +16,23 @@ var (
 	deleteRecord = prepared(`DELETE FROM records WHERE space = ? AND kind = ? AND id = ?`)
 )
 
-func scanRecord(r row) graph.Record {
-	return graph.Record{Kind: r.text(0), ID: r.id(1), Data: r.bytes(2)}
+func scanRecord(r row) storage.Record {
+	return storage.Record{Kind: r.text(0), ID: r.id(1), Data: r.bytes(2)}
 }
 
-func (r reader) Records(ctx context.Context, kind string, ids []graph.ID) ([]graph.Record, error) {
-	return read(ctx, r, "read records", func(c *call) []graph.Record {
+func (r reader) Records(ctx context.Context, kind string, ids []graph.ID) ([]storage.Record, error) {
+	return read(ctx, r, "read records", func(c *call) []storage.Record {
 		return lookUp(c, scanRecord, selectRecord, ids, c.space, kind)
 	})
 }
 
-func (r reader) ListRecords(ctx context.Context, kind string, after graph.ID, limit int) ([]graph.Record, error) {
-	return read(ctx, r, "list records", func(c *call) []graph.Record {
+func (r reader) ListRecords(ctx context.Context, kind string, after graph.ID, limit int) ([]storage.Record, error) {
+	return read(ctx, r, "list records", func(c *call) []storage.Record {
 		return collect(c, scanRecord, selectRecordPage, c.space, kind, after, limit)
 	})
 }
 
-func (t tx) PutRecords(ctx context.Context, records []graph.Record) error {
+func (t tx) PutRecords(ctx context.Context, records []storage.Record) error {
 	return t.put(ctx, "put records", len(records), func(c *call) {
 		for _, r := range records {
 			c.exec(putRecord, c.space, r.Kind, r.ID, r.Data)
@@ -60,9 +61,9 @@ func (o outsideSpaces) run(ctx context.Context, fn func(*call)) error {
 	})
 }
 
-func (s *store) Shared() graph.SharedRecords {
+func (s *store) Shared() storage.SharedRecords {
 	return struct {
-		graph.RecordReader
-		graph.RecordWriter
+		storage.RecordReader
+		storage.RecordWriter
 	}{reader{access: outsideSpaces{s.readers}}, tx{reader{access: outsideSpaces{s.writer}}}}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Deleted text can survive in three places. Freed rows and pages are zeroed at
@@ -142,7 +142,7 @@ func (w *writer) emptyLog(ctx context.Context) error {
 			return err
 		case time.Now().After(deadline):
 			return fmt.Errorf("%w: another process keeps a transaction open, so deleted text may remain "+
-				"in the store's files; try again when it has finished", graph.ErrUnavailable)
+				"in the store's files; try again when it has finished", storage.ErrUnavailable)
 		}
 		if err := sleep(ctx, 5*turnPause); err != nil {
 			return err

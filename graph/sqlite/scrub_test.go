@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const marker = "xylograph"
@@ -37,25 +38,25 @@ func (it item) source() graph.Source {
 	return graph.Source{Conversation: string(it.id) + it.word, Message: it.word}
 }
 
-func (it item) put(ctx context.Context, tx graph.Tx, repeats int) error {
+func (it item) put(ctx context.Context, tx storage.Tx, repeats int) error {
 	text := strings.Repeat(it.word+" ", repeats)
 	data, labels := []byte(`"`+text+`"`), []graph.Label{{ID: it.id, Name: it.word}, {ID: "common", Name: it.word}}
 	return errors.Join(
-		tx.PutMessages(ctx, []graph.Message{{Source: it.source(), Speaker: it.word, Text: text, Metadata: data, Ordinal: 1}}),
-		tx.PutContents(ctx, []graph.Content{{
+		tx.PutMessages(ctx, []storage.Message{{Source: it.source(), Speaker: it.word, Text: text, Metadata: data, Ordinal: 1}}),
+		tx.PutContents(ctx, []storage.Content{{
 			ID: it.id, Kind: graph.Event, Text: text, Context: it.word, Cues: labels, Tags: labels, Entry: data,
 			Sources: []graph.Source{it.source()},
 		}}),
-		tx.PutEmbeddings(ctx, []graph.Embedding{{Content: it.id, Model: "m", Vector: data}}),
+		tx.PutEmbeddings(ctx, []storage.Embedding{{Content: it.id, Model: "m", Vector: data}}),
 		tx.SetLinks(ctx, []graph.ID{it.id}, []graph.Link{{From: it.id, To: it.id, Kind: graph.Related, Relation: text}}),
-		tx.PutEpisodes(ctx, []graph.Episode{{Key: it.id, ID: it.word, Task: text, Steps: 1}}),
-		tx.PutSteps(ctx, []graph.Step{{Episode: it.id, State: text}}),
-		tx.PutRecords(ctx, []graph.Record{{Kind: "k", ID: it.id, Data: data}}),
-		tx.PutJobs(ctx, []graph.Job{{ID: it.id, Kind: graph.WindowJob, Error: text}}),
+		tx.PutEpisodes(ctx, []storage.Episode{{Key: it.id, ID: it.word, Task: text, Steps: 1}}),
+		tx.PutSteps(ctx, []storage.Step{{Episode: it.id, State: text}}),
+		tx.PutRecords(ctx, []storage.Record{{Kind: "k", ID: it.id, Data: data}}),
+		tx.PutJobs(ctx, []storage.Job{{ID: it.id, Kind: storage.WindowJob, Error: text}}),
 	)
 }
 
-func (it item) remove(ctx context.Context, tx graph.Tx) error {
+func (it item) remove(ctx context.Context, tx storage.Tx) error {
 	ids := []graph.ID{it.id}
 	return errors.Join(
 		tx.DeleteContents(ctx, ids), tx.DeleteMessages(ctx, []graph.ID{it.source().Key()}),
@@ -63,9 +64,9 @@ func (it item) remove(ctx context.Context, tx graph.Tx) error {
 	)
 }
 
-func purgeAll(t *testing.T, space graph.Space) {
+func purgeAll(t *testing.T, space storage.Space) {
 	for done := false; !done; {
-		require.NoError(t, space.Update(t.Context(), func(tx graph.Tx) (err error) {
+		require.NoError(t, space.Update(t.Context(), func(tx storage.Tx) (err error) {
 			done, err = tx.Purge(t.Context(), 200)
 			return err
 		}))
@@ -86,13 +87,13 @@ func churn(t *testing.T, s *store) (remaining int) {
 		return item{graph.NewID(fmt.Sprint(i)), "harmless"}
 	}
 	for range rounds {
-		require.NoError(t, kept.Update(ctx, func(tx graph.Tx) (err error) {
+		require.NoError(t, kept.Update(ctx, func(tx storage.Tx) (err error) {
 			for _, i := range random.Perm(items) {
 				err = errors.Join(err, nth(i).put(ctx, tx, 1+random.IntN(1<<random.IntN(11))))
 			}
 			return err
 		}))
-		require.NoError(t, forgotten.Update(ctx, func(tx graph.Tx) (err error) {
+		require.NoError(t, forgotten.Update(ctx, func(tx storage.Tx) (err error) {
 			for range 10 {
 				it := nth(8 * random.IntN(items))
 				err = errors.Join(err, it.put(ctx, tx, 3), tx.PutTombstones(ctx, []graph.ID{it.id}))
@@ -101,7 +102,7 @@ func churn(t *testing.T, s *store) (remaining int) {
 		}))
 	}
 	purgeAll(t, forgotten)
-	require.NoError(t, kept.Update(ctx, func(tx graph.Tx) (err error) {
+	require.NoError(t, kept.Update(ctx, func(tx storage.Tx) (err error) {
 		for i := 0; i < items; i += 8 {
 			err = errors.Join(err, nth(i).remove(ctx, tx))
 		}
@@ -114,8 +115,8 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 	ctx, path := t.Context(), tempPath(t)
 	s, other := mustOpen(t, path), mustOpen(t, path)
 	remaining := churn(t, s)
-	contents := func(s *store) []graph.Content {
-		found, err := s.Space("kept").ListContents(ctx, graph.ContentQuery{Limit: 1_000_000})
+	contents := func(s *store) []storage.Content {
+		found, err := s.Space("kept").ListContents(ctx, storage.ContentQuery{Limit: 1_000_000})
 		require.NoError(t, err)
 		return found
 	}
@@ -130,7 +131,7 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 	require.Equal(t, before, contents(s))
 
 	// The connection that had the old pages in its cache does not write them back.
-	require.NoError(t, s.Space("kept").Update(ctx, func(tx graph.Tx) (err error) {
+	require.NoError(t, s.Space("kept").Update(ctx, func(tx storage.Tx) (err error) {
 		for _, k := range before {
 			err = errors.Join(err, item{k.ID, "harmless"}.put(ctx, tx, 2))
 		}
@@ -155,8 +156,8 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 // writeAndDelete leaves the marker in the log.
 func writeAndDelete(t *testing.T, s *store) {
 	ctx, it := t.Context(), item{"id", marker}
-	require.NoError(t, s.Space("a").Update(ctx, func(tx graph.Tx) error { return it.put(ctx, tx, 1) }))
-	require.NoError(t, s.Space("a").Update(ctx, func(tx graph.Tx) error { return it.remove(ctx, tx) }))
+	require.NoError(t, s.Space("a").Update(ctx, func(tx storage.Tx) error { return it.put(ctx, tx, 1) }))
+	require.NoError(t, s.Space("a").Update(ctx, func(tx storage.Tx) error { return it.remove(ctx, tx) }))
 }
 
 func TestScrubReportsAReaderInItsWay(t *testing.T) {
@@ -167,7 +168,7 @@ func TestScrubReportsAReaderInItsWay(t *testing.T) {
 
 	s.writer.patience = 20 * time.Millisecond
 	err := s.Scrub(t.Context())
-	require.ErrorIs(t, err, graph.ErrUnavailable)
+	require.ErrorIs(t, err, storage.ErrUnavailable)
 	require.ErrorContains(t, err, "deleted text may remain")
 	require.Positive(t, markersIn(t, path))
 

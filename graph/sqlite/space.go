@@ -6,14 +6,14 @@ import (
 	"errors"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/seal"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // state is a space as one transaction sees it.
 type state struct {
 	space int64 // its row; zero, which no row refers to, if it does not exist
-	head  graph.Head
-	saved graph.Head // what the row holds
+	head  storage.Head
+	saved storage.Head // what the row holds
 
 	messageRows map[graph.ID]int64 // of messages that the transaction has met, by key
 }
@@ -24,13 +24,13 @@ var (
 	updateSpace = prepared(`UPDATE spaces SET seq = ?, erasing = ? WHERE n = ?`)
 )
 
-func scanHead(r row) graph.Head {
-	return graph.Head{Name: r.text(0), Epoch: r.text(1), Seq: r.int64(2), Erasing: r.bool(3)}
+func scanHead(r row) storage.Head {
+	return storage.Head{Name: r.text(0), Epoch: r.text(1), Seq: r.int64(2), Erasing: r.bool(3)}
 }
 
 // enter binds the call to a space.
 func (c *call) enter(name string) {
-	c.state = &state{head: graph.Head{Name: name}}
+	c.state = &state{head: storage.Head{Name: name}}
 	c.each(func(r row) { c.head, c.space = scanHead(r), r.int64(4) }, selectSpace, name)
 	c.saved = c.head
 }
@@ -49,15 +49,14 @@ func (s *state) nextSeq() int64 {
 	return s.head.Seq
 }
 
-// reader implements graph.Reader, for a space and for a transaction.
+// reader implements storage.Reader, for a space and for a transaction.
 type reader struct {
-	seal.Mark
 	access
 	name string
 }
 
-func (r reader) Head(ctx context.Context) (graph.Head, error) {
-	return read(ctx, r, "read head", func(c *call) graph.Head { return c.head })
+func (r reader) Head(ctx context.Context) (storage.Head, error) {
+	return read(ctx, r, "read head", func(c *call) storage.Head { return c.head })
 }
 
 // snapshots runs each call on a snapshot of its own.
@@ -80,7 +79,7 @@ type space struct {
 
 func (s *space) Name() string { return s.name }
 
-func (s *space) Update(ctx context.Context, fn func(graph.Tx) error) error {
+func (s *space) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	if s.name == "" {
 		return failure("update", errors.New("the space has no name"))
 	}
@@ -121,7 +120,7 @@ func (t *transaction) run(ctx context.Context, fn func(*call)) error {
 	return c.err
 }
 
-// tx implements graph.Tx.
+// tx implements storage.Tx.
 type tx struct{ reader }
 
 func (t tx) write(ctx context.Context, op string, fn func(*call)) error {

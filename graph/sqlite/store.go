@@ -18,12 +18,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/seal"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 type store struct {
-	seal.Mark
 	readers *pool
 	writer  *writer
 }
@@ -31,8 +29,8 @@ type store struct {
 // Open opens the store in the file at path, and brings its schema up to date.
 // A missing file is created with its folder, both private to the user. A file
 // that is not a Recollect store is refused and left as it is, and so is a store
-// of a later version, with [graph.ErrNewerStore].
-func Open(ctx context.Context, path string) (graph.Store, error) {
+// of a later version, with [storage.ErrNewerStore].
+func Open(ctx context.Context, path string) (storage.Store, error) {
 	s, err := open(ctx, path)
 	if err != nil {
 		return nil, failure(fmt.Sprintf("open %q", path), err)
@@ -95,17 +93,17 @@ func fileURI(path string) string {
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=rw"}).String()
 }
 
-func (s *store) Space(name string) graph.Space {
+func (s *store) Space(name string) storage.Space {
 	return &space{reader: reader{name: name, access: snapshots{s, name}}, store: s}
 }
 
 var selectSpaces = prepared(`SELECT name, epoch, seq, erasing FROM spaces
 	WHERE name >= ? AND name < ? ORDER BY name LIMIT ?+0`)
 
-func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]graph.Head, error) {
+func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]storage.Head, error) {
 	// No byte of UTF-8 is 0xff, and no string lies between after and after+"\x00".
 	from, to := max(prefix, after+"\x00"), prefix+"\xff"
-	return read(ctx, s.readers, "list spaces", func(c *call) []graph.Head {
+	return read(ctx, s.readers, "list spaces", func(c *call) []storage.Head {
 		return collect(c, scanHead, selectSpaces, from, to, limit)
 	})
 }

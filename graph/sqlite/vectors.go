@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -19,21 +20,21 @@ var (
 	deleteVector     = prepared(`DELETE FROM vectors WHERE content = ?`)
 )
 
-func (r reader) Unembedded(ctx context.Context, model string, limit int) ([]graph.Content, error) {
-	return read(ctx, r, "list unembedded contents", func(c *call) []graph.Content {
+func (r reader) Unembedded(ctx context.Context, model string, limit int) ([]storage.Content, error) {
+	return read(ctx, r, "list unembedded contents", func(c *call) []storage.Content {
 		return collect(c, c.scanContent, selectUnembedded, c.space, model, limit)
 	})
 }
 
-func (r reader) Embeddings(ctx context.Context, ids []graph.ID) ([]graph.Embedding, error) {
-	return read(ctx, r, "read embeddings", func(c *call) []graph.Embedding {
-		return lookUp(c, func(r row) graph.Embedding {
-			return graph.Embedding{Content: r.id(0), Of: r.id(1), Model: r.text(2), Vector: r.bytes(3)}
+func (r reader) Embeddings(ctx context.Context, ids []graph.ID) ([]storage.Embedding, error) {
+	return read(ctx, r, "read embeddings", func(c *call) []storage.Embedding {
+		return lookUp(c, func(r row) storage.Embedding {
+			return storage.Embedding{Content: r.id(0), Of: r.id(1), Model: r.text(2), Vector: r.bytes(3)}
 		}, selectEmbedding, ids, c.space)
 	})
 }
 
-func (t tx) PutEmbeddings(ctx context.Context, embeddings []graph.Embedding) error {
+func (t tx) PutEmbeddings(ctx context.Context, embeddings []storage.Embedding) error {
 	return t.write(ctx, "put embeddings", func(c *call) {
 		for _, e := range embeddings {
 			if n := c.number(selectEmbeddable, c.space, e.Content, e.Of); n != 0 {

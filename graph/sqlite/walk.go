@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 var (
@@ -22,11 +23,11 @@ var (
 	selectFiling = prepared(`SELECT id, cues, tags FROM contents WHERE space = ? AND id = ? AND kind IS NOT NULL`)
 )
 
-func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]graph.Fan, error) {
-	return read(ctx, r, "walk cues", func(c *call) (fans []graph.Fan) {
+func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]storage.Fan, error) {
+	return read(ctx, r, "walk cues", func(c *call) (fans []storage.Fan) {
 		for _, cue := range distinct(cues) {
 			c.each(func(r row) {
-				fan := graph.Fan{Cue: c.findLabel(r.bytes(2), cue), Count: r.int(1)}
+				fan := storage.Fan{Cue: c.findLabel(r.bytes(2), cue), Count: r.int(1)}
 				if fan.Count <= hub {
 					fan.Branches = c.branches(cue, labelRow{r.int64(0), fan.Count})
 				}
@@ -39,7 +40,7 @@ func (r reader) Walk(ctx context.Context, cues []graph.ID, hub int) ([]graph.Fan
 
 // branches groups the contents of a cue by their tags. A tag is spelled as the
 // first of its contents spells it.
-func (c *call) branches(cue graph.ID, stored labelRow) []graph.Branch {
+func (c *call) branches(cue graph.ID, stored labelRow) []storage.Branch {
 	type leaf struct {
 		tag     graph.Label
 		content graph.ID
@@ -57,10 +58,10 @@ func (c *call) branches(cue graph.ID, stored labelRow) []graph.Branch {
 		return cmp.Compare(a.content, b.content)
 	})
 
-	branches := make([]graph.Branch, 0, len(leaves))
+	branches := make([]storage.Branch, 0, len(leaves))
 	for i, l := range leaves {
 		if i == 0 || l.tag.ID != leaves[i-1].tag.ID {
-			branches = append(branches, graph.Branch{Cue: cue, Tag: l.tag})
+			branches = append(branches, storage.Branch{Cue: cue, Tag: l.tag})
 		}
 		last := &branches[len(branches)-1]
 		last.Contents = append(last.Contents, l.content)
@@ -68,8 +69,8 @@ func (c *call) branches(cue graph.ID, stored labelRow) []graph.Branch {
 	return branches
 }
 
-func (r reader) Open(ctx context.Context, paths []graph.Path, limit int) ([]graph.Branch, error) {
-	return read(ctx, r, "open paths", func(c *call) (branches []graph.Branch) {
+func (r reader) Open(ctx context.Context, paths []storage.Path, limit int) ([]storage.Branch, error) {
+	return read(ctx, r, "open paths", func(c *call) (branches []storage.Branch) {
 		for _, path := range distinct(paths) {
 			if branch := c.openPath(path, limit); branch.Contents != nil {
 				branches = append(branches, branch)
@@ -80,12 +81,12 @@ func (r reader) Open(ctx context.Context, paths []graph.Path, limit int) ([]grap
 }
 
 // openPath goes through the contents of the rarer of the path's two labels.
-func (c *call) openPath(path graph.Path, limit int) graph.Branch {
+func (c *call) openPath(path storage.Path, limit int) storage.Branch {
 	rare, common := c.label(false, path.Cue), c.label(true, path.Tag)
 	if rare.contents > common.contents {
 		rare, common = common, rare
 	}
-	branch := graph.Branch{Cue: path.Cue}
+	branch := storage.Branch{Cue: path.Cue}
 	c.each(func(r row) {
 		if branch.Contents == nil {
 			branch.Tag = c.findLabel(r.bytes(1), path.Tag)
@@ -95,10 +96,10 @@ func (c *call) openPath(path graph.Path, limit int) graph.Branch {
 	return branch
 }
 
-func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]graph.Filing, error) {
-	return read(ctx, r, "read filings", func(c *call) []graph.Filing {
-		return lookUp(c, func(r row) graph.Filing {
-			return graph.Filing{Content: r.id(0), Cues: c.unpackLabels(r.bytes(1)), Tags: c.unpackLabels(r.bytes(2))}
+func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]storage.Filing, error) {
+	return read(ctx, r, "read filings", func(c *call) []storage.Filing {
+		return lookUp(c, func(r row) storage.Filing {
+			return storage.Filing{Content: r.id(0), Cues: c.unpackLabels(r.bytes(1)), Tags: c.unpackLabels(r.bytes(2))}
 		}, selectFiling, contents, c.space)
 	})
 }

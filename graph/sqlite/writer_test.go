@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const childStore = "RECOLLECT_TEST_SQLITE_CHILD"
@@ -102,7 +102,7 @@ func TestWriterGivesUpOnAnotherProcess(t *testing.T) {
 	defer cancel()
 	require.ErrorIs(t, touch(brief, s, "a"), context.DeadlineExceeded)
 	s.writer.patience = 20 * time.Millisecond
-	require.ErrorIs(t, touch(ctx, s, "a"), graph.ErrUnavailable)
+	require.ErrorIs(t, touch(ctx, s, "a"), storage.ErrUnavailable)
 
 	mustExec(t, db, `ROLLBACK`)
 	require.NoError(t, touch(ctx, s, "a"))
@@ -110,7 +110,7 @@ func TestWriterGivesUpOnAnotherProcess(t *testing.T) {
 
 func TestQueuedWriterHonoursItsContext(t *testing.T) {
 	s := mustOpen(t, tempPath(t))
-	require.NoError(t, s.Space("a").Update(t.Context(), func(graph.Tx) error {
+	require.NoError(t, s.Space("a").Update(t.Context(), func(storage.Tx) error {
 		brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()
 		require.ErrorIs(t, touch(brief, s, "b"), context.DeadlineExceeded)
@@ -124,12 +124,12 @@ func TestFullDiskLosesNothing(t *testing.T) {
 	require.NoError(t, first.add(ctx, space))
 
 	restore := s.writer.conn.set(`max_page_count = 1`, `max_page_count = 1000000`)
-	err := space.Update(ctx, func(tx graph.Tx) error {
+	err := space.Update(ctx, func(tx storage.Tx) error {
 		require.Error(t, tx.PutMessages(ctx, second.messages))
 		_ = tx.Touch(ctx)
 		return nil // ignoring the error must not commit half a batch
 	})
-	require.ErrorIs(t, err, graph.ErrUnavailable)
+	require.ErrorIs(t, err, storage.ErrUnavailable)
 	require.ErrorContains(t, err, "free space")
 	messages, err := space.ListMessages(ctx, 0, 1000)
 	require.NoError(t, err)
@@ -141,8 +141,8 @@ func TestFullDiskLosesNothing(t *testing.T) {
 
 func TestTransactionEndsWithUpdate(t *testing.T) {
 	s := mustOpen(t, tempPath(t))
-	var kept graph.Tx
-	require.NoError(t, s.Space("a").Update(t.Context(), func(tx graph.Tx) error { kept = tx; return nil }))
+	var kept storage.Tx
+	require.NoError(t, s.Space("a").Update(t.Context(), func(tx storage.Tx) error { kept = tx; return nil }))
 	require.ErrorIs(t, kept.Touch(t.Context()), errFinished)
 	require.ErrorContains(t, touch(t.Context(), s, ""), "no name")
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -50,7 +51,7 @@ type storedKey struct {
 
 // Keyring is the keys of a store. It caches nothing, so a change made by one
 // process holds at once in all.
-type Keyring struct{ Records graph.SharedRecords }
+type Keyring struct{ Records storage.SharedRecords }
 
 // Create gives k an id and a secret, and stores it.
 func (r Keyring) Create(ctx context.Context, k Key) (Key, string, error) {
@@ -141,7 +142,7 @@ func (r Keyring) get(ctx context.Context, id string) (k storedKey, found bool, e
 func (r Keyring) put(ctx context.Context, k storedKey) error {
 	data, err := json.Marshal(k)
 	if err == nil {
-		err = r.Records.PutRecords(ctx, []graph.Record{{Kind: keyKind, ID: graph.ID(k.ID), Data: data}})
+		err = r.Records.PutRecords(ctx, []storage.Record{{Kind: keyKind, ID: graph.ID(k.ID), Data: data}})
 	}
 	if err != nil {
 		return fmt.Errorf("store key %s: %w", k.ID, err)
@@ -149,7 +150,7 @@ func (r Keyring) put(ctx context.Context, k storedKey) error {
 	return nil
 }
 
-func decode(record graph.Record) (k storedKey, err error) {
+func decode(record storage.Record) (k storedKey, err error) {
 	if err := json.Unmarshal(record.Data, &k); err != nil {
 		return k, fmt.Errorf("the record of key %s is damaged: %w", record.ID, err)
 	}

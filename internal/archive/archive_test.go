@@ -19,12 +19,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/archive"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/vec"
 	"github.com/recollect/recollect/reconstruct"
@@ -58,13 +58,13 @@ func furnish(t *testing.T, w *lt.World) {
 	require.NoError(t, err)
 	contents, err := w.Graph.Unembedded(ctx, embedder.Model(), 100)
 	require.NoError(t, err)
-	var embeddings []graph.Embedding
+	var embeddings []storage.Embedding
 	for _, c := range contents {
 		vectors, err := embedder.Embed(ctx, []string{index.VectorText(c)})
 		require.NoError(t, err)
-		embeddings = append(embeddings, graph.Embedding{Content: c.ID, Of: c.VectorOf, Model: embedder.Model(), Vector: vec.Pack(vectors[0])})
+		embeddings = append(embeddings, storage.Embedding{Content: c.ID, Of: c.VectorOf, Model: embedder.Model(), Vector: vec.Pack(vectors[0])})
 	}
-	require.NoError(t, w.Graph.Update(ctx, func(tx graph.Tx) error { return tx.PutEmbeddings(ctx, embeddings) }))
+	require.NoError(t, w.Graph.Update(ctx, func(tx storage.Tx) error { return tx.PutEmbeddings(ctx, embeddings) }))
 }
 
 func fixture(t testing.TB) string {
@@ -198,18 +198,18 @@ func TestImportDoesNotMixButRestoresAForgottenSpace(t *testing.T) {
 
 // watched is a space that calls hooks before its transactions and its listings of contents.
 type watched struct {
-	graph.Space
+	storage.Space
 	update, list func() error
 }
 
-func (s watched) Update(ctx context.Context, fn func(graph.Tx) error) error {
+func (s watched) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	if err := s.update(); err != nil {
 		return err
 	}
 	return s.Space.Update(ctx, fn)
 }
 
-func (s watched) ListContents(ctx context.Context, q graph.ContentQuery) ([]graph.Content, error) {
+func (s watched) ListContents(ctx context.Context, q storage.ContentQuery) ([]storage.Content, error) {
 	if err := s.list(); err != nil {
 		return nil, err
 	}
@@ -230,12 +230,12 @@ func TestAnInterruptedImportResumes(t *testing.T) {
 	w, updates := from.In(t, storetest.SpaceName(t)), 0
 	breaking := watched{Space: w.Graph, update: func() error {
 		if updates++; updates > 1 {
-			return graph.ErrUnavailable
+			return storage.ErrUnavailable
 		}
 		return nil
 	}}
 	_, err = archive.Import(t.Context(), w.Ledger, ledger.Limits{MessageBytes: 100}, breaking, strings.NewReader(export))
-	require.ErrorIs(t, err, graph.ErrUnavailable)
+	require.ErrorIs(t, err, storage.ErrUnavailable)
 	assert.Empty(t, w.Windows())
 	_, err = w.Add(t.Context(), []recollect.Message{{Content: "meanwhile"}}, recollect.AddOptions{})
 	assert.ErrorContains(t, err, "has not finished")
@@ -267,11 +267,11 @@ func TestAnExportIsOfOneMomentWhileOthersWrite(t *testing.T) {
 
 // lagging shows readers a commit's data before its head, as Neo4j may.
 type lagging struct {
-	graph.Space
-	head graph.Head
+	storage.Space
+	head storage.Head
 }
 
-func (s lagging) Head(context.Context) (graph.Head, error) { return s.head, nil }
+func (s lagging) Head(context.Context) (storage.Head, error) { return s.head, nil }
 
 func TestAnExportIsNotFooledByACommitSeenInPart(t *testing.T) {
 	lt.Each(t, func(t *testing.T, w *lt.World) {

@@ -7,6 +7,7 @@ import (
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // batch is the records that one transaction writes.
@@ -15,18 +16,18 @@ type batch struct {
 	space       *space
 	tombstones  []graph.ID
 	restored    []graph.ID // keys of what the batch holds, which is forgotten no more
-	messages    []graph.Message
-	notes       []graph.Content
-	embeddings  []graph.Embedding
+	messages    []storage.Message
+	notes       []storage.Content
+	embeddings  []storage.Embedding
 	linkedFrom  []graph.ID
 	links       []graph.Link
 	corrections []notes.Correction
 	aliases     []notes.Alias
 	undone      []graph.ID
-	episodes    []graph.Episode // each with only the steps that have come so far
-	steps       []graph.Step
-	open        graph.Episode // the latest episode, whole
-	pending     []graph.ID    // keys of the messages so far that await a model
+	episodes    []storage.Episode // each with only the steps that have come so far
+	steps       []storage.Step
+	open        storage.Episode // the latest episode, whole
+	pending     []graph.ID      // keys of the messages so far that await a model
 }
 
 // next returns the batch that follows, which may go on with an episode's steps.
@@ -59,7 +60,7 @@ func (n *note) addTo(b *batch) error {
 }
 
 func (v *vector) addTo(b *batch) error {
-	b.embeddings = append(b.embeddings, graph.Embedding{Content: v.Content, Of: v.Of, Model: v.Model, Vector: v.Vector})
+	b.embeddings = append(b.embeddings, storage.Embedding{Content: v.Content, Of: v.Of, Model: v.Model, Vector: v.Vector})
 	return nil
 }
 
@@ -94,7 +95,7 @@ func (e *episode) addTo(b *batch) error {
 }
 
 func (s *step) addTo(b *batch) error {
-	b.steps = append(b.steps, graph.Step{
+	b.steps = append(b.steps, storage.Step{
 		Episode: b.open.Key, Index: s.Index, State: s.State, Action: s.Action, Observation: s.Observation,
 		Time: s.Time, Metadata: s.Metadata, Vector: s.Vector,
 	})
@@ -112,7 +113,7 @@ func (b *batch) reach(steps int) {
 	b.episodes = append(b.episodes, e)
 }
 
-func (b *batch) write(ctx context.Context, tx graph.Tx, state *ledger.State) error {
+func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State) error {
 	if b.space != nil {
 		state.Ordinal, state.Generation = b.space.Ordinal, b.space.Generation
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -29,10 +30,10 @@ var errChanged = errors.New("the space changed while it was exported")
 
 // Export writes a space as it was at one moment. It writes nothing to w until
 // it has read all, so a slow reader holds up nobody.
-func Export(ctx context.Context, l ledger.Ledger, sp graph.Space, w io.Writer) error {
+func Export(ctx context.Context, l ledger.Ledger, sp storage.Space, w io.Writer) error {
 	var out spool
 	defer out.discard()
-	read := func(r graph.Reader, settled headReader) error {
+	read := func(r storage.Reader, settled headReader) error {
 		out.discard()
 		return (&exporter{r: r, settled: settled, store: l.Store}).run(ctx, &out, sp.Name(), l.Now())
 	}
@@ -41,7 +42,7 @@ func Export(ctx context.Context, l ledger.Ledger, sp graph.Space, w io.Writer) e
 		err = read(sp, betweenWrites(sp))
 	}
 	if errors.Is(err, errChanged) {
-		err = sp.Update(ctx, func(tx graph.Tx) error { return read(tx, tx.Head) })
+		err = sp.Update(ctx, func(tx storage.Tx) error { return read(tx, tx.Head) })
 	}
 	if err != nil {
 		return err
@@ -53,14 +54,14 @@ func Export(ctx context.Context, l ledger.Ledger, sp graph.Space, w io.Writer) e
 	return err
 }
 
-type headReader func(context.Context) (graph.Head, error)
+type headReader func(context.Context) (storage.Head, error)
 
 // betweenWrites reads the head while no commit is under way. Neo4j shows a
 // commit to readers piece by piece, so a head that is read beside one may be
 // ahead of the data or behind it.
-func betweenWrites(sp graph.Space) headReader {
-	return func(ctx context.Context) (head graph.Head, err error) {
-		err = sp.Update(ctx, func(tx graph.Tx) (err error) {
+func betweenWrites(sp storage.Space) headReader {
+	return func(ctx context.Context) (head storage.Head, err error) {
+		err = sp.Update(ctx, func(tx storage.Tx) (err error) {
 			head, err = tx.Head(ctx)
 			return err
 		})
@@ -69,10 +70,10 @@ func betweenWrites(sp graph.Space) headReader {
 }
 
 type exporter struct {
-	r       graph.Reader
+	r       storage.Reader
 	settled headReader // equal heads from it prove that nothing changed in between
-	store   graph.Store
-	head    graph.Head
+	store   storage.Store
+	head    storage.Head
 	enc     *json.Encoder
 	records int
 	err     error // the first failure to write
@@ -88,7 +89,7 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 	if x.head, err = x.settled(ctx); err != nil {
 		return err
 	}
-	indexing, err := x.r.Jobs(ctx, []graph.ID{queue.SingleID(graph.IndexJob)})
+	indexing, err := x.r.Jobs(ctx, []graph.ID{queue.SingleID(storage.IndexJob)})
 	if err != nil {
 		return err
 	}
@@ -126,7 +127,7 @@ func (x *exporter) put(record any) {
 func (x *exporter) steady(ctx context.Context) error { return x.compare(x.r.Head(ctx)) }
 
 // compare checks that all was written so far, and that the head is as it was.
-func (x *exporter) compare(head graph.Head, err error) error {
+func (x *exporter) compare(head storage.Head, err error) error {
 	if err == nil && head != x.head {
 		err = errChanged
 	}
@@ -155,7 +156,7 @@ func (x *exporter) messages(ctx context.Context) error {
 	pending := map[graph.ID]bool{}
 	// The third look finds a window that was retried between the first two.
 	for _, parked := range []bool{false, true, false} {
-		jobs, err := x.store.Jobs(ctx, graph.JobQuery{Space: x.head.Name, Kind: graph.WindowJob, Parked: parked, Limit: math.MaxInt32})
+		jobs, err := x.store.Jobs(ctx, storage.JobQuery{Space: x.head.Name, Kind: storage.WindowJob, Parked: parked, Limit: math.MaxInt32})
 		if err != nil {
 			return err
 		}
@@ -165,7 +166,7 @@ func (x *exporter) messages(ctx context.Context) error {
 			}
 		}
 	}
-	return ledger.EachMessagePage(ctx, x.r, func(messages []graph.Message) error {
+	return ledger.EachMessagePage(ctx, x.r, func(messages []storage.Message) error {
 		for _, m := range messages {
 			x.put(messageOf(m, pending[m.Key()]))
 		}
@@ -175,7 +176,7 @@ func (x *exporter) messages(ctx context.Context) error {
 
 func (x *exporter) notes(ctx context.Context) error {
 	for _, kind := range []graph.Kind{graph.Event, graph.Fact, graph.Topic} {
-		err := ledger.EachContentPage(ctx, x.r, graph.ContentQuery{Kind: kind}, func(contents []graph.Content) error {
+		err := ledger.EachContentPage(ctx, x.r, storage.ContentQuery{Kind: kind}, func(contents []storage.Content) error {
 			for _, c := range contents {
 				n, err := noteOf(c)
 				if err != nil {
@@ -193,7 +194,7 @@ func (x *exporter) notes(ctx context.Context) error {
 }
 
 func (x *exporter) vectorsAndLinks(ctx context.Context) error {
-	return ledger.EachContentPage(ctx, x.r, graph.ContentQuery{}, func(contents []graph.Content) error {
+	return ledger.EachContentPage(ctx, x.r, storage.ContentQuery{}, func(contents []storage.Content) error {
 		ids := make([]graph.ID, len(contents))
 		for i, c := range contents {
 			ids[i] = c.ID
@@ -247,9 +248,9 @@ func (x *exporter) peoplesWord(ctx context.Context) error {
 // episodes writes each episode before its steps, which it reads for many
 // episodes at a time, but never more than a page.
 func (x *exporter) episodes(ctx context.Context) error {
-	return ledger.EachEpisodePage(ctx, x.r, func(episodes []graph.Episode) error {
-		var spans []graph.StepSpan
-		byKey, size := map[graph.ID]graph.Episode{}, 0
+	return ledger.EachEpisodePage(ctx, x.r, func(episodes []storage.Episode) error {
+		var spans []storage.StepSpan
+		byKey, size := map[graph.ID]storage.Episode{}, 0
 		flush := func() error {
 			steps, err := x.r.Steps(ctx, spans)
 			for _, span := range spans {
@@ -268,7 +269,7 @@ func (x *exporter) episodes(ctx context.Context) error {
 			byKey[e.Key] = e
 			for from := 0; from == 0 || from < e.Steps; from += stepPage {
 				to := min(from+stepPage, e.Steps)
-				spans, size = append(spans, graph.StepSpan{Episode: e.Key, From: from, To: to}), size+to-from
+				spans, size = append(spans, storage.StepSpan{Episode: e.Key, From: from, To: to}), size+to-from
 				if size < stepPage {
 					continue
 				}

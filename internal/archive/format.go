@@ -11,6 +11,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -101,12 +102,12 @@ type message struct {
 	Pending      bool            `json:"pending,omitempty"`
 }
 
-func messageOf(m graph.Message, pending bool) message {
+func messageOf(m storage.Message, pending bool) message {
 	return message{typed{typeMessage}, m.Conversation, m.Message, m.Role, m.Speaker, m.Text, m.SaidAt, m.Metadata, m.StoredAt, m.Position, m.Ordinal, pending}
 }
 
-func (m *message) stored() graph.Message {
-	return graph.Message{
+func (m *message) stored() storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: m.Conversation, Message: m.ID}, Role: m.Role, Speaker: m.Speaker, Text: m.Content,
 		SaidAt: m.Time, StoredAt: m.StoredAt, Metadata: m.Metadata, Position: m.Position, Ordinal: m.Ordinal,
 	}
@@ -134,7 +135,7 @@ type note struct {
 	History      notes.History  `json:"history"`
 }
 
-func noteOf(c graph.Content) (note, error) {
+func noteOf(c storage.Content) (note, error) {
 	h, err := notes.HistoryOf(c)
 	return note{
 		typed{typeNote}, c.ID, c.Kind, c.Text, c.Context, c.Role, c.Speaker, c.SaidAt, c.Happened, c.Cues, c.Tags, c.Sources,
@@ -142,8 +143,8 @@ func noteOf(c graph.Content) (note, error) {
 	}, err
 }
 
-func (n *note) stored() (graph.Content, error) {
-	c := graph.Content{
+func (n *note) stored() (storage.Content, error) {
+	c := storage.Content{
 		ID: n.ID, Kind: n.Kind, Text: n.Text, Context: n.Context, Role: n.Role, Speaker: n.Speaker, SaidAt: n.SaidAt, Happened: n.Happened,
 		Cues: n.Cues, Tags: n.Tags, Sources: n.Sources, Generation: n.Generation,
 		Subject: n.Subject, Attribute: n.Attribute, Slot: n.Slot, SupersededBy: n.SupersededBy, Retracted: n.Retracted,
@@ -196,12 +197,12 @@ type episode struct {
 	Vector   []byte          `json:"vector,omitempty"`
 }
 
-func episodeOf(e graph.Episode) episode {
+func episodeOf(e storage.Episode) episode {
 	return episode{typed{typeEpisode}, e.ID, e.Task, e.Reward, e.Time, e.Metadata, e.StoredAt, e.Steps, e.Revision, e.Embedded, e.Model, e.Vector}
 }
 
-func (e *episode) stored() graph.Episode {
-	return graph.Episode{
+func (e *episode) stored() storage.Episode {
+	return storage.Episode{
 		Key: graph.NewID("episode", e.ID), ID: e.ID, Task: e.Task, Reward: e.Reward, Time: e.Time, StoredAt: e.StoredAt, Metadata: e.Metadata,
 		Steps: e.Steps, Revision: e.Revision, Embedded: e.Embedded, Model: e.Model, Vector: e.Vector,
 	}

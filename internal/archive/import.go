@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // A transaction takes this many records, or bytes. An import resumes by
@@ -21,7 +22,7 @@ const (
 
 // Import verifies an export, and then writes it to a space in batches. The
 // space's state counts them, so that calling it again writes only the rest.
-func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp graph.Space, r io.Reader) (Counts, error) {
+func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp storage.Space, r io.Reader) (Counts, error) {
 	var kept spool
 	defer kept.discard()
 	v, err := verify(ctx, r, limits, &kept)
@@ -61,12 +62,12 @@ func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp graph
 
 type importer struct {
 	ledger ledger.Ledger
-	space  graph.Space
+	space  storage.Space
 	verified
 }
 
 func (im importer) write(ctx context.Context, b *batch, last bool) error {
-	return im.ledger.Update(ctx, im.space, func(tx graph.Tx) error {
+	return im.ledger.Update(ctx, im.space, func(tx storage.Tx) error {
 		state, err := ledger.ReadState(ctx, tx)
 		if err != nil {
 			return err
@@ -95,7 +96,7 @@ func (im importer) write(ctx context.Context, b *batch, last bool) error {
 }
 
 // admit lets an import start in a space that holds nothing.
-func (im importer) admit(ctx context.Context, tx graph.Tx, state ledger.State, batch int) error {
+func (im importer) admit(ctx context.Context, tx storage.Tx, state ledger.State, batch int) error {
 	if batch > 0 {
 		return fmt.Errorf("%w: space %q was forgotten or changed during the import", invalid.ErrConflict, im.space.Name())
 	}
@@ -119,7 +120,7 @@ func (im importer) admit(ctx context.Context, tx graph.Tx, state ledger.State, b
 
 // finish queues the work that the export left undone. It comes last, so that no
 // model is asked about a space that is half there.
-func (im importer) finish(ctx context.Context, tx graph.Tx, state *ledger.State, pending []graph.ID) error {
+func (im importer) finish(ctx context.Context, tx storage.Tx, state *ledger.State, pending []graph.ID) error {
 	for keys := range slices.Chunk(pending, batchRecords) {
 		messages, err := tx.Messages(ctx, keys)
 		if err != nil {
@@ -136,7 +137,7 @@ func (im importer) finish(ctx context.Context, tx graph.Tx, state *ledger.State,
 	if state.LinkCursor = 0; im.Linked {
 		state.LinkCursor = head.Seq
 	}
-	for kind, held := range map[graph.JobKind]int{graph.IndexJob: im.Messages, graph.EpisodeJob: im.Episodes} {
+	for kind, held := range map[storage.JobKind]int{storage.IndexJob: im.Messages, storage.EpisodeJob: im.Episodes} {
 		if held > 0 {
 			if err := queue.Ensure(ctx, tx, kind, im.ledger.Now()); err != nil {
 				return err

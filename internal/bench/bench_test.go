@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func TestCorpusIsRepeatableAndSkewed(t *testing.T) {
@@ -60,7 +60,7 @@ func TestLoadedSpaceIsWhatAddingMakes(t *testing.T) {
 	_, err = space.Add(ctx, history, recollect.AddOptions{})
 	require.NoError(t, err)
 
-	all := graph.ContentQuery{Limit: 1000}
+	all := storage.ContentQuery{Limit: 1000}
 	added, err := l.store.Space("added").ListContents(ctx, all)
 	require.NoError(t, err)
 	loaded, err := l.store.Space("loaded").ListContents(ctx, all)

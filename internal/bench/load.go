@@ -15,6 +15,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/passage"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/vec"
 )
 
@@ -28,7 +29,7 @@ const (
 // with synthetic vectors under the built-in model's stamp. It goes on from
 // wherever an earlier run stopped.
 type loader struct {
-	store  graph.Store
+	store  storage.Store
 	model  string
 	real   [][]float32
 	random *rand.Rand
@@ -61,18 +62,18 @@ func (l *loader) vector() vec.Vector {
 
 // batch is what one transaction writes.
 type batch struct {
-	messages   []graph.Message
-	passages   []graph.Content
-	embeddings []graph.Embedding
+	messages   []storage.Message
+	passages   []storage.Content
+	embeddings []storage.Embedding
 }
 
 // derive cuts a history into batches of whole stretches.
 func (l *loader) derive(history []recollect.Message) []batch {
 	batches := []batch{{}}
-	var stretch []graph.Message
+	var stretch []storage.Message
 	position := 0
 	for i, m := range history {
-		stretch = append(stretch, graph.Message{
+		stretch = append(stretch, storage.Message{
 			Source: graph.Source{Conversation: m.Conversation, Message: m.ID}, Position: position, Ordinal: int64(i + 1),
 			Role: m.Role, Speaker: m.Speaker, Text: m.Content, SaidAt: m.Time, StoredAt: m.Time,
 		})
@@ -88,7 +89,7 @@ func (l *loader) derive(history []recollect.Message) []batch {
 		b := &batches[len(batches)-1]
 		for _, p := range passage.Derive(stretch) {
 			b.passages = append(b.passages, p)
-			b.embeddings = append(b.embeddings, graph.Embedding{Content: p.ID, Of: p.VectorOf, Model: l.model, Vector: l.vector()})
+			b.embeddings = append(b.embeddings, storage.Embedding{Content: p.ID, Of: p.VectorOf, Model: l.model, Vector: l.vector()})
 		}
 		b.messages, stretch = append(b.messages, stretch...), nil
 	}
@@ -99,7 +100,7 @@ func (l *loader) derive(history []recollect.Message) []batch {
 // linking of their passages.
 func (l *loader) write(ctx context.Context, space string, batches []batch, link bool) error {
 	for _, b := range batches {
-		err := l.store.Space(space).Update(ctx, func(tx graph.Tx) error {
+		err := l.store.Space(space).Update(ctx, func(tx storage.Tx) error {
 			last := b.messages[len(b.messages)-1]
 			state, err := ledger.ReadState(ctx, tx)
 			if err != nil || state.Ordinal >= last.Ordinal {
@@ -118,7 +119,7 @@ func (l *loader) write(ctx context.Context, space string, batches []batch, link 
 			if err := state.Write(ctx, tx); err != nil || !link {
 				return err
 			}
-			return queue.Ensure(ctx, tx, graph.IndexJob, last.StoredAt)
+			return queue.Ensure(ctx, tx, storage.IndexJob, last.StoredAt)
 		})
 		if err != nil {
 			return fmt.Errorf("load space %s: %w", space, err)

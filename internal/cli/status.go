@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -56,7 +56,7 @@ func (a *app) printFailures(failures []recollect.WorkFailure) {
 	for _, f := range failures {
 		fate := "will be tried again"
 		switch {
-		case f.Parked && (f.Kind != string(graph.WindowJob) || strings.Contains(f.Cause, llm.ErrUnavailable.Error())):
+		case f.Parked && (f.Kind != string(storage.WindowJob) || strings.Contains(f.Cause, llm.ErrUnavailable.Error())):
 			fate = "parked until the next run"
 		case f.Parked:
 			fate = "parked until `recollect distill --retry`"

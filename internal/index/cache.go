@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -37,7 +37,7 @@ func NewCache(maxBytes int64) *Cache {
 
 // View returns the contents of a space as of now, with the vectors of one
 // model. It is empty for a space that is absent or being erased.
-func (c *Cache) View(ctx context.Context, sp graph.Space, vectorModel string) (*View, error) {
+func (c *Cache) View(ctx context.Context, sp storage.Space, vectorModel string) (*View, error) {
 	s := c.slot(sp.Name())
 	select {
 	case s.turn <- struct{}{}:
@@ -58,7 +58,7 @@ func (c *Cache) View(ctx context.Context, sp graph.Space, vectorModel string) (*
 	return s.index.view(), nil
 }
 
-func (s *slot) catchUp(ctx context.Context, sp graph.Space) error {
+func (s *slot) catchUp(ctx context.Context, sp storage.Space) error {
 	for {
 		x := s.index
 		head, changes, err := sp.Changes(ctx, x.seq, pageSize)

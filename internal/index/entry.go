@@ -12,6 +12,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -131,26 +132,26 @@ var kinds = []graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}
 
 // FinishPassage sets the search entry and VectorOf of a passage, which is a
 // part of m and has these words.
-func FinishPassage(c *graph.Content, m graph.Message, part int, words []text.Word) {
+func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
 	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
 	finish(c, d, words, metadataPairs(m.Metadata))
 }
 
 // FinishNote sets the search entry and VectorOf of a note. Its first basis
 // sources gave its text, and the rest repeat it.
-func FinishNote(c *graph.Content, basis int) {
+func FinishNote(c *storage.Content, basis int) {
 	finish(c, Doc{Successor: c.SupersededBy, basis: int32(min(basis, len(c.Sources)))}, text.Words(noteText(*c)), nil)
 }
 
 // VectorText returns the text that a content's vector is made from.
-func VectorText(c graph.Content) string {
+func VectorText(c storage.Content) string {
 	if c.Kind == graph.Passage {
 		return text.Gist(c.Text)
 	}
 	return text.Gist(noteText(c))
 }
 
-func noteText(c graph.Content) string {
+func noteText(c storage.Content) string {
 	var labels []string
 	for _, l := range slices.Concat(c.Tags, c.Cues) {
 		labels = append(labels, l.Name)
@@ -158,7 +159,7 @@ func noteText(c graph.Content) string {
 	return strings.Join([]string{c.Text, c.Context, strings.Join(labels, ", ")}, "\n")
 }
 
-func finish(c *graph.Content, d Doc, words []text.Word, metadata []Hash) {
+func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
 	d.Traits = traitsOf(c, words)
 	if d.Is(Timed) {
 		d.SaidAt, d.SaidDay = c.SaidAt.UnixMicro(), dates.DayOf(c.SaidAt)

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/vec"
 )
 
@@ -75,7 +76,7 @@ func newIndex(epoch, model string) *index {
 }
 
 // apply takes in a page of the change log.
-func (x *index) apply(changes []graph.Change) error {
+func (x *index) apply(changes []storage.Change) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, c := range changes {
@@ -194,7 +195,7 @@ func (x *index) setVector(ref Ref, model string, vector []byte) {
 	}
 }
 
-func (x *index) loadAliases(ctx context.Context, sp graph.Space) error {
+func (x *index) loadAliases(ctx context.Context, sp storage.Space) error {
 	aliases := map[graph.ID][]graph.Label{}
 	for after := graph.ID(""); ; {
 		records, err := sp.ListRecords(ctx, AliasKind, after, pageSize)

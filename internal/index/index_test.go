@@ -10,13 +10,14 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/sqlite"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
 )
 
 // space counts the changes that are fetched from it.
 type space struct {
-	graph.Space
+	storage.Space
 	t       *testing.T
 	changes int
 	said    int
@@ -29,28 +30,28 @@ func newSpace(t *testing.T, name string) *space {
 	return &space{Space: store.Space(name), t: t}
 }
 
-func (s *space) Changes(ctx context.Context, after int64, limit int) (graph.Head, []graph.Change, error) {
+func (s *space) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
 	head, changes, err := s.Space.Changes(ctx, after, limit)
 	s.changes += len(changes)
 	return head, changes, err
 }
 
-func (s *space) update(fn func(context.Context, graph.Tx) error) {
-	require.NoError(s.t, s.Update(s.t.Context(), func(tx graph.Tx) error { return fn(s.t.Context(), tx) }))
+func (s *space) update(fn func(context.Context, storage.Tx) error) {
+	require.NoError(s.t, s.Update(s.t.Context(), func(tx storage.Tx) error { return fn(s.t.Context(), tx) }))
 }
 
 func (s *space) say(conversation, words string, vector ...float32) graph.ID {
 	s.said++
-	m := graph.Message{Source: graph.Source{Conversation: conversation, Message: fmt.Sprint(s.said)}, Text: words, Position: s.said, Ordinal: int64(s.said)}
-	c := graph.Content{ID: graph.NewID(words), Kind: graph.Passage, Text: words, Sources: []graph.Source{m.Source}}
+	m := storage.Message{Source: graph.Source{Conversation: conversation, Message: fmt.Sprint(s.said)}, Text: words, Position: s.said, Ordinal: int64(s.said)}
+	c := storage.Content{ID: graph.NewID(words), Kind: graph.Passage, Text: words, Sources: []graph.Source{m.Source}}
 	FinishPassage(&c, m, 0, text.Words(words))
-	s.update(func(ctx context.Context, tx graph.Tx) error {
-		require.NoError(s.t, tx.PutMessages(ctx, []graph.Message{m}))
-		require.NoError(s.t, tx.PutContents(ctx, []graph.Content{c}))
+	s.update(func(ctx context.Context, tx storage.Tx) error {
+		require.NoError(s.t, tx.PutMessages(ctx, []storage.Message{m}))
+		require.NoError(s.t, tx.PutContents(ctx, []storage.Content{c}))
 		if vector == nil {
 			return nil
 		}
-		return tx.PutEmbeddings(ctx, []graph.Embedding{{Content: c.ID, Of: c.VectorOf, Model: "m", Vector: vec.Pack(vector)}})
+		return tx.PutEmbeddings(ctx, []storage.Embedding{{Content: c.ID, Of: c.VectorOf, Model: "m", Vector: vec.Pack(vector)}})
 	})
 	return c.ID
 }
@@ -68,7 +69,7 @@ func TestCatchesUpWithoutReloading(t *testing.T) {
 	s.changes = 0
 
 	third := s.say("c", "white tea")
-	s.update(func(ctx context.Context, tx graph.Tx) error { return tx.DeleteContents(ctx, []graph.ID{second}) })
+	s.update(func(ctx context.Context, tx storage.Tx) error { return tx.DeleteContents(ctx, []graph.ID{second}) })
 	after := s.view(cache)
 
 	assert.Equal(t, 2, s.changes)
@@ -82,10 +83,10 @@ func TestASpaceMadeAnewStartsEmpty(t *testing.T) {
 	s, cache := newSpace(t, "a"), NewCache(1<<20)
 	s.say("c", "old secret")
 	require.Equal(t, 1, s.view(cache).Count())
-	s.update(func(ctx context.Context, tx graph.Tx) error { return tx.BeginErase(ctx) })
+	s.update(func(ctx context.Context, tx storage.Tx) error { return tx.BeginErase(ctx) })
 	assert.Zero(t, s.view(NewCache(1<<20)).Count(), "nothing is seen while it is being erased")
 	for done := false; !done; {
-		s.update(func(ctx context.Context, tx graph.Tx) (err error) { done, err = tx.Purge(ctx, 100); return err })
+		s.update(func(ctx context.Context, tx storage.Tx) (err error) { done, err = tx.Purge(ctx, 100); return err })
 	}
 	s.say("c", "new one")
 	s.say("c", "new two")
@@ -122,17 +123,17 @@ func TestSimilarNeedsRareTermsAndNearness(t *testing.T) {
 }
 
 func FuzzUnpack(f *testing.F) {
-	c := graph.Content{Kind: graph.Fact, Text: "Ada lives in Graz.", SupersededBy: "abc", Sources: []graph.Source{{}}}
+	c := storage.Content{Kind: graph.Fact, Text: "Ada lives in Graz.", SupersededBy: "abc", Sources: []graph.Source{{}}}
 	FinishNote(&c, 1)
 	f.Add(c.Entry)
 	f.Add(c.Entry[:len(c.Entry)-1])
 	f.Fuzz(func(t *testing.T, entry []byte) {
 		x := newIndex("e", "")
-		if x.apply([]graph.Change{{Seq: 1, Content: "id", Entry: entry}}) != nil {
+		if x.apply([]storage.Change{{Seq: 1, Content: "id", Entry: entry}}) != nil {
 			require.Empty(t, x.docs)
 			return
 		}
-		require.NoError(t, x.apply([]graph.Change{{Seq: 2, Content: "id"}}))
+		require.NoError(t, x.apply([]storage.Change{{Seq: 2, Content: "id"}}))
 		require.Zero(t, x.view().Count())
 		require.Zero(t, x.terms)
 	})

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -16,7 +17,7 @@ var wordTraits = map[string]Traits{
 	"nine": Counts, "ten": Counts, "twice": Counts, "second": Counts, "third": Counts, "dozen": Counts,
 }
 
-func traitsOf(c *graph.Content, words []text.Word) Traits {
+func traitsOf(c *storage.Content, words []text.Word) Traits {
 	var traits Traits
 	set := func(t Traits, on bool) {
 		if on {

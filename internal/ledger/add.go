@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // AddOptions say how a batch is to be taken.
@@ -22,12 +22,12 @@ type Added struct {
 	Stored, Unchanged, Forgotten int
 	IDs                          []string // one for each message given
 	Changed                      []int    // the indexes of those stored
-	Held                         []graph.Message
+	Held                         []storage.Message
 }
 
 // Add stores checked messages with their passages, and queues the work on
 // them, all in one transaction.
-func (l Ledger) Add(ctx context.Context, sp graph.Space, messages []graph.Message, o AddOptions) (added Added, err error) {
+func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Message, o AddOptions) (added Added, err error) {
 	if err := CheckText("Idempotency-Key", o.IdempotencyKey, NameBytes); err != nil {
 		return Added{}, err
 	}
@@ -35,7 +35,7 @@ func (l Ledger) Add(ctx context.Context, sp graph.Space, messages []graph.Messag
 		p, err := planAdd(ctx, sp, messages, o, 0, l.now())
 		return p.Added, err
 	}
-	err = l.change(ctx, sp, func(tx graph.Tx, state *State) (changed bool, err error) {
+	err = l.change(ctx, sp, func(tx storage.Tx, state *State) (changed bool, err error) {
 		req := newRequest(o, messages, l.now())
 		var seen bool
 		if added, seen, err = req.replay(ctx, tx, messages); err != nil || seen {
@@ -57,7 +57,7 @@ func (l Ledger) Add(ctx context.Context, sp graph.Space, messages []graph.Messag
 	return added, nil
 }
 
-func (l Ledger) apply(ctx context.Context, tx graph.Tx, state *State, p plan) error {
+func (l Ledger) apply(ctx context.Context, tx storage.Tx, state *State, p plan) error {
 	if len(p.fragments) > 0 {
 		if _, err := l.forgetMessages(ctx, tx, state, p.fragments); err != nil {
 			return err
@@ -78,18 +78,18 @@ func (l Ledger) apply(ctx context.Context, tx graph.Tx, state *State, p plan) er
 	if err := l.Windows.Enqueue(ctx, tx, p.fresh, l.now()); err != nil {
 		return err
 	}
-	return queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+	return queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 }
 
 // Append stores new messages, which have their positions and come by ordinal,
 // together with their passages. It queues nothing.
-func Append(ctx context.Context, tx graph.Tx, state *State, messages []graph.Message) error {
+func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
 	state.Ordinal = max(state.Ordinal, messages[len(messages)-1].Ordinal)
-	var spans []graph.Span
-	seen := map[graph.Span]bool{}
+	var spans []storage.Span
+	seen := map[storage.Span]bool{}
 	for _, m := range messages {
 		if span := stretchOf(m); !seen[span] {
 			seen[span] = true
@@ -110,8 +110,8 @@ func Append(ctx context.Context, tx graph.Tx, state *State, messages []graph.Mes
 }
 
 // edit replaces stored messages, and withdraws what a model made of them.
-func (l Ledger) edit(ctx context.Context, tx graph.Tx, state *State, edits []edit) error {
-	var all, before, after []graph.Message
+func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []edit) error {
+	var all, before, after []storage.Message
 	for _, e := range edits {
 		all = append(all, e.after)
 		if !readsAlike(e.before, e.after) {
@@ -132,6 +132,6 @@ func (l Ledger) edit(ctx context.Context, tx graph.Tx, state *State, edits []edi
 }
 
 // readsAlike reports whether a model would be shown the same of two messages.
-func readsAlike(a, b graph.Message) bool {
+func readsAlike(a, b storage.Message) bool {
 	return a.Text == b.Text && a.Role == b.Role && a.Speaker == b.Speaker && sameTime(a.SaidAt, b.SaidAt)
 }

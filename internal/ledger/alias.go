@@ -11,18 +11,19 @@ import (
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
 const undoneKind = "alias_undone"
 
 // Aliases returns the aliases of a space, by their IDs.
-func Aliases(ctx context.Context, r graph.Reader) (map[graph.ID]notes.Alias, error) {
+func Aliases(ctx context.Context, r storage.Reader) (map[graph.ID]notes.Alias, error) {
 	return readRecords[notes.Alias](ctx, r, index.AliasKind)
 }
 
 // PutAliases stores aliases as they are, and leaves facts alone.
-func PutAliases(ctx context.Context, tx graph.Tx, aliases []notes.Alias) error {
+func PutAliases(ctx context.Context, tx storage.Tx, aliases []notes.Alias) error {
 	byID := map[graph.ID]notes.Alias{}
 	for _, a := range aliases {
 		byID[a.ID()] = a
@@ -31,13 +32,13 @@ func PutAliases(ctx context.Context, tx graph.Tx, aliases []notes.Alias) error {
 }
 
 // Undone returns the IDs of the aliases that people have undone, in order.
-func Undone(ctx context.Context, r graph.Reader) ([]graph.ID, error) {
+func Undone(ctx context.Context, r storage.Reader) ([]graph.ID, error) {
 	undone, err := readRecords[struct{}](ctx, r, undoneKind)
 	return slices.Sorted(maps.Keys(undone)), err
 }
 
 // PutUndone keeps a model from making these aliases.
-func PutUndone(ctx context.Context, tx graph.Tx, ids []graph.ID) error {
+func PutUndone(ctx context.Context, tx storage.Tx, ids []graph.ID) error {
 	undone := map[graph.ID]struct{}{}
 	for _, id := range ids {
 		undone[id] = struct{}{}
@@ -58,7 +59,7 @@ func Name(field, name string) (graph.Label, error) {
 }
 
 // Alias records a person's word that name is another name for of.
-func (l Ledger) Alias(ctx context.Context, sp graph.Space, name, of string) error {
+func (l Ledger) Alias(ctx context.Context, sp storage.Space, name, of string) error {
 	x, nameErr := Name("name", name)
 	y, ofErr := Name("of", of)
 	switch err := cmp.Or(nameErr, ofErr); {
@@ -80,7 +81,7 @@ func (l Ledger) Alias(ctx context.Context, sp graph.Space, name, of string) erro
 }
 
 // Unalias parts a name from all that it is an alias of, for good.
-func (l Ledger) Unalias(ctx context.Context, sp graph.Space, name string) error {
+func (l Ledger) Unalias(ctx context.Context, sp storage.Space, name string) error {
 	label, err := Name("name", name)
 	if err != nil {
 		return err
@@ -139,7 +140,7 @@ func (b *book) setAliases(ctx context.Context, changed []notes.Alias) error {
 	}
 	for subject := range named {
 		if regrouped[before.Main(subject)] {
-			if err := EachContentPage(ctx, b.tx, graph.ContentQuery{Subject: subject}, b.take); err != nil {
+			if err := EachContentPage(ctx, b.tx, storage.ContentQuery{Subject: subject}, b.take); err != nil {
 				return err
 			}
 		}

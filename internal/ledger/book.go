@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // book is the notes that one transaction works on, taken apart into their
@@ -15,15 +16,15 @@ import (
 // which projects them and writes what differs.
 type book struct {
 	notes.Set
-	tx      graph.Tx
+	tx      storage.Tx
 	aliases map[graph.ID]notes.Alias
-	stored  map[graph.ID]graph.Content // the notes taken in, as they were
-	opening map[graph.ID][]graph.ID    // their statements, in order
-	whole   map[graph.ID]bool          // the slots and topics that are taken in entirely
+	stored  map[graph.ID]storage.Content // the notes taken in, as they were
+	opening map[graph.ID][]graph.ID      // their statements, in order
+	whole   map[graph.ID]bool            // the slots and topics that are taken in entirely
 }
 
-func openBook(ctx context.Context, tx graph.Tx) (b *book, err error) {
-	b = &book{tx: tx, stored: map[graph.ID]graph.Content{}, opening: map[graph.ID][]graph.ID{}, whole: map[graph.ID]bool{}}
+func openBook(ctx context.Context, tx storage.Tx) (b *book, err error) {
+	b = &book{tx: tx, stored: map[graph.ID]storage.Content{}, opening: map[graph.ID][]graph.ID{}, whole: map[graph.ID]bool{}}
 	b.Statements, b.Revisions = map[graph.ID]notes.Statement{}, map[graph.ID]notes.Revision{}
 	if b.Corrections, err = Corrections(ctx, tx); err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func openBook(ctx context.Context, tx graph.Tx) (b *book, err error) {
 }
 
 // take opens the notes among contents that are not open yet.
-func (b *book) take(contents []graph.Content) error {
+func (b *book) take(contents []storage.Content) error {
 	for _, c := range contents {
 		if _, open := b.stored[c.ID]; open || !isNote(c) {
 			continue
@@ -56,7 +57,7 @@ func (b *book) take(contents []graph.Content) error {
 }
 
 // fetch opens notes by ID, and returns all the contents that it found.
-func (b *book) fetch(ctx context.Context, ids []graph.ID) (map[graph.ID]graph.Content, error) {
+func (b *book) fetch(ctx context.Context, ids []graph.ID) (map[graph.ID]storage.Content, error) {
 	found, err := contentsByID(ctx, b.tx, ids)
 	if err != nil {
 		return nil, err
@@ -202,7 +203,7 @@ func (b *book) write(ctx context.Context, projected []notes.Note) error {
 		delete(gone, n.Content.ID)
 	}
 	var (
-		put   []graph.Content
+		put   []storage.Content
 		from  []graph.ID
 		links []graph.Link
 	)
@@ -221,7 +222,7 @@ func (b *book) write(ctx context.Context, projected []notes.Note) error {
 		return err
 	}
 	// Notes enter the change sequence in the order in which they were said.
-	slices.SortStableFunc(put, func(x, y graph.Content) int { return x.SaidAt.Compare(y.SaidAt) })
+	slices.SortStableFunc(put, func(x, y storage.Content) int { return x.SaidAt.Compare(y.SaidAt) })
 	if err := b.tx.PutContents(ctx, put); err != nil {
 		return err
 	}

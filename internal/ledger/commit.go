@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // commit is one window's proposal on its way into the book.
@@ -16,16 +17,16 @@ type commit struct {
 	*book
 	Outcome
 	generation int
-	window     map[graph.ID]graph.Message
-	existing   map[graph.ID]bool          // the messages that can be influences
-	targets    map[graph.ID]graph.Content // the stored contents that the proposal names
+	window     map[graph.ID]storage.Message
+	existing   map[graph.ID]bool            // the messages that can be influences
+	targets    map[graph.ID]storage.Content // the stored contents that the proposal names
 	added      map[graph.ID]bool
 }
 
 // Commit makes a proposal all that a model has said about the messages of a
 // window: what it said of them before is replaced, so a window can be distilled
 // any number of times. The caller finishes the job in the same transaction.
-func (l Ledger) Commit(ctx context.Context, tx graph.Tx, job graph.Job, p Proposal) (Outcome, error) {
+func (l Ledger) Commit(ctx context.Context, tx storage.Tx, job storage.Job, p Proposal) (Outcome, error) {
 	if live, err := Live(ctx, tx); err != nil {
 		return Outcome{}, err
 	} else if !live {
@@ -57,12 +58,12 @@ func (l Ledger) Commit(ctx context.Context, tx graph.Tx, job graph.Job, p Propos
 	if err := l.requeue(ctx, tx, dropped, inWindow, nil); err != nil || len(projected) == 0 {
 		return c.Outcome, err
 	}
-	return c.Outcome, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+	return c.Outcome, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 }
 
 // read checks that the prompt showed nothing that is gone, and opens the book
 // at the notes that the window touches.
-func (c *commit) read(ctx context.Context, tx graph.Tx, job graph.Job, p Proposal, state State) error {
+func (c *commit) read(ctx context.Context, tx storage.Tx, job storage.Job, p Proposal, state State) error {
 	var influences, targets []graph.ID
 	for _, s := range p.Statements {
 		influences = append(influences, s.Influences...)
@@ -87,7 +88,7 @@ func (c *commit) read(ctx context.Context, tx graph.Tx, job graph.Job, p Proposa
 	if err := p.Shown.verify(ctx, tx, state, messages, influences); err != nil {
 		return err
 	}
-	c.window, c.existing = map[graph.ID]graph.Message{}, setOf(slices.Collect(maps.Keys(messages)))
+	c.window, c.existing = map[graph.ID]storage.Message{}, setOf(slices.Collect(maps.Keys(messages)))
 	for _, key := range job.Messages {
 		if m, ok := messages[key]; ok {
 			c.window[key] = m
@@ -109,7 +110,7 @@ func (c *commit) read(ctx context.Context, tx graph.Tx, job graph.Job, p Proposa
 
 // verify returns ErrStale if the model may have read words that have since
 // been forgotten or edited away.
-func (s Shown) verify(ctx context.Context, r graph.Reader, state State, messages map[graph.ID]graph.Message, influences []graph.ID) error {
+func (s Shown) verify(ctx context.Context, r storage.Reader, state State, messages map[graph.ID]storage.Message, influences []graph.ID) error {
 	for _, m := range s.Messages {
 		if now, ok := messages[m.Key()]; !ok || !readsAlike(m, now) {
 			return ErrStale
@@ -127,7 +128,7 @@ func (s Shown) verify(ctx context.Context, r graph.Reader, state State, messages
 		ids = append(ids, c.ID)
 	}
 	contents, err := contentsByID(ctx, r, ids)
-	if err == nil && slices.ContainsFunc(s.Contents, func(c graph.Content) bool { return !sameWords(c, contents[c.ID]) }) {
+	if err == nil && slices.ContainsFunc(s.Contents, func(c storage.Content) bool { return !sameWords(c, contents[c.ID]) }) {
 		return ErrStale
 	}
 	return err
@@ -155,7 +156,7 @@ func (c *commit) count(projected []notes.Note) {
 
 // requeue sends to the model again the sources of text that was dropped, but
 // for those that are settled otherwise, together with edited messages.
-func (l Ledger) requeue(ctx context.Context, tx graph.Tx, dropped []notes.Origin, except map[graph.ID]bool, edited []graph.Message) error {
+func (l Ledger) requeue(ctx context.Context, tx storage.Tx, dropped []notes.Origin, except map[graph.ID]bool, edited []storage.Message) error {
 	wanted := map[graph.ID]bool{}
 	for _, o := range dropped {
 		for _, key := range o.SourceKeys() {
@@ -173,6 +174,6 @@ func (l Ledger) requeue(ctx context.Context, tx graph.Tx, dropped []notes.Origin
 		return err
 	}
 	messages = append(messages, edited...)
-	slices.SortFunc(messages, func(a, b graph.Message) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+	slices.SortFunc(messages, func(a, b storage.Message) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
 	return l.Windows.Enqueue(ctx, tx, messages, l.now())
 }

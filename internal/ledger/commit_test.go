@@ -13,13 +13,14 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/text"
 )
 
 // says returns a distiller that proposes one statement about the first message.
-func says(statement func(graph.Message) ledger.Statement) lt.Distiller {
-	return func(window []graph.Message) ledger.Proposal {
+func says(statement func(storage.Message) ledger.Statement) lt.Distiller {
+	return func(window []storage.Message) ledger.Proposal {
 		return ledger.Proposal{Statements: []ledger.Statement{statement(window[0])}}
 	}
 }
@@ -27,7 +28,7 @@ func says(statement func(graph.Message) ledger.Statement) lt.Distiller {
 // claim adds a message and has the model make a fact of it, which replaces another.
 func claim(w *lt.World, m recollect.Message, attribute, value, replaces string) ledger.Outcome {
 	w.Put(m)
-	return w.Drain(says(func(m graph.Message) ledger.Statement {
+	return w.Drain(says(func(m storage.Message) ledger.Statement {
 		s := lt.Fact(m, "Ada", attribute, value, m.Text)
 		if replaces != "" {
 			s.Replaces = graph.ID(w.Find(replaces).ID)
@@ -126,7 +127,7 @@ func TestReferencesToNothingChangeNothing(t *testing.T) {
 	lt.Each(t, func(t *testing.T, w *lt.World) {
 		w.Put(lt.Said("a/1", "", "Ada likes figs"))
 		absent := graph.NewID("absent")
-		o := w.Drain(func(window []graph.Message) ledger.Proposal {
+		o := w.Drain(func(window []storage.Message) ledger.Proposal {
 			kept, baseless := lt.Fact(window[0], "Ada", "likes", "figs", "Ada likes figs"), lt.Fact(window[0], "Ada", "likes", "tea", "Ada likes tea")
 			kept.Links, kept.Replaces, kept.Influences = []ledger.Link{{To: absent}}, absent, []graph.ID{absent}
 			baseless.Sources = []graph.ID{absent}
@@ -148,7 +149,7 @@ func TestNotesLinkAndEvolveAndKeepTheirPast(t *testing.T) {
 		home := w.Find("Ada lives in Lisbon")
 		w.Tell(lt.Said("b/1", "2025-03-01", "Ada visited Sintra"))
 		w.Put(lt.Said("c/1", "2025-04-01", "Ada visited Evora"))
-		w.Drain(func(window []graph.Message) ledger.Proposal {
+		w.Drain(func(window []storage.Message) ledger.Proposal {
 			p := lt.Distil(window)
 			p.Statements[1].Links = []ledger.Link{{To: graph.ID(home.ID), Relation: "starts from"}}
 			p.Revisions = []ledger.Revision{{Note: graph.ID(home.ID), Context: "A base for Evora", Tags: []graph.Label{text.Tag("trips")}, Sources: lt.Keys(window)}}
@@ -194,7 +195,7 @@ func TestARebuildKeepsNotesUntilItReplacesThem(t *testing.T) {
 		assert.Equal(t, before, w.Notes(""))
 
 		require.NoError(t, w.Ledger.Rebuild(t.Context(), w.Graph))
-		w.Drain(func([]graph.Message) ledger.Proposal { return ledger.Proposal{} })
+		w.Drain(func([]storage.Message) ledger.Proposal { return ledger.Proposal{} })
 		assert.Equal(t, w.Notes(graph.Passage), w.Notes(""))
 		w.Audit()
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -20,12 +21,12 @@ const (
 )
 
 // Corrections returns the corrections of a space, by their IDs.
-func Corrections(ctx context.Context, r graph.Reader) (map[graph.ID]notes.Correction, error) {
+func Corrections(ctx context.Context, r storage.Reader) (map[graph.ID]notes.Correction, error) {
 	return readRecords[notes.Correction](ctx, r, correctionKind)
 }
 
 // PutCorrections stores corrections as they are, and leaves facts alone.
-func PutCorrections(ctx context.Context, tx graph.Tx, corrections []notes.Correction) error {
+func PutCorrections(ctx context.Context, tx storage.Tx, corrections []notes.Correction) error {
 	byID := map[graph.ID]notes.Correction{}
 	for _, c := range corrections {
 		byID[c.ID] = c
@@ -39,8 +40,8 @@ func NoNote(id graph.ID) error {
 }
 
 // amend lets a person change the book.
-func (l Ledger) amend(ctx context.Context, sp graph.Space, fn func(*book, *State) error) error {
-	return l.change(ctx, sp, func(tx graph.Tx, state *State) (bool, error) {
+func (l Ledger) amend(ctx context.Context, sp storage.Space, fn func(*book, *State) error) error {
+	return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
 		b, err := openBook(ctx, tx)
 		if err != nil {
 			return false, err
@@ -51,12 +52,12 @@ func (l Ledger) amend(ctx context.Context, sp graph.Space, fn func(*book, *State
 		if projected, err := b.settle(ctx); err != nil || len(projected) == 0 {
 			return true, err
 		}
-		return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+		return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 	})
 }
 
 // Retract records a person's word that a fact is wrong.
-func (l Ledger) Retract(ctx context.Context, sp graph.Space, id graph.ID) error {
+func (l Ledger) Retract(ctx context.Context, sp storage.Space, id graph.ID) error {
 	return l.amend(ctx, sp, func(b *book, _ *State) error {
 		_, _, err := b.strike(ctx, id, l.now())
 		return err
@@ -65,7 +66,7 @@ func (l Ledger) Retract(ctx context.Context, sp graph.Space, id graph.ID) error 
 
 // Correct retracts a fact and puts a person's text in its place. It returns
 // the ID of the new fact.
-func (l Ledger) Correct(ctx context.Context, sp graph.Space, id graph.ID, text string) (right graph.ID, err error) {
+func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text string) (right graph.ID, err error) {
 	if err := CheckText("text", text, correctionBytes); err != nil {
 		return "", err
 	}
@@ -141,7 +142,7 @@ func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.
 // replacement makes a person's statement. For a current fact it is said now,
 // and so outranks all that was said before. For an outdated one it takes that
 // one's place in the past.
-func replacement(id graph.ID, text string, wrong graph.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
+func replacement(id graph.ID, text string, wrong storage.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
 	first, latest := struck[0], struck[len(struck)-1]
 	st := notes.Statement{
 		ID: id, Kind: graph.Fact, Text: text, Tags: wrong.Tags, Happened: graph.Interval{From: first.Happened.From}, Role: graph.RoleUser, ByPerson: true,

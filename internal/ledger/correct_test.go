@@ -10,10 +10,11 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // reworded is another model: the same facts in other words, under another attribute.
-func reworded(window []graph.Message) ledger.Proposal {
+func reworded(window []storage.Message) ledger.Proposal {
 	p := lt.Distil(window)
 	for i := range p.Statements {
 		if s := &p.Statements[i]; s.Single {
@@ -78,7 +79,7 @@ func TestCorrectingThePastLeavesThePresent(t *testing.T) {
 func TestAPersonsFactStandsWhenTheModelNoLongerFindsTheWrongOne(t *testing.T) {
 	lt.Each(t, func(t *testing.T, w *lt.World) {
 		w.Put(lt.Said("a/1", "2025-01-01", "She lives by the sea"), lt.Said("b/1", "2025-01-01", "Zanzibella keeps quokkas"))
-		w.Drain(func(window []graph.Message) ledger.Proposal {
+		w.Drain(func(window []storage.Message) ledger.Proposal {
 			s := lt.Fact(window[0], "Zanzibella", "quokka home", "sea", "Zanzibella lives by the sea")
 			s.Influences = lt.Keys(window)
 			return ledger.Proposal{Statements: []ledger.Statement{s}}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // purgeBatch is about how many deletions one transaction of an erasure makes.
@@ -15,21 +16,21 @@ const purgeBatch = 5000
 var errErased = errors.New("the space is erased")
 
 // forgetSpace hides the space in one small transaction, and then erases it.
-func (l Ledger) forgetSpace(ctx context.Context, sp graph.Space, dryRun bool) (total Forgotten, err error) {
+func (l Ledger) forgetSpace(ctx context.Context, sp storage.Space, dryRun bool) (total Forgotten, err error) {
 	if dryRun {
 		if live, err := Live(ctx, sp); err != nil || !live {
 			return total, err
 		}
 		return census(ctx, sp)
 	}
-	err = sp.Update(ctx, func(tx graph.Tx) error {
+	err = sp.Update(ctx, func(tx storage.Tx) error {
 		if live, err := Live(ctx, tx); err != nil || !live {
 			return err
 		}
 		if err := queue.Clear(ctx, tx); err != nil {
 			return err
 		}
-		if err := queue.Ensure(ctx, tx, graph.EraseJob, l.now()); err != nil {
+		if err := queue.Ensure(ctx, tx, storage.EraseJob, l.now()); err != nil {
 			return err
 		}
 		return tx.BeginErase(ctx)
@@ -44,16 +45,16 @@ func (l Ledger) forgetSpace(ctx context.Context, sp graph.Space, dryRun bool) (t
 }
 
 // census counts what a space holds.
-func census(ctx context.Context, r graph.Reader) (total Forgotten, err error) {
+func census(ctx context.Context, r storage.Reader) (total Forgotten, err error) {
 	counted := map[graph.ID]bool{}
-	err = EachMessagePage(ctx, r, func(messages []graph.Message) error {
+	err = EachMessagePage(ctx, r, func(messages []storage.Message) error {
 		total.Messages += len(messages)
 		return nil
 	})
 	if err != nil {
 		return total, err
 	}
-	err = EachContentPage(ctx, r, graph.ContentQuery{}, func(contents []graph.Content) error {
+	err = EachContentPage(ctx, r, storage.ContentQuery{}, func(contents []storage.Content) error {
 		for _, c := range contents {
 			total.count(c, counted)
 		}
@@ -62,7 +63,7 @@ func census(ctx context.Context, r graph.Reader) (total Forgotten, err error) {
 	if err != nil {
 		return total, err
 	}
-	err = EachEpisodePage(ctx, r, func(episodes []graph.Episode) error {
+	err = EachEpisodePage(ctx, r, func(episodes []storage.Episode) error {
 		total.Episodes += len(episodes)
 		return nil
 	})
@@ -72,7 +73,7 @@ func census(ctx context.Context, r graph.Reader) (total Forgotten, err error) {
 // Erase removes the data of a space that has been forgotten, its EraseJob
 // included, and scrubs the store. It takes up an erasure that was cut off, and
 // any number of callers may run it at once. It leaves a live space alone.
-func (l Ledger) Erase(ctx context.Context, sp graph.Space) error {
+func (l Ledger) Erase(ctx context.Context, sp storage.Space) error {
 	head, err := sp.Head(ctx)
 	if err != nil {
 		return err
@@ -85,10 +86,10 @@ func (l Ledger) Erase(ctx context.Context, sp graph.Space) error {
 	return l.Store.Scrub(ctx)
 }
 
-func erase(ctx context.Context, sp graph.Space, epoch string) error {
+func erase(ctx context.Context, sp storage.Space, epoch string) error {
 	// The name may be in use again by the time a slow caller takes its next step.
-	step := func(fn func(graph.Tx) error) error {
-		return sp.Update(ctx, func(tx graph.Tx) error {
+	step := func(fn func(storage.Tx) error) error {
+		return sp.Update(ctx, func(tx storage.Tx) error {
 			head, err := tx.Head(ctx)
 			if err != nil {
 				return err
@@ -100,13 +101,13 @@ func erase(ctx context.Context, sp graph.Space, epoch string) error {
 		})
 	}
 	bury := func(keys []graph.ID) error {
-		return step(func(tx graph.Tx) error { return tx.PutTombstones(ctx, keys) })
+		return step(func(tx storage.Tx) error { return tx.PutTombstones(ctx, keys) })
 	}
 	// Purge goes in no set order, so every tombstone is in place before it starts.
-	if err := EachMessagePage(ctx, sp, func(messages []graph.Message) error { return bury(keysOf(messages)) }); err != nil {
+	if err := EachMessagePage(ctx, sp, func(messages []storage.Message) error { return bury(keysOf(messages)) }); err != nil {
 		return err
 	}
-	err := EachEpisodePage(ctx, sp, func(episodes []graph.Episode) error {
+	err := EachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
 		keys := make([]graph.ID, len(episodes))
 		for i, e := range episodes {
 			keys[i] = e.Key
@@ -114,7 +115,7 @@ func erase(ctx context.Context, sp graph.Space, epoch string) error {
 		return bury(keys)
 	})
 	for done := false; err == nil && !done; {
-		err = step(func(tx graph.Tx) (err error) {
+		err = step(func(tx storage.Tx) (err error) {
 			done, err = tx.Purge(ctx, purgeBatch)
 			return err
 		})

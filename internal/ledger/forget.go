@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Selection says what to forget. Conversation, Message and Before narrow each
@@ -30,7 +31,7 @@ type Forgotten struct {
 // Forget removes messages and episodes with all that was derived from them,
 // and leaves tombstones. A part of a space goes in transactions of up to a
 // thousand messages, each complete in itself.
-func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgotten, error) {
+func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forgotten, error) {
 	if s.All {
 		return l.forgetSpace(ctx, sp, s.DryRun)
 	}
@@ -39,8 +40,8 @@ func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgot
 		return total, err
 	}
 	counted := map[graph.ID]bool{}
-	err := s.eachMessagePage(ctx, sp, func(messages []graph.Message) error {
-		keys := keysOf(slices.DeleteFunc(messages, func(m graph.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) }))
+	err := s.eachMessagePage(ctx, sp, func(messages []storage.Message) error {
+		keys := keysOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) }))
 		if len(keys) == 0 {
 			return nil
 		}
@@ -55,12 +56,12 @@ func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgot
 		if s.DryRun {
 			return nil
 		}
-		return l.change(ctx, sp, func(tx graph.Tx, state *State) (bool, error) { return l.forgetMessages(ctx, tx, state, keys) })
+		return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) { return l.forgetMessages(ctx, tx, state, keys) })
 	})
 	if err != nil {
 		return total, err
 	}
-	err = s.eachEpisodePage(ctx, sp, func(episodes []graph.Episode) error {
+	err = s.eachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
 		var keys []graph.ID
 		for _, e := range episodes {
 			if s.covers(e.Time, e.StoredAt) {
@@ -70,7 +71,7 @@ func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgot
 		if total.Episodes += len(keys); s.DryRun || len(keys) == 0 {
 			return nil
 		}
-		return l.change(ctx, sp, func(tx graph.Tx, _ *State) (bool, error) {
+		return l.change(ctx, sp, func(tx storage.Tx, _ *State) (bool, error) {
 			if err := tx.DeleteEpisodes(ctx, keys); err != nil {
 				return false, err
 			}
@@ -84,7 +85,7 @@ func (l Ledger) Forget(ctx context.Context, sp graph.Space, s Selection) (Forgot
 	return total, l.Store.Scrub(ctx)
 }
 
-func (f *Forgotten) count(c graph.Content, counted map[graph.ID]bool) {
+func (f *Forgotten) count(c storage.Content, counted map[graph.ID]bool) {
 	if !isNote(c) {
 		f.Passages++
 	} else if !counted[c.ID] {
@@ -94,10 +95,10 @@ func (f *Forgotten) count(c graph.Content, counted map[graph.ID]bool) {
 }
 
 func (s Selection) covers(said, stored time.Time) bool {
-	return s.Before.IsZero() || notes.OrderOf(graph.Message{SaidAt: said, StoredAt: stored}).At.Before(s.Before)
+	return s.Before.IsZero() || notes.OrderOf(storage.Message{SaidAt: said, StoredAt: stored}).At.Before(s.Before)
 }
 
-func (s Selection) eachMessagePage(ctx context.Context, r graph.Reader, visit func([]graph.Message) error) error {
+func (s Selection) eachMessagePage(ctx context.Context, r storage.Reader, visit func([]storage.Message) error) error {
 	switch {
 	case s.Episode != "":
 		return nil
@@ -115,7 +116,7 @@ func (s Selection) eachMessagePage(ctx context.Context, r graph.Reader, visit fu
 		return err
 	}
 	for from := 0; from < conversations[0].Next; from += page {
-		messages, err := r.Spans(ctx, []graph.Span{{Conversation: s.Conversation, From: from, To: from + page}})
+		messages, err := r.Spans(ctx, []storage.Span{{Conversation: s.Conversation, From: from, To: from + page}})
 		if err != nil {
 			return err
 		}
@@ -126,7 +127,7 @@ func (s Selection) eachMessagePage(ctx context.Context, r graph.Reader, visit fu
 	return nil
 }
 
-func (s Selection) eachEpisodePage(ctx context.Context, r graph.Reader, visit func([]graph.Episode) error) error {
+func (s Selection) eachEpisodePage(ctx context.Context, r storage.Reader, visit func([]storage.Episode) error) error {
 	if s.Conversation != "" {
 		return nil
 	}
@@ -140,7 +141,7 @@ func (s Selection) eachEpisodePage(ctx context.Context, r graph.Reader, visit fu
 	return visit(episodes)
 }
 
-func (l Ledger) forgetMessages(ctx context.Context, tx graph.Tx, state *State, keys []graph.ID) (bool, error) {
+func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State, keys []graph.ID) (bool, error) {
 	messages, err := tx.Messages(ctx, keys)
 	if err != nil || len(messages) == 0 {
 		return false, err
@@ -165,5 +166,5 @@ func (l Ledger) forgetMessages(ctx context.Context, tx graph.Tx, state *State, k
 	if !slices.ContainsFunc(dependents, isNote) {
 		return true, nil
 	}
-	return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+	return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 }

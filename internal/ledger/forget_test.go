@@ -19,6 +19,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -151,13 +152,13 @@ func TestWhatIsForgottenWhileTheModelReadsIsNotCommitted(t *testing.T) {
 
 // failing is a space whose connection breaks after some transactions.
 type failing struct {
-	graph.Space
+	storage.Space
 	left int
 }
 
-func (f *failing) Update(ctx context.Context, fn func(graph.Tx) error) error {
+func (f *failing) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	if f.left--; f.left < 0 {
-		return graph.ErrUnavailable
+		return storage.ErrUnavailable
 	}
 	return f.Space.Update(ctx, fn)
 }
@@ -181,7 +182,7 @@ func TestAnInterruptedErasureHidesTheSpaceAndResumes(t *testing.T) {
 			old := lt.Said("a/1", "", "Ada lives in Paris")
 			w.Tell(old)
 			_, err := w.Ledger.Forget(t.Context(), &failing{w.Graph, 1}, ledger.Selection{All: true})
-			require.ErrorIs(t, err, graph.ErrUnavailable)
+			require.ErrorIs(t, err, storage.ErrUnavailable)
 
 			result, err := w.Recall(t.Context(), recollect.Query{Question: "Where does Ada live? Paris"})
 			require.NoError(t, err)

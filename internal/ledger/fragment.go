@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // fragmentGap is how many positions earlier fragments may have left empty.
@@ -19,7 +20,7 @@ var hashedID = regexp.MustCompile(`^m-[0-9a-f]{24}(-\d+)?$`)
 // being written, as the last line of a transcript or a table can be without
 // showing it. A fragment is stored where the file now has a new message that
 // completes it, and the file no longer holds it.
-func (b *batch) fragments(ctx context.Context, r graph.Reader) (keys []graph.ID, err error) {
+func (b *batch) fragments(ctx context.Context, r storage.Reader) (keys []graph.ID, err error) {
 	for i := 1; b.History && i < len(b.messages); i++ {
 		whole := b.messages[i]
 		before, known := b.stored[b.keys[i-1]]
@@ -32,7 +33,7 @@ func (b *batch) fragments(ctx context.Context, r graph.Reader) (keys []graph.ID,
 		if from >= to {
 			continue
 		}
-		next, err := r.Spans(ctx, []graph.Span{{Conversation: whole.Conversation, From: from, To: to}})
+		next, err := r.Spans(ctx, []storage.Span{{Conversation: whole.Conversation, From: from, To: to}})
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +46,7 @@ func (b *batch) fragments(ctx context.Context, r graph.Reader) (keys []graph.ID,
 
 // completes reports whether part is whole cut short, or whole with the start
 // of the next speaker's name taken for a line of its own.
-func completes(whole, part graph.Message) bool {
+func completes(whole, part storage.Message) bool {
 	stray, ranOver := strings.CutPrefix(part.Text, whole.Text+"\n")
 	return hashedID.MatchString(part.Message) && part.Role == whole.Role && part.Speaker == whole.Speaker && part.SaidAt.Equal(whole.SaidAt) &&
 		(strings.HasPrefix(whole.Text, part.Text) || ranOver && !strings.Contains(stray, "\n"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -61,8 +62,8 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 
 // origin makes the origin of words that rest on the window's messages that
 // pass, and returns the latest of them.
-func (c *commit) origin(sources, influences []graph.ID, passes func(graph.Message) bool) (o notes.Origin, latest graph.Message, reason string) {
-	var messages []graph.Message
+func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Message) bool) (o notes.Origin, latest storage.Message, reason string) {
+	var messages []storage.Message
 	reason = RefusedNoSource
 	others := setOf(slices.Concat(influences, sources))
 	for key := range setOf(sources) {
@@ -76,7 +77,7 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(graph.Messag
 	if len(messages) == 0 {
 		return o, latest, reason
 	}
-	slices.SortFunc(messages, func(a, b graph.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) })
+	slices.SortFunc(messages, func(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) })
 	latest = messages[len(messages)-1]
 	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return !c.existing[key] })
 	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
@@ -89,11 +90,11 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(graph.Messag
 	return o, latest, ""
 }
 
-func notByTool(m graph.Message) bool { return m.Role != graph.RoleTool }
+func notByTool(m storage.Message) bool { return m.Role != graph.RoleTool }
 
 // canAttest reports whether a message can be evidence of a fact about a
 // subject. An assistant can speak only for itself, and a tool for nobody.
-func canAttest(m graph.Message, subject graph.Label, names notes.Names) bool {
+func canAttest(m storage.Message, subject graph.Label, names notes.Names) bool {
 	if m.Role != graph.RoleAssistant {
 		return m.Role == graph.RoleUser
 	}
@@ -103,7 +104,7 @@ func canAttest(m graph.Message, subject graph.Label, names notes.Names) bool {
 func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	st = notes.Statement{Kind: p.Kind, Text: strings.TrimSpace(p.Text), Context: p.Context, Happened: p.Happened}
 	title := text.Cue(p.Topic)
-	passes := func(graph.Message) bool { return true }
+	passes := func(storage.Message) bool { return true }
 	var lead graph.Label
 	switch {
 	case st.Text != "" && p.Kind == graph.Event:
@@ -114,11 +115,11 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 			p.Value = st.Text
 		}
 		st.Claim, lead = notes.NewClaim(p.Subject, p.Attribute, p.Value, p.Single, p.Negated), p.Subject
-		passes = func(m graph.Message) bool { return canAttest(m, p.Subject, c.Names) }
+		passes = func(m storage.Message) bool { return canAttest(m, p.Subject, c.Names) }
 	default:
 		return st, RefusedIncomplete
 	}
-	var by graph.Message
+	var by storage.Message
 	if st.Origin, by, reason = c.origin(p.Sources, p.Influences, passes); reason != "" {
 		return st, reason
 	}

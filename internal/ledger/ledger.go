@@ -1,6 +1,6 @@
 // Package ledger applies every change to a space's messages and notes: adding
 // and editing, committing what a model proposes, people's corrections and
-// aliases, forgetting and rebuilding. Its rules are written once, over graph.Tx.
+// aliases, forgetting and rebuilding. Its rules are written once, over storage.Tx.
 //
 // Beside messages and contents it stores these records:
 //
@@ -18,6 +18,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // page is how many things are listed or written at a time.
@@ -25,7 +26,7 @@ const page = 1000
 
 // Ledger changes the spaces of one store. It holds no state of its own.
 type Ledger struct {
-	Store   graph.Store
+	Store   storage.Store
 	Windows queue.Windows
 	Now     func() time.Time
 }
@@ -38,9 +39,9 @@ var errErasing = errors.New("the space is being erased")
 // Update is Space.Update for whoever brings new data to a space. If the space
 // has been forgotten, it first finishes the erasure, which would otherwise
 // take the new data along.
-func (l Ledger) Update(ctx context.Context, sp graph.Space, fn func(graph.Tx) error) error {
+func (l Ledger) Update(ctx context.Context, sp storage.Space, fn func(storage.Tx) error) error {
 	for {
-		err := sp.Update(ctx, func(tx graph.Tx) error {
+		err := sp.Update(ctx, func(tx storage.Tx) error {
 			head, err := tx.Head(ctx)
 			if err != nil {
 				return err
@@ -61,8 +62,8 @@ func (l Ledger) Update(ctx context.Context, sp graph.Space, fn func(graph.Tx) er
 
 // change is Update with the space's state at hand. If fn reports a change, the
 // state is saved and the change sequence advanced.
-func (l Ledger) change(ctx context.Context, sp graph.Space, fn func(graph.Tx, *State) (bool, error)) error {
-	return l.Update(ctx, sp, func(tx graph.Tx) error {
+func (l Ledger) change(ctx context.Context, sp storage.Space, fn func(storage.Tx, *State) (bool, error)) error {
+	return l.Update(ctx, sp, func(tx storage.Tx) error {
 		state, err := ReadState(ctx, tx)
 		if err != nil {
 			return err
@@ -82,33 +83,33 @@ func (l Ledger) change(ctx context.Context, sp graph.Space, fn func(graph.Tx, *S
 }
 
 // Live reports whether a space exists and has not been forgotten.
-func Live(ctx context.Context, r graph.Reader) (bool, error) {
+func Live(ctx context.Context, r storage.Reader) (bool, error) {
 	head, err := r.Head(ctx)
 	return err == nil && head.Epoch != "" && !head.Erasing, err
 }
 
 // EachMessagePage visits all messages of a space, by ordinal.
-func EachMessagePage(ctx context.Context, r graph.Reader, visit func([]graph.Message) error) error {
-	return eachPage(int64(0), func(m graph.Message) int64 { return m.Ordinal },
-		func(after int64) ([]graph.Message, error) { return r.ListMessages(ctx, after, page) }, visit)
+func EachMessagePage(ctx context.Context, r storage.Reader, visit func([]storage.Message) error) error {
+	return eachPage(int64(0), func(m storage.Message) int64 { return m.Ordinal },
+		func(after int64) ([]storage.Message, error) { return r.ListMessages(ctx, after, page) }, visit)
 }
 
 // EachContentPage visits all contents that q selects, by ID.
-func EachContentPage(ctx context.Context, r graph.Reader, q graph.ContentQuery, visit func([]graph.Content) error) error {
-	return eachPage(q.After, func(c graph.Content) graph.ID { return c.ID }, func(after graph.ID) ([]graph.Content, error) {
+func EachContentPage(ctx context.Context, r storage.Reader, q storage.ContentQuery, visit func([]storage.Content) error) error {
+	return eachPage(q.After, func(c storage.Content) graph.ID { return c.ID }, func(after graph.ID) ([]storage.Content, error) {
 		q.After, q.Limit = after, page
 		return r.ListContents(ctx, q)
 	}, visit)
 }
 
 // EachEpisodePage visits all episodes of a space, by key.
-func EachEpisodePage(ctx context.Context, r graph.Reader, visit func([]graph.Episode) error) error {
-	return eachPage("", func(e graph.Episode) graph.ID { return e.Key },
-		func(after graph.ID) ([]graph.Episode, error) { return r.ListEpisodes(ctx, after, page) }, visit)
+func EachEpisodePage(ctx context.Context, r storage.Reader, visit func([]storage.Episode) error) error {
+	return eachPage("", func(e storage.Episode) graph.ID { return e.Key },
+		func(after graph.ID) ([]storage.Episode, error) { return r.ListEpisodes(ctx, after, page) }, visit)
 }
 
 // EachTombstonePage visits all tombstones of a space, in order.
-func EachTombstonePage(ctx context.Context, r graph.Reader, visit func([]graph.ID) error) error {
+func EachTombstonePage(ctx context.Context, r storage.Reader, visit func([]graph.ID) error) error {
 	return eachPage("", func(key graph.ID) graph.ID { return key },
 		func(after graph.ID) ([]graph.ID, error) { return r.Tombstones(ctx, after, page) }, visit)
 }
@@ -126,7 +127,7 @@ func eachPage[T, C any](after C, cursor func(T) C, list func(C) ([]T, error), vi
 	}
 }
 
-func keysOf(messages []graph.Message) []graph.ID {
+func keysOf(messages []storage.Message) []graph.ID {
 	keys := make([]graph.ID, len(messages))
 	for i, m := range messages {
 		keys[i] = m.Key()
@@ -143,9 +144,9 @@ func setOf[T comparable](items []T) map[T]bool {
 }
 
 // messagesByKey reads those of the messages that exist.
-func messagesByKey(ctx context.Context, r graph.Reader, keys []graph.ID) (map[graph.ID]graph.Message, error) {
+func messagesByKey(ctx context.Context, r storage.Reader, keys []graph.ID) (map[graph.ID]storage.Message, error) {
 	messages, err := r.Messages(ctx, keys)
-	found := make(map[graph.ID]graph.Message, len(messages))
+	found := make(map[graph.ID]storage.Message, len(messages))
 	for _, m := range messages {
 		found[m.Key()] = m
 	}

@@ -11,18 +11,19 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // plan is what adding a batch comes to.
 type plan struct {
 	Added
-	fresh     []graph.Message
+	fresh     []storage.Message
 	edited    []edit
 	restored  []graph.ID // tombstones to lift
 	fragments []graph.ID // stored messages that fresh ones complete
 }
 
-type edit struct{ before, after graph.Message }
+type edit struct{ before, after storage.Message }
 
 // verdict is what becomes of one message of a batch.
 type verdict int
@@ -37,15 +38,15 @@ const (
 // batch is messages on their way in.
 type batch struct {
 	AddOptions
-	messages []graph.Message
+	messages []storage.Message
 	keys     []graph.ID // empty for a message that has no id yet
 	verdicts []verdict
-	stored   map[graph.ID]graph.Message
+	stored   map[graph.ID]storage.Message
 	restored []graph.ID
 }
 
 // planAdd decides, by reading alone, what to do with each message.
-func planAdd(ctx context.Context, r graph.Reader, given []graph.Message, o AddOptions, ordinal int64, now time.Time) (plan, error) {
+func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o AddOptions, ordinal int64, now time.Time) (plan, error) {
 	b := batch{AddOptions: o, messages: slices.Clone(given), keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given))}
 	members := map[string][]int{}
 	var ids []string
@@ -78,7 +79,7 @@ func planAdd(ctx context.Context, r graph.Reader, given []graph.Message, o AddOp
 }
 
 // compare judges the messages that have ids against what is stored.
-func (b *batch) compare(ctx context.Context, r graph.Reader) (err error) {
+func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 	holder := map[graph.ID]int{}
 	var keys []graph.ID
 	for i, m := range b.messages {
@@ -118,7 +119,7 @@ func (b *batch) compare(ctx context.Context, r graph.Reader) (err error) {
 // merge lays a message over the stored one of the same id. What it leaves out
 // stays. Only a file, which may be read again with better settings, changes
 // the details of a message whose text is the same.
-func (b *batch) merge(old, m graph.Message) (graph.Message, verdict) {
+func (b *batch) merge(old, m storage.Message) (storage.Message, verdict) {
 	if m.Text == old.Text && !b.History {
 		return old, isUnchanged
 	}
@@ -137,7 +138,7 @@ func (b *batch) merge(old, m graph.Message) (graph.Message, verdict) {
 }
 
 // heedTombstones passes over, or restores, those of keys that were forgotten.
-func (b *batch) heedTombstones(ctx context.Context, r graph.Reader, keys []graph.ID, holder map[graph.ID]int) error {
+func (b *batch) heedTombstones(ctx context.Context, r storage.Reader, keys []graph.ID, holder map[graph.ID]int) error {
 	forgotten, err := r.Tombstoned(ctx, keys)
 	if !b.History || b.Restore {
 		b.restored = append(b.restored, forgotten...)
@@ -150,7 +151,7 @@ func (b *batch) heedTombstones(ctx context.Context, r graph.Reader, keys []graph
 }
 
 // place gives new messages their positions, and ids to those that have none.
-func (b *batch) place(ctx context.Context, r graph.Reader, next map[string]int, ordinal int64) error {
+func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int, ordinal int64) error {
 	holder := map[graph.ID]int{}
 	var made []graph.ID
 	for i := range b.messages {
@@ -183,7 +184,7 @@ func (b *batch) place(ctx context.Context, r graph.Reader, next map[string]int, 
 }
 
 // madeID is the id of a message that came without one.
-func madeID(m graph.Message, position int) string {
+func madeID(m storage.Message, position int) string {
 	return "m" + string(graph.NewID(strconv.Itoa(position), m.Role, m.Speaker, m.Text)[:16])
 }
 

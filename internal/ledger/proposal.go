@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // ErrStale means that something a prompt showed has been forgotten or edited
@@ -20,9 +21,9 @@ type Proposal struct {
 
 // Shown is everything that the prompt took words from, as it was read.
 type Shown struct {
-	Removals int64           // State.Removals, read before anything else was
-	Messages []graph.Message // the window and its earlier context
-	Contents []graph.Content // the notes shown, and the contents whose tags were
+	Removals int64             // State.Removals, read before anything else was
+	Messages []storage.Message // the window and its earlier context
+	Contents []storage.Content // the notes shown, and the contents whose tags were
 }
 
 // Statement is an event, a fact or a topic that the model found. Its role,

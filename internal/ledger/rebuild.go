@@ -4,19 +4,19 @@ import (
 	"context"
 	"slices"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Rebuild derives a space's passages again and queues all its messages for the
 // model, in place of the windows that were waiting. Each note stays until the
 // window of its sources is committed, so recall works meanwhile.
-func (l Ledger) Rebuild(ctx context.Context, sp graph.Space) error {
+func (l Ledger) Rebuild(ctx context.Context, sp storage.Space) error {
 	if live, err := Live(ctx, sp); err != nil || !live {
 		return err
 	}
-	err := EachMessagePage(ctx, sp, func(listed []graph.Message) error {
-		return l.change(ctx, sp, func(tx graph.Tx, _ *State) (bool, error) {
+	err := EachMessagePage(ctx, sp, func(listed []storage.Message) error {
+		return l.change(ctx, sp, func(tx storage.Tx, _ *State) (bool, error) {
 			keys := keysOf(listed)
 			messages, err := tx.Messages(ctx, keys)
 			if err != nil || len(messages) == 0 {
@@ -29,14 +29,14 @@ func (l Ledger) Rebuild(ctx context.Context, sp graph.Space) error {
 			if err := refile(ctx, tx, messages, nil, slices.DeleteFunc(dependents, isNote)); err != nil {
 				return false, err
 			}
-			return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+			return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 		})
 	})
 	if err != nil {
 		return err
 	}
 	// One transaction, so that no message is left out of the queue by a crash.
-	return l.change(ctx, sp, func(tx graph.Tx, state *State) (bool, error) {
+	return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
 		if state.Ordinal == 0 {
 			return false, nil
 		}
@@ -45,9 +45,9 @@ func (l Ledger) Rebuild(ctx context.Context, sp graph.Space) error {
 		if err := queue.Clear(ctx, tx); err != nil {
 			return false, err
 		}
-		if err := EachMessagePage(ctx, tx, func(messages []graph.Message) error { return l.Windows.Enqueue(ctx, tx, messages, l.now()) }); err != nil {
+		if err := EachMessagePage(ctx, tx, func(messages []storage.Message) error { return l.Windows.Enqueue(ctx, tx, messages, l.now()) }); err != nil {
 			return false, err
 		}
-		return true, queue.Ensure(ctx, tx, graph.IndexJob, l.now())
+		return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 	})
 }

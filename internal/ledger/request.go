@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -29,7 +30,7 @@ type request struct {
 	Keys      []graph.ID `json:"keys,omitempty"` // of the messages that came without an id
 }
 
-func newRequest(o AddOptions, messages []graph.Message, now time.Time) request {
+func newRequest(o AddOptions, messages []storage.Message, now time.Time) request {
 	if o.IdempotencyKey == "" || len(messages) == 0 {
 		return request{}
 	}
@@ -45,7 +46,7 @@ func (q request) expiredBy(later request) bool {
 }
 
 // replay returns the outcome of an earlier request with the same key.
-func (q request) replay(ctx context.Context, r graph.Reader, messages []graph.Message) (Added, bool, error) {
+func (q request) replay(ctx context.Context, r storage.Reader, messages []storage.Message) (Added, bool, error) {
 	if q.id == "" {
 		return Added{}, false, nil
 	}
@@ -70,7 +71,7 @@ func (q request) replay(ctx context.Context, r graph.Reader, messages []graph.Me
 
 // remember stores the outcome, and deletes the expired among the records next
 // to it. IDs are as good as random, so that keeps their share small.
-func (q request) remember(ctx context.Context, tx graph.Tx, messages []graph.Message, added Added) error {
+func (q request) remember(ctx context.Context, tx storage.Tx, messages []storage.Message, added Added) error {
 	if q.id == "" {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const stateKind = "state"
@@ -48,17 +49,17 @@ func (i Import) Refuse(space string) error {
 }
 
 // ReadState returns the state of a space, which is zero for a new one.
-func ReadState(ctx context.Context, r graph.Reader) (State, error) {
+func ReadState(ctx context.Context, r storage.Reader) (State, error) {
 	state, _, err := readRecord[State](ctx, r, stateKind, stateID)
 	return state, err
 }
 
 // Write stores the state.
-func (s State) Write(ctx context.Context, tx graph.Tx) error {
+func (s State) Write(ctx context.Context, tx storage.Tx) error {
 	return writeRecords(ctx, tx, stateKind, map[graph.ID]State{stateID: s})
 }
 
-func readRecord[T any](ctx context.Context, r graph.Reader, kind string, id graph.ID) (value T, found bool, err error) {
+func readRecord[T any](ctx context.Context, r storage.Reader, kind string, id graph.ID) (value T, found bool, err error) {
 	records, err := r.Records(ctx, kind, []graph.ID{id})
 	if err != nil || len(records) == 0 {
 		return value, false, err
@@ -67,7 +68,7 @@ func readRecord[T any](ctx context.Context, r graph.Reader, kind string, id grap
 	return value, true, err
 }
 
-func decodeRecord[T any](record graph.Record) (value T, err error) {
+func decodeRecord[T any](record storage.Record) (value T, err error) {
 	if err := json.Unmarshal(record.Data, &value); err != nil {
 		return value, fmt.Errorf("read %s record %s: %w", record.Kind, record.ID, err)
 	}
@@ -75,11 +76,11 @@ func decodeRecord[T any](record graph.Record) (value T, err error) {
 }
 
 // readRecords returns all the records of a kind.
-func readRecords[T any](ctx context.Context, r graph.Reader, kind string) (map[graph.ID]T, error) {
+func readRecords[T any](ctx context.Context, r storage.Reader, kind string) (map[graph.ID]T, error) {
 	values := map[graph.ID]T{}
-	err := eachPage("", func(record graph.Record) graph.ID { return record.ID },
-		func(after graph.ID) ([]graph.Record, error) { return r.ListRecords(ctx, kind, after, page) },
-		func(records []graph.Record) (err error) {
+	err := eachPage("", func(record storage.Record) graph.ID { return record.ID },
+		func(after graph.ID) ([]storage.Record, error) { return r.ListRecords(ctx, kind, after, page) },
+		func(records []storage.Record) (err error) {
 			for _, record := range records {
 				if values[record.ID], err = decodeRecord[T](record); err != nil {
 					return err
@@ -90,14 +91,14 @@ func readRecords[T any](ctx context.Context, r graph.Reader, kind string) (map[g
 	return values, err
 }
 
-func writeRecords[T any](ctx context.Context, tx graph.Tx, kind string, values map[graph.ID]T) error {
-	records := make([]graph.Record, 0, len(values))
+func writeRecords[T any](ctx context.Context, tx storage.Tx, kind string, values map[graph.ID]T) error {
+	records := make([]storage.Record, 0, len(values))
 	for id, value := range values {
 		data, err := json.Marshal(value)
 		if err != nil {
 			return fmt.Errorf("write %s record %s: %w", kind, id, err)
 		}
-		records = append(records, graph.Record{Kind: kind, ID: id, Data: data})
+		records = append(records, storage.Record{Kind: kind, ID: id, Data: data})
 	}
 	return tx.PutRecords(ctx, records)
 }

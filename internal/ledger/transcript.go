@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // matchTranscript recognises a conversation that is sent again without ids:
 // members, the batch's messages of c, that repeat two or more stored messages
 // from its start. Only what follows the repetition is new.
-func (b *batch) matchTranscript(ctx context.Context, r graph.Reader, c graph.Conversation, members []int) error {
+func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage.Conversation, members []int) error {
 	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.keys[i] != "" }) {
 		return nil
 	}
-	var sent []graph.Message
+	var sent []storage.Message
 	for _, i := range members {
 		sent = append(sent, b.messages[i])
 	}
@@ -52,7 +53,7 @@ func (b *batch) matchTranscript(ctx context.Context, r graph.Reader, c graph.Con
 }
 
 // forgottenAmong returns the indexes at which c once held what is sent now.
-func forgottenAmong(ctx context.Context, r graph.Reader, c graph.Conversation, sent []graph.Message) (map[int]bool, error) {
+func forgottenAmong(ctx context.Context, r storage.Reader, c storage.Conversation, sent []storage.Message) (map[int]bool, error) {
 	index := map[graph.ID]int{}
 	var keys []graph.ID
 	for n, m := range sent {
@@ -71,21 +72,21 @@ func forgottenAmong(ctx context.Context, r graph.Reader, c graph.Conversation, s
 
 // storedIfOpenedBy returns the messages of c if the first is like opening. A
 // caller that sends each turn once, the usual case, costs one short read.
-func storedIfOpenedBy(ctx context.Context, r graph.Reader, c graph.Conversation, opening graph.Message) ([]graph.Message, error) {
+func storedIfOpenedBy(ctx context.Context, r storage.Reader, c storage.Conversation, opening storage.Message) ([]storage.Message, error) {
 	// The first message can be no further in than the gaps add up to.
-	start, err := r.Spans(ctx, []graph.Span{{Conversation: c.ID, To: c.Next - c.Messages + 1}})
+	start, err := r.Spans(ctx, []storage.Span{{Conversation: c.ID, To: c.Next - c.Messages + 1}})
 	if err != nil || len(start) == 0 || !repeats(start[0], opening) {
 		return nil, err
 	}
-	return r.Spans(ctx, []graph.Span{{Conversation: c.ID, To: c.Next}})
+	return r.Spans(ctx, []storage.Span{{Conversation: c.ID, To: c.Next}})
 }
 
 // align returns the stored messages that the first of sent repeat, in order.
 // The first two open the conversation. After them stored messages may be
 // skipped, since a reply that was generated again leaves the old one behind.
-func align(stored []graph.Message, sent []int, messages []graph.Message) (matches []graph.Message) {
+func align(stored []storage.Message, sent []int, messages []storage.Message) (matches []storage.Message) {
 	for _, i := range sent {
-		at := slices.IndexFunc(stored, func(m graph.Message) bool {
+		at := slices.IndexFunc(stored, func(m storage.Message) bool {
 			// The opening is stored twice if it first came alone.
 			return repeats(m, messages[i]) || len(matches) == 1 && !repeats(m, matches[0])
 		})
@@ -97,6 +98,6 @@ func align(stored []graph.Message, sent []int, messages []graph.Message) (matche
 	return matches
 }
 
-func repeats(a, b graph.Message) bool {
+func repeats(a, b storage.Message) bool {
 	return a.Text == b.Text && a.Role == b.Role && a.Speaker == b.Speaker
 }

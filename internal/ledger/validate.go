@@ -12,6 +12,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -39,8 +40,8 @@ var roles = map[string]string{
 }
 
 // Check validates messages and fills in their defaults, but for id and time.
-func (l Limits) Check(given []Message) ([]graph.Message, error) {
-	messages := make([]graph.Message, len(given))
+func (l Limits) Check(given []Message) ([]storage.Message, error) {
+	messages := make([]storage.Message, len(given))
 	for i, m := range given {
 		var err error
 		if messages[i], err = l.CheckOne(m); err != nil {
@@ -54,30 +55,30 @@ func (l Limits) Check(given []Message) ([]graph.Message, error) {
 }
 
 // CheckOne is Check for one message.
-func (l Limits) CheckOne(m Message) (graph.Message, error) {
+func (l Limits) CheckOne(m Message) (storage.Message, error) {
 	err := cmp.Or(
 		CheckText("content", m.Content, l.MessageBytes), CheckText("id", m.ID, NameBytes),
 		CheckText("conversation", m.Conversation, NameBytes), CheckText("speaker", m.Speaker, NameBytes),
 	)
 	if err != nil {
-		return graph.Message{}, err
+		return storage.Message{}, err
 	}
 	if strings.TrimSpace(m.Content) == "" {
-		return graph.Message{}, invalid.Field("content", "is empty: give the message's text, or leave the message out")
+		return storage.Message{}, invalid.Field("content", "is empty: give the message's text, or leave the message out")
 	}
 	role, ok := roles[strings.ToLower(strings.TrimSpace(m.Role))]
 	if !ok {
-		return graph.Message{}, invalid.Field("role", "is %.40q: use user, assistant, system or tool, and put a name in speaker", m.Role)
+		return storage.Message{}, invalid.Field("role", "is %.40q: use user, assistant, system or tool, and put a name in speaker", m.Role)
 	}
 	said := m.Time.Truncate(time.Microsecond)
 	if _, offset := said.Zone(); offset%60 != 0 || max(offset, -offset) >= 24*3600 {
 		said = said.UTC() // RFC 3339 cannot write such an offset
 	}
 	if year := said.Year(); year < 1 || year > 9999 {
-		return graph.Message{}, invalid.Field("time", "is in the year %d: use one from 1 to 9999", year)
+		return storage.Message{}, invalid.Field("time", "is in the year %d: use one from 1 to 9999", year)
 	}
 	metadata, err := l.metadata(m.Metadata)
-	return graph.Message{
+	return storage.Message{
 		Source: graph.Source{Conversation: cmp.Or(m.Conversation, DefaultConversation), Message: m.ID},
 		Role:   role, Speaker: m.Speaker, Text: m.Content, SaidAt: said, Metadata: metadata,
 	}, err

@@ -7,19 +7,20 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
 // withdrawal is messages whose words are taken back.
 type withdrawal struct {
-	before []graph.Message // as they were
-	after  []graph.Message // as they are now, if they were edited; nil if they are being forgotten
+	before []storage.Message // as they were
+	after  []storage.Message // as they are now, if they were edited; nil if they are being forgotten
 }
 
 // withdraw removes all that a model wrote under the influence of messages, and
 // queues the other sources of that text again. Their passages are dealt with
 // already. Dependents are the contents that depended on them.
-func (l Ledger) withdraw(ctx context.Context, tx graph.Tx, state *State, w withdrawal, dependents []graph.Content) error {
+func (l Ledger) withdraw(ctx context.Context, tx storage.Tx, state *State, w withdrawal, dependents []storage.Content) error {
 	state.Removals++
 	keys := setOf(keysOf(w.before))
 	b, err := openBook(ctx, tx)
@@ -100,7 +101,7 @@ func (b *book) detachStatements(ctx context.Context, w withdrawal, keys map[grap
 			return err
 		}
 		lost := termsOf(w.before)
-		for term := range termsOf(append(sources, graph.Message{Text: st.Text})) {
+		for term := range termsOf(append(sources, storage.Message{Text: st.Text})) {
 			delete(lost, term)
 		}
 		if mentions(st.Claim.Subject.Name, lost) {
@@ -161,7 +162,7 @@ func (b *book) dropIdleAliases(ctx context.Context, w withdrawal) error {
 	return err
 }
 
-func termsOf(messages []graph.Message) map[string]bool {
+func termsOf(messages []storage.Message) map[string]bool {
 	terms := map[string]bool{}
 	for _, m := range messages {
 		for _, term := range text.Terms(m.Speaker + "\n" + m.Text) {

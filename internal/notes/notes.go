@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Origin is where generated words came from.
@@ -36,7 +37,7 @@ type Order struct {
 }
 
 // OrderOf returns a message's place.
-func OrderOf(m graph.Message) Order {
+func OrderOf(m storage.Message) Order {
 	if m.SaidAt.IsZero() {
 		return Order{m.StoredAt.UTC(), m.Ordinal}
 	}
@@ -112,7 +113,7 @@ type History struct {
 }
 
 // HistoryOf returns the history of a stored content. A passage's is empty.
-func HistoryOf(c graph.Content) (h History, err error) {
+func HistoryOf(c storage.Content) (h History, err error) {
 	if len(c.History) == 0 {
 		return h, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // topicCues bounds the cues that a topic gathers as it grows.
@@ -24,7 +25,7 @@ type Set struct {
 
 // Note is a projection. Its content lacks only what the search index adds.
 type Note struct {
-	Content graph.Content
+	Content storage.Content
 	History History
 	Links   []graph.Link // all that start at it
 }
@@ -64,7 +65,7 @@ func (s Set) Project() ([]Note, error) {
 
 // noteOf makes a note of statements, in the words of one of them.
 func noteOf(id graph.ID, wording Statement, statements []Statement) Note {
-	c := graph.Content{
+	c := storage.Content{
 		ID: id, Kind: wording.Kind, Text: wording.Text, Context: wording.Context,
 		Role: wording.Role, Speaker: wording.Speaker, SaidAt: wording.SaidAt, Happened: wording.Happened,
 		Cues: wording.Cues, Tags: wording.Tags, Sources: slices.Clone(wording.Sources),
@@ -143,7 +144,7 @@ func (h History) Origins() []Origin {
 
 // Attach gives a content this history, and as its influences every message
 // that the history depends on and that is not one of its sources.
-func (h History) Attach(c *graph.Content) (err error) {
+func (h History) Attach(c *storage.Content) (err error) {
 	influences := map[graph.ID]bool{}
 	for _, o := range h.Origins() {
 		for _, key := range append(o.SourceKeys(), o.Influences...) {

@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -25,9 +26,9 @@ const (
 // conversation with the same Position/Stretch, by position. It is a pure
 // function. A passage's tag depends on the whole stretch, so a stretch is
 // derived again whenever one of its messages changes.
-func Derive(messages []graph.Message) []graph.Content {
+func Derive(messages []storage.Message) []storage.Content {
 	var (
-		passages []graph.Content
+		passages []storage.Content
 		said     [][]text.Word
 	)
 	speakers := map[string]bool{}
@@ -40,7 +41,7 @@ func Derive(messages []graph.Message) []graph.Content {
 		}
 		for part, s := range text.Passages(m.Text, m.Role == graph.RoleUser) {
 			words := text.Words(s)
-			c := graph.Content{
+			c := storage.Content{
 				ID:   graph.NewID("passage", string(m.Key()), strconv.Itoa(part), s),
 				Kind: graph.Passage, Text: s, Role: m.Role, Speaker: m.Speaker, SaidAt: m.SaidAt,
 				Cues: cues(words, m.Speaker), Sources: []graph.Source{m.Source},

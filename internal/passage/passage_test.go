@@ -10,18 +10,19 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
-func message(id, role, words string) graph.Message {
-	return graph.Message{
+func message(id, role, words string) storage.Message {
+	return storage.Message{
 		Source: graph.Source{Conversation: "c", Message: id}, Role: role, Speaker: "Ada", Text: words,
 		SaidAt: time.Date(2023, time.March, 10, 9, 0, 0, 0, time.UTC),
 	}
 }
 
 func TestDerive(t *testing.T) {
-	stretch := []graph.Message{
+	stretch := []storage.Message{
 		message("1", graph.RoleSystem, "You are a helpful butler."),
 		message("2", graph.RoleUser, "I adopted a greyhound yesterday."),
 		message("3", graph.RoleUser, " \n"),

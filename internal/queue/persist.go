@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Patience is how long a run that is to end waits for its store: enough for a restart.
@@ -17,7 +17,7 @@ func Persist(ctx context.Context, patience time.Duration, waiting func(error), s
 	var began time.Time
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
 		err := step()
-		if !errors.Is(err, graph.ErrUnavailable) || ctx.Err() != nil {
+		if !errors.Is(err, storage.ErrUnavailable) || ctx.Err() != nil {
 			return err
 		}
 		if began.IsZero() {

@@ -1,4 +1,4 @@
-// Package queue is the durable work queue, written once over graph.Tx.
+// Package queue is the durable work queue, written once over storage.Tx.
 //
 // Work is queued in the transaction that makes it necessary. A worker claims a
 // job with a random fence and a short lease, renews the lease while it works,
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // ErrLost means that a job is done, gone, or in another worker's hands.
@@ -24,29 +25,29 @@ var ErrLost = errors.New("the job's lease was lost")
 const abandoned = "its worker stopped without finishing it"
 
 // SingleID returns the ID of a space's one job of a kind other than WindowJob.
-func SingleID(kind graph.JobKind) graph.ID { return graph.NewID("job", string(kind)) }
+func SingleID(kind storage.JobKind) graph.ID { return graph.NewID("job", string(kind)) }
 
 // Ensure creates the space's one job of a kind, or leaves the one that exists.
 // Its worker deletes it only in a transaction that sees nothing left to do, so
 // work that arrives while it runs is not missed.
-func Ensure(ctx context.Context, tx graph.Tx, kind graph.JobKind, now time.Time) error {
+func Ensure(ctx context.Context, tx storage.Tx, kind storage.JobKind, now time.Time) error {
 	id := SingleID(kind)
 	jobs, err := tx.Jobs(ctx, []graph.ID{id})
 	if err != nil || len(jobs) > 0 {
 		return err
 	}
-	return tx.PutJobs(ctx, []graph.Job{{ID: id, Kind: kind, Created: now, Due: now}})
+	return tx.PutJobs(ctx, []storage.Job{{ID: id, Kind: kind, Created: now, Due: now}})
 }
 
 // Fresh reports whether a job is neither leased nor has failed. If such a job
 // is not due yet, it is a window that gathers messages.
-func Fresh(job graph.Job) bool {
+func Fresh(job storage.Job) bool {
 	return job.Fence == "" && job.Attempts == 0 && job.Error == "" && !job.Parked
 }
 
 // Ready reports whether a job may be claimed. With flush, a window need not
 // have finished gathering.
-func Ready(job graph.Job, now time.Time, flush bool) bool {
+func Ready(job storage.Job, now time.Time, flush bool) bool {
 	return !job.Parked && (!job.Due.After(now) || flush && Fresh(job))
 }
 
@@ -65,36 +66,36 @@ func (p Policy) Pause(attempts int) time.Duration {
 // Claim leases a job, and reports whether it could. Taking over an expired
 // lease costs the job an attempt, so that one that kills its workers is parked
 // too: it then comes back with Parked set, unclaimed.
-func (p Policy) Claim(ctx context.Context, tx graph.Tx, id graph.ID, now time.Time, flush bool) (graph.Job, bool, error) {
+func (p Policy) Claim(ctx context.Context, tx storage.Tx, id graph.ID, now time.Time, flush bool) (storage.Job, bool, error) {
 	jobs, err := tx.Jobs(ctx, []graph.ID{id})
 	if err != nil || len(jobs) == 0 || !Ready(jobs[0], now, flush) {
-		return graph.Job{}, false, err
+		return storage.Job{}, false, err
 	}
 	job := jobs[0]
-	if job.Fence != "" && job.Kind == graph.WindowJob {
+	if job.Fence != "" && job.Kind == storage.WindowJob {
 		job = p.failed(job, abandoned, now)
 	}
 	if !job.Parked {
 		job.Fence, job.Due = rand.Text(), now.Add(p.Lease)
 	}
-	return job, !job.Parked, tx.PutJobs(ctx, []graph.Job{job})
+	return job, !job.Parked, tx.PutJobs(ctx, []storage.Job{job})
 }
 
 // Held returns a claimed job as it is now, or ErrLost. A lease that has run
 // out still holds until another worker claims the job.
-func Held(ctx context.Context, r graph.Reader, job graph.Job) (graph.Job, error) {
+func Held(ctx context.Context, r storage.Reader, job storage.Job) (storage.Job, error) {
 	jobs, err := r.Jobs(ctx, []graph.ID{job.ID})
 	if err != nil {
-		return graph.Job{}, err
+		return storage.Job{}, err
 	}
 	if len(jobs) == 0 || jobs[0].Fence != job.Fence {
-		return graph.Job{}, ErrLost
+		return storage.Job{}, ErrLost
 	}
 	return jobs[0], nil
 }
 
 // Finish deletes a claimed job, or returns ErrLost.
-func Finish(ctx context.Context, tx graph.Tx, job graph.Job) error {
+func Finish(ctx context.Context, tx storage.Tx, job storage.Job) error {
 	if _, err := Held(ctx, tx, job); err != nil {
 		return err
 	}
@@ -102,14 +103,14 @@ func Finish(ctx context.Context, tx graph.Tx, job graph.Job) error {
 }
 
 // Renew extends the lease of a claimed job.
-func (p Policy) Renew(ctx context.Context, tx graph.Tx, job graph.Job, now time.Time) error {
-	return change(ctx, tx, job, func(j *graph.Job) { j.Due = now.Add(p.Lease) })
+func (p Policy) Renew(ctx context.Context, tx storage.Tx, job storage.Job, now time.Time) error {
+	return change(ctx, tx, job, func(j *storage.Job) { j.Due = now.Add(p.Lease) })
 }
 
 // Release hands a claimed job back at no cost to its attempts. The cause, if
 // any, says what it waits for.
-func Release(ctx context.Context, tx graph.Tx, job graph.Job, cause string, due time.Time) error {
-	return change(ctx, tx, job, func(j *graph.Job) {
+func Release(ctx context.Context, tx storage.Tx, job storage.Job, cause string, due time.Time) error {
+	return change(ctx, tx, job, func(j *storage.Job) {
 		j.Fence, j.Due = "", due
 		if cause != "" || j.Attempts == 0 {
 			j.Error = cause
@@ -118,15 +119,15 @@ func Release(ctx context.Context, tx graph.Tx, job graph.Job, cause string, due 
 }
 
 // Fail counts a failed attempt of a claimed job, and reports whether that parked it.
-func (p Policy) Fail(ctx context.Context, tx graph.Tx, job graph.Job, cause string, now time.Time) (parked bool, err error) {
-	err = change(ctx, tx, job, func(j *graph.Job) {
+func (p Policy) Fail(ctx context.Context, tx storage.Tx, job storage.Job, cause string, now time.Time) (parked bool, err error) {
+	err = change(ctx, tx, job, func(j *storage.Job) {
 		*j = p.failed(*j, cause, now)
 		parked = j.Parked
 	})
 	return parked, err
 }
 
-func (p Policy) failed(job graph.Job, cause string, now time.Time) graph.Job {
+func (p Policy) failed(job storage.Job, cause string, now time.Time) storage.Job {
 	job.Attempts++
 	job.Fence, job.Error, job.Parked = "", cause, job.Attempts >= p.Attempts
 	job.Due = now.Add(p.Pause(job.Attempts))
@@ -135,12 +136,12 @@ func (p Policy) failed(job graph.Job, cause string, now time.Time) graph.Job {
 
 // Retry gives those of the jobs that are parked a new set of attempts, due
 // now, and returns how many they were.
-func Retry(ctx context.Context, tx graph.Tx, ids []graph.ID, now time.Time) (int, error) {
+func Retry(ctx context.Context, tx storage.Tx, ids []graph.ID, now time.Time) (int, error) {
 	jobs, err := tx.Jobs(ctx, ids)
 	if err != nil {
 		return 0, err
 	}
-	var parked []graph.Job
+	var parked []storage.Job
 	for _, job := range jobs {
 		if job.Parked {
 			job.Parked, job.Attempts, job.Error, job.Due = false, 0, "", now
@@ -150,11 +151,11 @@ func Retry(ctx context.Context, tx graph.Tx, ids []graph.ID, now time.Time) (int
 	return len(parked), tx.PutJobs(ctx, parked)
 }
 
-func change(ctx context.Context, tx graph.Tx, job graph.Job, edit func(*graph.Job)) error {
+func change(ctx context.Context, tx storage.Tx, job storage.Job, edit func(*storage.Job)) error {
 	job, err := Held(ctx, tx, job)
 	if err != nil {
 		return err
 	}
 	edit(&job)
-	return tx.PutJobs(ctx, []graph.Job{job})
+	return tx.PutJobs(ctx, []storage.Job{job})
 }

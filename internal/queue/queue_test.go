@@ -14,6 +14,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -26,18 +27,18 @@ var (
 	threes = queue.Windows{Tokens: 3 * queue.PromptTokens(messages(1)[0]), Gather: time.Minute}
 )
 
-func messages(n int) []graph.Message {
-	all := make([]graph.Message, n)
+func messages(n int) []storage.Message {
+	all := make([]storage.Message, n)
 	for i := range all {
-		all[i] = graph.Message{Source: graph.Source{Conversation: "c", Message: strconv.Itoa(i)}, Role: graph.RoleUser, Text: "hello"}
+		all[i] = storage.Message{Source: graph.Source{Conversation: "c", Message: strconv.Itoa(i)}, Role: graph.RoleUser, Text: "hello"}
 	}
 	return all
 }
 
 type fixture struct {
 	*testing.T
-	store graph.Store
-	space graph.Space
+	store storage.Store
+	space storage.Space
 }
 
 func eachStore(t *testing.T, test func(context.Context, fixture)) {
@@ -47,25 +48,25 @@ func eachStore(t *testing.T, test func(context.Context, fixture)) {
 	})
 }
 
-func (f fixture) do(fn func(graph.Tx) error) {
+func (f fixture) do(fn func(storage.Tx) error) {
 	f.Helper()
 	require.NoError(f, f.space.Update(f.Context(), fn))
 }
 
-func (f fixture) enqueue(batch ...graph.Message) {
-	f.do(func(tx graph.Tx) error { return threes.Enqueue(f.Context(), tx, batch, now) })
+func (f fixture) enqueue(batch ...storage.Message) {
+	f.do(func(tx storage.Tx) error { return threes.Enqueue(f.Context(), tx, batch, now) })
 }
 
-func (f fixture) claim(id graph.ID, at time.Time, flush bool) (job graph.Job, ok bool) {
-	f.do(func(tx graph.Tx) (err error) {
+func (f fixture) claim(id graph.ID, at time.Time, flush bool) (job storage.Job, ok bool) {
+	f.do(func(tx storage.Tx) (err error) {
 		job, ok, err = policy.Claim(f.Context(), tx, id, at, flush)
 		return err
 	})
 	return job, ok
 }
 
-func (f fixture) jobs() []graph.Job {
-	jobs, err := f.store.Jobs(f.Context(), graph.JobQuery{Space: f.space.Name(), Kind: graph.WindowJob, Limit: 100})
+func (f fixture) jobs() []storage.Job {
+	jobs, err := f.store.Jobs(f.Context(), storage.JobQuery{Space: f.space.Name(), Kind: storage.WindowJob, Limit: 100})
 	require.NoError(f, err)
 	return jobs
 }
@@ -112,18 +113,18 @@ func TestLeasesFenceAndPark(t *testing.T) {
 		f.enqueue(messages(1)...)
 		id := f.jobs()[0].ID
 		first, _ := f.claim(id, now, true)
-		f.do(func(tx graph.Tx) error { return policy.Renew(ctx, tx, first, now.Add(10*time.Second)) })
+		f.do(func(tx storage.Tx) error { return policy.Renew(ctx, tx, first, now.Add(10*time.Second)) })
 		_, ok := f.claim(id, now.Add(20*time.Second), true)
 		assert.False(f, ok, "the lease was renewed")
 
 		second, ok := f.claim(id, now.Add(30*time.Second), true)
 		require.True(f, ok)
 		assert.Equal(f, 1, second.Attempts)
-		assert.ErrorIs(f, f.space.Update(ctx, func(tx graph.Tx) error { return queue.Finish(ctx, tx, first) }), queue.ErrLost)
+		assert.ErrorIs(f, f.space.Update(ctx, func(tx storage.Tx) error { return queue.Finish(ctx, tx, first) }), queue.ErrLost)
 
 		third, ok := f.claim(id, now.Add(time.Hour), true)
 		assert.True(f, !ok && third.Parked, "it has outlived two workers")
-		f.do(func(tx graph.Tx) error {
+		f.do(func(tx storage.Tx) error {
 			n, err := queue.Retry(ctx, tx, []graph.ID{id}, now)
 			assert.Equal(f, 1, n)
 			return err
@@ -136,7 +137,7 @@ func TestAFailedJobPausesEvenUnderFlush(t *testing.T) {
 	eachStore(t, func(ctx context.Context, f fixture) {
 		f.enqueue(messages(1)...)
 		job, _ := f.claim(f.jobs()[0].ID, now, true)
-		f.do(func(tx graph.Tx) error {
+		f.do(func(tx storage.Tx) error {
 			_, err := policy.Fail(ctx, tx, job, "nonsense", now)
 			return err
 		})
@@ -144,7 +145,7 @@ func TestAFailedJobPausesEvenUnderFlush(t *testing.T) {
 		assert.False(f, ok)
 		job, ok = f.claim(job.ID, now.Add(time.Second), false)
 		require.True(f, ok)
-		f.do(func(tx graph.Tx) error { return queue.Release(ctx, tx, job, "", now) })
+		f.do(func(tx storage.Tx) error { return queue.Release(ctx, tx, job, "", now) })
 		assert.Equal(f, []any{1, "nonsense"}, []any{f.jobs()[0].Attempts, f.jobs()[0].Error})
 	})
 }
@@ -154,31 +155,31 @@ func TestRemoveSplitAndClearFindEveryWindow(t *testing.T) {
 		all := messages(9)
 		f.enqueue(all...)
 		job, _ := f.claim(f.jobs()[1].ID, now, false)
-		f.do(func(tx graph.Tx) error { return queue.Remove(ctx, tx, all[:4]) })
-		f.do(func(tx graph.Tx) error { return queue.Split(ctx, tx, job, all[3:5], all[5:6], now) })
+		f.do(func(tx storage.Tx) error { return queue.Remove(ctx, tx, all[:4]) })
+		f.do(func(tx storage.Tx) error { return queue.Split(ctx, tx, job, all[3:5], all[5:6], now) })
 		assert.Equal(f, []int{1, 1, 3}, f.sizes())
-		f.do(func(tx graph.Tx) error { return queue.Remove(ctx, tx, all[5:7]) })
+		f.do(func(tx storage.Tx) error { return queue.Remove(ctx, tx, all[5:7]) })
 		assert.Equal(f, []int{1, 2}, f.sizes())
 		assert.Equal(f, 2*queue.PromptTokens(all[0]), f.jobs()[1].Tokens)
-		f.do(func(tx graph.Tx) error { return queue.Clear(ctx, tx) })
+		f.do(func(tx storage.Tx) error { return queue.Clear(ctx, tx) })
 		assert.Empty(f, f.jobs())
 	})
 }
 
 func TestEnsureLeavesALeaseAlone(t *testing.T) {
 	eachStore(t, func(ctx context.Context, f fixture) {
-		ensure := func(tx graph.Tx) error { return queue.Ensure(ctx, tx, graph.IndexJob, now) }
+		ensure := func(tx storage.Tx) error { return queue.Ensure(ctx, tx, storage.IndexJob, now) }
 		f.do(ensure)
-		job, ok := f.claim(queue.SingleID(graph.IndexJob), now, false)
+		job, ok := f.claim(queue.SingleID(storage.IndexJob), now, false)
 		require.True(f, ok)
 		f.do(ensure)
-		f.do(func(tx graph.Tx) error { return queue.Finish(ctx, tx, job) })
+		f.do(func(tx storage.Tx) error { return queue.Finish(ctx, tx, job) })
 	})
 }
 
 func TestMachinesAreClippedHarderThanPeople(t *testing.T) {
 	size := func(role string) int {
-		return queue.PromptTokens(graph.Message{Role: role, Text: strings.Repeat("word ", 1000)})
+		return queue.PromptTokens(storage.Message{Role: role, Text: strings.Repeat("word ", 1000)})
 	}
 	assert.Zero(t, size(graph.RoleSystem))
 	assert.Less(t, size(graph.RoleAssistant), 50)
@@ -187,12 +188,12 @@ func TestMachinesAreClippedHarderThanPeople(t *testing.T) {
 
 func TestPersistRepeatsOnlyWhatMayPass(t *testing.T) {
 	broken := errors.New("disk full")
-	outcomes, waits := []error{graph.ErrUnavailable, graph.ErrUnavailable, broken}, 0
+	outcomes, waits := []error{storage.ErrUnavailable, storage.ErrUnavailable, broken}, 0
 	err := queue.Persist(t.Context(), time.Minute, func(error) { waits++ }, func() (err error) {
 		err, outcomes = outcomes[0], outcomes[1:]
 		return err
 	})
 	assert.Equal(t, broken, err)
 	assert.Equal(t, 1, waits)
-	assert.ErrorIs(t, queue.Persist(t.Context(), 0, func(error) {}, func() error { return graph.ErrUnavailable }), graph.ErrUnavailable)
+	assert.ErrorIs(t, queue.Persist(t.Context(), 0, func(error) {}, func() error { return storage.ErrUnavailable }), storage.ErrUnavailable)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
 )
 
@@ -14,14 +15,14 @@ const lineTokens = 5
 const PersonTokens = 3000
 
 // Distillable reports whether a model is ever shown a message. System prompts are not.
-func Distillable(m graph.Message) bool {
+func Distillable(m storage.Message) bool {
 	return m.Role != graph.RoleSystem && strings.TrimSpace(m.Text) != ""
 }
 
 // Allowance returns how many tokens of a message a prompt may show. What
 // people say is the matter of memory. Of an assistant's or a tool's words the
 // gist is enough, since passages keep the rest.
-func Allowance(m graph.Message) int {
+func Allowance(m storage.Message) int {
 	switch m.Role {
 	case graph.RoleAssistant:
 		return 34
@@ -32,7 +33,7 @@ func Allowance(m graph.Message) int {
 }
 
 // PromptTokens estimates what a message adds to a distillation prompt.
-func PromptTokens(m graph.Message) int {
+func PromptTokens(m storage.Message) int {
 	if !Distillable(m) {
 		return 0
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // RecordKind is the kind of the record that numbers a space's windows. It
@@ -33,7 +34,7 @@ func (w Windows) Fits(messages, tokens, size int) bool {
 // Enqueue queues messages, in order, for the model: into the open window
 // while there is room, then into new ones. So the boundaries do not depend on
 // how the messages were batched. It passes over those that are never distilled.
-func (w Windows) Enqueue(ctx context.Context, tx graph.Tx, messages []graph.Message, now time.Time) error {
+func (w Windows) Enqueue(ctx context.Context, tx storage.Tx, messages []storage.Message, now time.Time) error {
 	if !slices.ContainsFunc(messages, Distillable) {
 		return nil
 	}
@@ -45,7 +46,7 @@ func (w Windows) Enqueue(ctx context.Context, tx graph.Tx, messages []graph.Mess
 	if err != nil {
 		return err
 	}
-	jobs = slices.DeleteFunc(jobs, func(j graph.Job) bool { return !Fresh(j) })
+	jobs = slices.DeleteFunc(jobs, func(j storage.Job) bool { return !Fresh(j) })
 	before := n
 	for _, m := range messages {
 		size, key, last := PromptTokens(m), m.Key(), len(jobs)-1
@@ -58,7 +59,7 @@ func (w Windows) Enqueue(ctx context.Context, tx graph.Tx, messages []graph.Mess
 			}
 			n.Last++
 			n.Open = n.Last
-			jobs = append(jobs, graph.Job{ID: windowID(n.Open), Kind: graph.WindowJob, Created: now, Due: now.Add(w.Gather)})
+			jobs = append(jobs, storage.Job{ID: windowID(n.Open), Kind: storage.WindowJob, Created: now, Due: now.Add(w.Gather)})
 			last++
 		}
 		jobs[last].Messages = append(jobs[last].Messages, key)
@@ -74,7 +75,7 @@ func (w Windows) Enqueue(ctx context.Context, tx graph.Tx, messages []graph.Mess
 
 // Split replaces a claimed window by two that are due now: one of the first
 // messages, one of the rest. Neither gathers more.
-func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.Message, now time.Time) error {
+func Split(ctx context.Context, tx storage.Tx, job storage.Job, first, rest []storage.Message, now time.Time) error {
 	job, err := Held(ctx, tx, job)
 	if err != nil {
 		return err
@@ -86,11 +87,11 @@ func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.
 	if err != nil {
 		return err
 	}
-	var halves []graph.Job
-	for _, messages := range [][]graph.Message{first, rest} {
+	var halves []storage.Job
+	for _, messages := range [][]storage.Message{first, rest} {
 		n.Last++
 		// Being due since its creation, a half keeps the whole's place in line.
-		half := graph.Job{ID: windowID(n.Last), Kind: graph.WindowJob, Created: job.Created, Due: now}
+		half := storage.Job{ID: windowID(n.Last), Kind: storage.WindowJob, Created: job.Created, Due: now}
 		if job.Created.Before(now) {
 			half.Due = job.Created
 		}
@@ -113,7 +114,7 @@ func Split(ctx context.Context, tx graph.Tx, job graph.Job, first, rest []graph.
 // Remove takes messages, as they were queued, out of all windows, leased and
 // parked ones too, and deletes the windows that this empties. A parked window
 // gets new attempts, since what it lost may be what made it fail.
-func Remove(ctx context.Context, tx graph.Tx, messages []graph.Message) error {
+func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
@@ -121,8 +122,8 @@ func Remove(ctx context.Context, tx graph.Tx, messages []graph.Message) error {
 	for _, m := range messages {
 		sizes[m.Key()] = PromptTokens(m)
 	}
-	return eachPage(ctx, tx, func(jobs []graph.Job) error {
-		var changed []graph.Job
+	return eachPage(ctx, tx, func(jobs []storage.Job) error {
+		var changed []storage.Job
 		var emptied []graph.ID
 		for _, job := range jobs {
 			had := len(job.Messages)
@@ -148,8 +149,8 @@ func Remove(ctx context.Context, tx graph.Tx, messages []graph.Message) error {
 }
 
 // Clear deletes all windows, before everything is queued afresh.
-func Clear(ctx context.Context, tx graph.Tx) error {
-	return eachPage(ctx, tx, func(jobs []graph.Job) error {
+func Clear(ctx context.Context, tx storage.Tx) error {
+	return eachPage(ctx, tx, func(jobs []storage.Job) error {
 		ids := make([]graph.ID, len(jobs))
 		for i, job := range jobs {
 			ids[i] = job.ID
@@ -160,7 +161,7 @@ func Clear(ctx context.Context, tx graph.Tx) error {
 
 // eachPage visits all windows of a space, and notes where the first of them
 // is, so that the next visit skips the numbers that are done with.
-func eachPage(ctx context.Context, tx graph.Tx, visit func([]graph.Job) error) error {
+func eachPage(ctx context.Context, tx storage.Tx, visit func([]storage.Job) error) error {
 	const page = 1000
 	n, err := readNumbers(ctx, tx)
 	if err != nil {
@@ -208,7 +209,7 @@ var numbersID = graph.NewID(RecordKind)
 // windowID sorts as n does, so windows that are due together run in order.
 func windowID(n int64) graph.ID { return graph.ID(fmt.Sprintf("%024x", n)) }
 
-func readNumbers(ctx context.Context, r graph.Reader) (n numbers, err error) {
+func readNumbers(ctx context.Context, r storage.Reader) (n numbers, err error) {
 	records, err := r.Records(ctx, RecordKind, []graph.ID{numbersID})
 	if err != nil || len(records) == 0 {
 		return n, err
@@ -217,10 +218,10 @@ func readNumbers(ctx context.Context, r graph.Reader) (n numbers, err error) {
 	return n, err
 }
 
-func (n numbers) write(ctx context.Context, tx graph.Tx) error {
+func (n numbers) write(ctx context.Context, tx storage.Tx) error {
 	data, err := json.Marshal(n)
 	if err != nil {
 		return err
 	}
-	return tx.PutRecords(ctx, []graph.Record{{Kind: RecordKind, ID: numbersID, Data: data}})
+	return tx.PutRecords(ctx, []storage.Record{{Kind: RecordKind, ID: numbersID, Data: data}})
 }

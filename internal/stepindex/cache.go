@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
@@ -40,7 +41,7 @@ type entry struct {
 
 // Need says which index a search needs.
 type Need struct {
-	Space    graph.Space
+	Space    storage.Space
 	Model    string // the stamp of the vectors to use; empty for none
 	Noise    bool   // the search filters by noise
 	MaxBytes int64  // of all indexes; the latest one stays whatever its size
@@ -78,7 +79,7 @@ func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
 	return err
 }
 
-func (e *entry) readIfCurrent(ctx context.Context, head graph.Head, need Need, fn func(*Index)) (bool, error) {
+func (e *entry) readIfCurrent(ctx context.Context, head storage.Head, need Need, fn func(*Index)) (bool, error) {
 	if err := e.lock.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
@@ -173,8 +174,8 @@ func (x *Index) catchUp(ctx context.Context, need Need) error {
 	}
 }
 
-func (x *Index) apply(ctx context.Context, space graph.Space, changes []graph.EpisodeChange) error {
-	var spans []graph.StepSpan
+func (x *Index) apply(ctx context.Context, space storage.Space, changes []storage.EpisodeChange) error {
+	var spans []storage.StepSpan
 	vectors := map[graph.ID]int{}
 	for _, change := range slices.Backward(changes) {
 		if _, superseded := vectors[change.Key]; superseded {
@@ -188,7 +189,7 @@ func (x *Index) apply(ctx context.Context, space graph.Space, changes []graph.Ep
 		vectors[change.Key] = x.vectorsOf(change.Episode)
 		spans = append(spans, x.put(change.Episode))
 	}
-	return readSteps(ctx, space, spans, func(steps []graph.Step) {
+	return readSteps(ctx, space, spans, func(steps []storage.Step) {
 		for _, s := range steps {
 			x.putStep(s, s.Index < vectors[s.Episode])
 		}
@@ -197,14 +198,14 @@ func (x *Index) apply(ctx context.Context, space graph.Space, changes []graph.Ep
 
 // measure finds the noise of the episodes that changed since it last ran. It
 // reads their steps again, so that only those who filter by noise pay for it.
-func (x *Index) measure(ctx context.Context, space graph.Space) error {
-	var spans []graph.StepSpan
+func (x *Index) measure(ctx context.Context, space storage.Space) error {
+	var spans []storage.StepSpan
 	for _, e := range x.episodes {
 		if !e.measured {
-			spans = append(spans, graph.StepSpan{Episode: e.key, To: len(e.steps)})
+			spans = append(spans, storage.StepSpan{Episode: e.key, To: len(e.steps)})
 		}
 	}
-	err := readSteps(ctx, space, spans, func(steps []graph.Step) {
+	err := readSteps(ctx, space, spans, func(steps []storage.Step) {
 		for _, run := range ByEpisode(steps) {
 			e := x.episodes[run[0].Episode]
 			points, _ := Points(run, e.embedded)
@@ -216,8 +217,8 @@ func (x *Index) measure(ctx context.Context, space graph.Space) error {
 }
 
 // readSteps reads whole spans, a page's worth at a time.
-func readSteps(ctx context.Context, space graph.Space, spans []graph.StepSpan, fn func([]graph.Step)) error {
-	spans = slices.DeleteFunc(spans, func(s graph.StepSpan) bool { return s.From >= s.To })
+func readSteps(ctx context.Context, space storage.Space, spans []storage.StepSpan, fn func([]storage.Step)) error {
+	spans = slices.DeleteFunc(spans, func(s storage.StepSpan) bool { return s.From >= s.To })
 	for len(spans) > 0 {
 		n := 0
 		for size := 0; n < len(spans) && size < stepPage; n++ {
@@ -234,8 +235,8 @@ func readSteps(ctx context.Context, space graph.Space, spans []graph.StepSpan, f
 }
 
 // ByEpisode groups steps by their episode's key, keeping their order.
-func ByEpisode(steps []graph.Step) map[graph.ID][]graph.Step {
-	groups := map[graph.ID][]graph.Step{}
+func ByEpisode(steps []storage.Step) map[graph.ID][]storage.Step {
+	groups := map[graph.ID][]storage.Step{}
 	for _, s := range steps {
 		groups[s.Episode] = append(groups[s.Episode], s)
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
 )
@@ -72,7 +73,7 @@ func (x *Index) Vectors(task, state string) (taskVector, stateVector vec.Vector)
 }
 
 // vectorsOf returns how many of an episode's steps have vectors that this index can use.
-func (x *Index) vectorsOf(e *graph.Episode) int {
+func (x *Index) vectorsOf(e *storage.Episode) int {
 	if x.model == "" || e.Model != x.model {
 		return 0
 	}
@@ -80,7 +81,7 @@ func (x *Index) vectorsOf(e *graph.Episode) int {
 }
 
 // put takes in the latest state of an episode, and returns the steps that it has yet to read.
-func (x *Index) put(stored *graph.Episode) graph.StepSpan {
+func (x *Index) put(stored *storage.Episode) storage.StepSpan {
 	e, vectors := x.episodes[stored.Key], x.vectorsOf(stored)
 	if e != nil && (e.revision != stored.Revision || !e.storedAt.Equal(stored.StoredAt) || len(e.steps) > stored.Steps ||
 		e.embedded > vectors || x.tasks.texts.keys[e.task] != digestOf(stored.Task)) {
@@ -99,7 +100,7 @@ func (x *Index) put(stored *graph.Episode) graph.StepSpan {
 	if x.model != "" && stored.Model == x.model {
 		x.tasks.setVector(e.task, stored.Vector)
 	}
-	span := graph.StepSpan{Episode: e.key, From: len(e.steps), To: stored.Steps}
+	span := storage.StepSpan{Episode: e.key, From: len(e.steps), To: stored.Steps}
 	if e.embedded < vectors {
 		span.From = e.embedded
 	}
@@ -112,7 +113,7 @@ func (x *Index) put(stored *graph.Episode) graph.StepSpan {
 
 // putStep takes in a step that is new, or has a vector by now. A step out of
 // turn belongs to a rewrite, which a later change will bring.
-func (x *Index) putStep(stored graph.Step, hasVector bool) {
+func (x *Index) putStep(stored storage.Step, hasVector bool) {
 	e := x.episodes[stored.Episode]
 	if stored.Index == len(e.steps) {
 		state, _ := x.states.hold(&x.vocabulary, stored.State)

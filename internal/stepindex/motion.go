@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/pelt"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/vec"
 )
 
@@ -33,8 +33,8 @@ func sound(v vec.Vector) bool { return v.Dim() > 0 && vec.Cosine(v, v) < 1.1 }
 // Points returns a unit vector for each step, of its state and action together.
 // They are embeddings if all steps are among the first embedded ones, and
 // otherwise hashed terms.
-func Points(steps []graph.Step, embedded int) (points [][]float32, fromEmbeddings bool) {
-	fromEmbeddings = len(steps) > 0 && len(steps) <= embedded && !slices.ContainsFunc(steps, func(s graph.Step) bool {
+func Points(steps []storage.Step, embedded int) (points [][]float32, fromEmbeddings bool) {
+	fromEmbeddings = len(steps) > 0 && len(steps) <= embedded && !slices.ContainsFunc(steps, func(s storage.Step) bool {
 		state, action := splitVector(s.Vector)
 		return !sound(state) || !sound(action) || len(s.Vector) != len(steps[0].Vector)
 	})

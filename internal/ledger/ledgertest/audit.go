@@ -7,6 +7,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Audit fails the test on an orphan, a stale passage, a message that waits in
@@ -15,17 +16,17 @@ func (w *World) Audit() {
 	w.T.Helper()
 	t, ctx := w.T, w.T.Context()
 	exists := map[graph.ID]bool{}
-	stretches := map[graph.Span][]graph.Message{}
-	require.NoError(t, ledger.EachMessagePage(ctx, w.Graph, func(messages []graph.Message) error {
+	stretches := map[storage.Span][]storage.Message{}
+	require.NoError(t, ledger.EachMessagePage(ctx, w.Graph, func(messages []storage.Message) error {
 		for _, m := range messages {
 			exists[m.Key()] = true
-			span := graph.Span{Conversation: m.Conversation, From: m.Position / passage.Stretch}
+			span := storage.Span{Conversation: m.Conversation, From: m.Position / passage.Stretch}
 			stretches[span] = append(stretches[span], m)
 		}
 		return nil
 	}))
-	contents := map[graph.ID]graph.Content{}
-	require.NoError(t, ledger.EachContentPage(ctx, w.Graph, graph.ContentQuery{}, func(page []graph.Content) error {
+	contents := map[graph.ID]storage.Content{}
+	require.NoError(t, ledger.EachContentPage(ctx, w.Graph, storage.ContentQuery{}, func(page []storage.Content) error {
 		for _, c := range page {
 			contents[c.ID] = c
 		}

@@ -9,11 +9,12 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
 
 // Distiller stands in for a model.
-type Distiller func(window []graph.Message) ledger.Proposal
+type Distiller func(window []storage.Message) ledger.Proposal
 
 var sentence = regexp.MustCompile(`(\w+) (lives in|no longer lives in|likes|no longer likes|visited|is short for) (\w+)`)
 
@@ -21,7 +22,7 @@ var sentence = regexp.MustCompile(`(\w+) (lives in|no longer lives in|likes|no l
 // both with "no longer", "X visited Y" (an event, in the topic "Travel") and
 // "X is short for Y". Like a model, it lets words stray: each context line ends
 // with the last word of the window.
-func Distil(window []graph.Message) (p ledger.Proposal) {
+func Distil(window []storage.Message) (p ledger.Proposal) {
 	words := strings.Fields(window[len(window)-1].Text)
 	for _, m := range window {
 		for _, match := range sentence.FindAllStringSubmatch(m.Text, -1) {
@@ -47,7 +48,7 @@ func Distil(window []graph.Message) (p ledger.Proposal) {
 }
 
 // Fact returns a statement that rests on one message.
-func Fact(m graph.Message, subject, attribute, value, wording string) ledger.Statement {
+func Fact(m storage.Message, subject, attribute, value, wording string) ledger.Statement {
 	return ledger.Statement{
 		Kind: graph.Fact, Text: wording, Subject: text.Cue(subject), Attribute: attribute, Value: value,
 		Cues: []graph.Label{text.Cue(value)}, Tags: []graph.Label{text.Tag(attribute)}, Sources: []graph.ID{m.Key()},
@@ -55,7 +56,7 @@ func Fact(m graph.Message, subject, attribute, value, wording string) ledger.Sta
 }
 
 // Keys returns the keys of messages.
-func Keys(messages []graph.Message) []graph.ID {
+func Keys(messages []storage.Message) []graph.ID {
 	var keys []graph.ID
 	for _, m := range messages {
 		keys = append(keys, m.Key())
@@ -64,15 +65,15 @@ func Keys(messages []graph.Message) []graph.ID {
 }
 
 // Windows returns the windows that are queued, in order.
-func (w *World) Windows() []graph.Job {
+func (w *World) Windows() []storage.Job {
 	w.T.Helper()
-	jobs, err := w.Ledger.Store.Jobs(w.T.Context(), graph.JobQuery{Space: w.Name(), Kind: graph.WindowJob, Limit: 10000})
+	jobs, err := w.Ledger.Store.Jobs(w.T.Context(), storage.JobQuery{Space: w.Name(), Kind: storage.WindowJob, Limit: 10000})
 	require.NoError(w.T, err)
 	return jobs
 }
 
 // Read has d read a window, as a worker would before it commits.
-func (w *World) Read(job graph.Job, d Distiller) ledger.Proposal {
+func (w *World) Read(job storage.Job, d Distiller) ledger.Proposal {
 	w.T.Helper()
 	state, err := ledger.ReadState(w.T.Context(), w.Graph)
 	require.NoError(w.T, err)
@@ -84,9 +85,9 @@ func (w *World) Read(job graph.Job, d Distiller) ledger.Proposal {
 }
 
 // Commit commits a proposal and finishes its window.
-func (w *World) Commit(job graph.Job, p ledger.Proposal) (o ledger.Outcome, err error) {
+func (w *World) Commit(job storage.Job, p ledger.Proposal) (o ledger.Outcome, err error) {
 	ctx := w.T.Context()
-	err = w.Graph.Update(ctx, func(tx graph.Tx) (err error) {
+	err = w.Graph.Update(ctx, func(tx storage.Tx) (err error) {
 		if err := queue.Finish(ctx, tx, job); err != nil {
 			return err
 		}

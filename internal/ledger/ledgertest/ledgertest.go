@@ -16,6 +16,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
@@ -36,7 +37,7 @@ type World struct {
 	URL    string
 	Memory *recollect.Memory
 	Ledger ledger.Ledger
-	Graph  graph.Space
+	Graph  storage.Space
 	Clock  *time.Time // the present, which only the test moves
 }
 

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
 	"github.com/recollect/recollect/graph/sqlite"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Each runs fn as the subtests "sqlite", with the path of a new file, and
@@ -31,7 +31,7 @@ func Each(t *testing.T, fn func(t *testing.T, url string)) {
 }
 
 // Open opens the store at a Neo4j URL or a file path until the test ends.
-func Open(t testing.TB, url string) graph.Store {
+func Open(t testing.TB, url string) storage.Store {
 	t.Helper()
 	open := sqlite.Open
 	if strings.Contains(url, "://") {

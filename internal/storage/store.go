@@ -1,10 +1,17 @@
-package graph
+// Package storage holds what a store keeps, and the contracts that both stores
+// meet. A store keeps and walks the graph; it ranks nothing and decides nothing.
+// The package is internal so that the contracts can change in any release.
+//
+// Every time comes back from a store as it went in: the same instant, to the
+// microsecond, with the same offset from UTC. The zero time means unknown.
+// Every string comes back byte for byte, provided that it is valid UTF-8.
+package storage
 
 import (
 	"context"
 	"errors"
 
-	"github.com/recollect/recollect/internal/seal"
+	"github.com/recollect/recollect/graph"
 )
 
 // Stores translate their drivers' errors into these, and wrap them with the
@@ -21,8 +28,6 @@ var (
 // several processes. A read sees every write acknowledged before it began,
 // whichever process made it.
 type Store interface {
-	seal.Sealed
-
 	// Space returns the handle of one space, without touching the database.
 	Space(name string) Space
 	// Spaces lists up to limit spaces whose names start with prefix and sort
@@ -44,12 +49,6 @@ type Store interface {
 	// Ping checks that the store answers and that its schema is this version's.
 	Ping(ctx context.Context) error
 	Close() error
-}
-
-// SharedRecords are records outside all spaces. Each write is atomic and durable.
-type SharedRecords interface {
-	RecordReader
-	RecordWriter
 }
 
 // Head is the state of a space as a whole.
@@ -79,7 +78,6 @@ type Space interface {
 // one round trip, accept any length including none, pass over what does not
 // exist, and answer a repeated item once. A limit is always positive.
 type Reader interface {
-	seal.Sealed
 	MessageReader
 	ContentReader
 	Walker
@@ -89,11 +87,11 @@ type Reader interface {
 	// Head returns the state of the space.
 	Head(ctx context.Context) (Head, error)
 	// Jobs returns the jobs with these IDs, in the order asked.
-	Jobs(ctx context.Context, ids []ID) ([]Job, error)
+	Jobs(ctx context.Context, ids []graph.ID) ([]Job, error)
 	// Tombstoned returns those of keys that have a tombstone, in the order asked.
-	Tombstoned(ctx context.Context, keys []ID) ([]ID, error)
+	Tombstoned(ctx context.Context, keys []graph.ID) ([]graph.ID, error)
 	// Tombstones lists up to limit tombstones that sort after after, in order.
-	Tombstones(ctx context.Context, after ID, limit int) ([]ID, error)
+	Tombstones(ctx context.Context, after graph.ID, limit int) ([]graph.ID, error)
 }
 
 // Tx is a write transaction on one space. It reads its own writes, and is for
@@ -108,12 +106,12 @@ type Tx interface {
 	RecordWriter
 
 	PutJobs(ctx context.Context, jobs []Job) error
-	DeleteJobs(ctx context.Context, ids []ID) error
+	DeleteJobs(ctx context.Context, ids []graph.ID) error
 
 	// PutTombstones marks keys of messages or episodes as forgotten. Tombstones
 	// outlive their space and hold no text, not even its name.
-	PutTombstones(ctx context.Context, keys []ID) error
-	DeleteTombstones(ctx context.Context, keys []ID) error
+	PutTombstones(ctx context.Context, keys []graph.ID) error
+	DeleteTombstones(ctx context.Context, keys []graph.ID) error
 
 	// Touch advances the change sequence, for a change that is no content's.
 	Touch(ctx context.Context) error
@@ -123,18 +121,4 @@ type Tx interface {
 	// deletions, tombstones excepted. Its EraseJob and its head go last, and
 	// together: then done is true, and the space no longer exists.
 	Purge(ctx context.Context, limit int) (done bool, err error)
-}
-
-// RecordReader reads records.
-type RecordReader interface {
-	// Records returns the records of a kind with these IDs, in the order asked.
-	Records(ctx context.Context, kind string, ids []ID) ([]Record, error)
-	// ListRecords lists up to limit records of a kind after an ID, by ID.
-	ListRecords(ctx context.Context, kind string, after ID, limit int) ([]Record, error)
-}
-
-// RecordWriter writes records, identified by kind and ID.
-type RecordWriter interface {
-	PutRecords(ctx context.Context, records []Record) error
-	DeleteRecords(ctx context.Context, kind string, ids []ID) error
 }

@@ -1,6 +1,10 @@
-package graph
+package storage
 
-import "time"
+import (
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
 
 // JobKind names a kind of background work.
 type JobKind string
@@ -18,10 +22,10 @@ const (
 // the transaction that completes it.
 type Job struct {
 	Space    string // set by the store
-	ID       ID
+	ID       graph.ID
 	Kind     JobKind
-	Messages []ID // a window's message keys, in order
-	Tokens   int  // a window's estimated size
+	Messages []graph.ID // a window's message keys, in order
+	Tokens   int        // a window's estimated size
 	Created  time.Time
 	Due      time.Time // when it may be claimed: after gathering, a lease or a retry's pause
 	Fence    string    // random, set by each claim; only its holder may commit

@@ -1,6 +1,22 @@
-package graph
+package storage
 
-import "context"
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/recollect/recollect/graph"
+)
+
+// Message is one turn of a conversation, verbatim.
+type Message struct {
+	graph.Source
+	Role, Speaker, Text string
+	SaidAt, StoredAt    time.Time
+	Metadata            json.RawMessage // a JSON object, or nil
+	Position            int             // order in its conversation, from 0; forgetting leaves gaps
+	Ordinal             int64           // order of arrival in the space, from 1
+}
 
 // Conversation sums up the messages that share a conversation id. It exists
 // as long as one of them does.
@@ -20,7 +36,7 @@ type Span struct {
 // MessageReader reads messages. Conversation ids are at most 1,024 bytes.
 type MessageReader interface {
 	// Messages returns the messages with these keys, in the order asked.
-	Messages(ctx context.Context, keys []ID) ([]Message, error)
+	Messages(ctx context.Context, keys []graph.ID) ([]Message, error)
 	// Spans returns the messages of each span by position, span after span.
 	// The spans do not overlap.
 	Spans(ctx context.Context, spans []Span) ([]Message, error)
@@ -42,5 +58,5 @@ type MessageWriter interface {
 	PutMessages(ctx context.Context, messages []Message) error
 	// DeleteMessages removes messages. The caller has already removed or
 	// rewritten the contents that depend on them.
-	DeleteMessages(ctx context.Context, keys []ID) error
+	DeleteMessages(ctx context.Context, keys []graph.ID) error
 }
