@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -13,6 +14,8 @@ type (
 	Episode = trajectory.Episode
 	// Step is what an agent saw and did at one point of an episode.
 	Step = trajectory.Step
+	// EpisodeSummary is a stored episode without its steps.
+	EpisodeSummary = trajectory.Summary
 	// EpisodeSearch is what the queries for next steps and similar episodes share.
 	EpisodeSearch = trajectory.Search
 	// EpisodeFilter narrows an EpisodeSearch by time, metadata, noise and id.
@@ -22,10 +25,6 @@ type (
 	AppendStepsRequest = trajectory.Append
 	// AppendStepsResult is its result.
 	AppendStepsResult = trajectory.Appended
-	// EpisodesQuery is the request of [Space.Episodes].
-	EpisodesQuery = trajectory.ListQuery
-	// EpisodesPage is its result.
-	EpisodesPage = trajectory.List
 	// TrajectoryQuery is the request of [Space.Trajectory].
 	TrajectoryQuery = trajectory.PageQuery
 	// TrajectoryPage is its result.
@@ -49,7 +48,7 @@ type episodeState struct {
 
 func (s *Space) traces() *trajectory.Traces {
 	m, limits := s.memory, s.memory.opts.Limits
-	return trajectory.New(trajectory.Config{
+	return trajectory.New(wiring.Traces{
 		Space: s.store, Indexes: &m.episodeIndexes, Embedder: m.embedder, Update: m.ledger().Update, Now: m.now,
 		TextBytes: limits.MessageBytes, MetadataBytes: limits.MetadataBytes, MetadataDepth: limits.MetadataDepth,
 		IndexBytes: limits.IndexBytes,
@@ -90,7 +89,7 @@ type RecordEpisodesResult struct {
 // were forgotten. A repeat changes nothing, and one that goes further adds its
 // new steps. Another run under a known id replaces the stored one.
 func (s *Space) RecordEpisodes(ctx context.Context, req RecordEpisodesRequest) (RecordEpisodesResult, error) {
-	recorded, err := s.traces().Record(ctx, req.Episodes, trajectory.RecordOptions{})
+	recorded, err := s.traces().Record(ctx, req.Episodes, wiring.RecordOptions{})
 	if err != nil {
 		return RecordEpisodesResult{}, err
 	}
@@ -113,8 +112,13 @@ func (s *Space) SetReward(ctx context.Context, id string, reward float64) error 
 }
 
 // Episodes lists a page of the space's episodes, without their steps.
-func (s *Space) Episodes(ctx context.Context, q EpisodesQuery) (EpisodesPage, error) {
-	return s.traces().List(ctx, q)
+func (s *Space) Episodes(ctx context.Context, p Paging) (Page[EpisodeSummary], error) {
+	after, limit, err := p.open()
+	if err != nil {
+		return Page[EpisodeSummary]{}, err
+	}
+	found, err := s.traces().List(ctx, after, limit+1)
+	return pageOf(found, limit, func(e EpisodeSummary) string { return e.ID }, func(e EpisodeSummary) EpisodeSummary { return e }), err
 }
 
 // Trajectory returns an episode with a page of its steps, or fails with [ErrNotFound].

@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/internal/episodefile"
 	"github.com/recollect/recollect/internal/history"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -59,7 +60,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 	var batch []Episode
 	var size int
 	flush := func() error {
-		recorded, err := traces.Record(ctx, batch, trajectory.RecordOptions{FromFile: true, KeepForgotten: !req.Restore})
+		recorded, err := traces.Record(ctx, batch, wiring.RecordOptions{FromFile: true, KeepForgotten: !req.Restore})
 		result.Stored += recorded.Stored
 		result.Unchanged += recorded.Unchanged
 		result.Forgotten += recorded.Forgotten

@@ -14,6 +14,8 @@ type InputError = invalid.Error
 var (
 	// ErrUnavailable means that the store cannot be reached. A retry may succeed.
 	ErrUnavailable = storage.ErrUnavailable
+	// ErrNewerStore means that a later release has migrated the store.
+	ErrNewerStore = storage.ErrNewerStore
 	// ErrNotFound means that the thing asked for by id does not exist.
 	ErrNotFound = invalid.ErrNotFound
 	// ErrConflict means that a request contradicts what is stored.

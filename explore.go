@@ -26,7 +26,7 @@ func (s *Space) Branches(ctx context.Context, cues []string, limit int) ([]Branc
 	if err := cmp.Or(s.checkCue(strings.Join(cues, " ")), checkExplored(limit)); err != nil {
 		return nil, err
 	}
-	return reconstruct.Explorer(s.parts()).Branches(ctx, cues, cmp.Or(limit, defaultExplored))
+	return reconstruct.Explore(s.parts()).Branches(ctx, cues, cmp.Or(limit, defaultExplored))
 }
 
 // OpenTag returns up to limit contents (40 if 0, at most 200) that are filed
@@ -36,7 +36,7 @@ func (s *Space) OpenTag(ctx context.Context, cue, tag string, limit int) ([]Evid
 	if err := cmp.Or(s.checkCue(cue), checkExplored(limit)); err != nil {
 		return nil, err
 	}
-	return reconstruct.Explorer(s.parts()).Open(ctx, cue, tag, cmp.Or(limit, defaultExplored))
+	return reconstruct.Explore(s.parts()).Open(ctx, cue, tag, cmp.Or(limit, defaultExplored))
 }
 
 // TimelineQuery selects a page of a timeline.
@@ -64,7 +64,7 @@ func (s *Space) Timeline(ctx context.Context, q TimelineQuery) (Page[Evidence], 
 		}
 	}
 	limit := cmp.Or(q.Limit, defaultExplored)
-	page.Items, err = reconstruct.Explorer(s.parts()).Timeline(ctx, graph.Interval{From: q.From, To: q.To}, q.Kinds, skip, limit+1)
+	page.Items, err = reconstruct.Explore(s.parts()).Timeline(ctx, graph.Interval{From: q.From, To: q.To}, q.Kinds, skip, limit+1)
 	if len(page.Items) > limit {
 		page.Items, page.Next = page.Items[:limit], strconv.Itoa(skip+limit)
 	}

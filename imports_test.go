@@ -27,6 +27,7 @@ var importers = map[string][]string{
 	"graph/neo4j":  {".", "internal/testenv", "internal/bench"},
 	"graph/sqlite": {".", "internal/testenv", "internal/bench"},
 	"cypher":       {"graph/neo4j"},
+	"prompts":      {"internal/prompting"},
 
 	// The three pipelines never import each other. Front ends may name their types.
 	"distill":     {".", "eval"},
@@ -34,7 +35,7 @@ var importers = map[string][]string{
 	"trajectory":  append([]string{".", "internal/episodefile"}, frontEnds...),
 
 	".":                    append([]string{"internal/ledger/ledgertest"}, frontEnds...),
-	"internal/ledger":      {".", "distill", "trajectory", "internal/archive", "internal/bench"},
+	"internal/ledger":      {".", "distill", "trajectory", "internal/archive", "internal/wiring", "internal/bench"},
 	"internal/cli":         {"cmd"},
 	"internal/llm/llmtest": {},
 }

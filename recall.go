@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -64,9 +65,9 @@ func (m *Memory) DefaultMode() reconstruct.Mode {
 	return Deep
 }
 
-func (s *Space) parts() reconstruct.Parts {
+func (s *Space) parts() wiring.Recall {
 	m := s.memory
-	return reconstruct.Parts{Space: s.store, Indexes: m.indexes, Embedder: m.embedder, Model: m.recallModel}
+	return wiring.Recall{Space: s.store, Indexes: m.indexes, Embedder: m.embedder, Model: m.recallModel}
 }
 
 func (m *Memory) checkQuery(q Query) error {

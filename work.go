@@ -7,25 +7,11 @@ import (
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
-// WorkOptions shape one call of [Memory.Work].
-type WorkOptions struct {
-	// Space limits the work to one space. Empty means all.
-	Space string
-	// Parallel is how many windows are with the model at once; 4 by default.
-	Parallel int
-	// MaxTokens, unless 0, is a ceiling on input and output tokens together. No
-	// window is begun whose estimated cost would pass it. Reaching it is no
-	// error, unless not even one window fits: the report says so, and the rest
-	// stays queued.
-	MaxTokens int
-	// Follow keeps the work going until the context ends, as a server needs. It
-	// lets windows gather, and sits out failures of the store and the models.
-	Follow bool
-	// Progress is given the report so far, from one goroutine. It must not block.
-	Progress func(WorkReport)
-}
+// WorkOptions shape one call of [Memory.Work]. Package distill documents the fields.
+type WorkOptions = distill.Options
 
 // WorkReport says what a call of [Memory.Work] has done, and why it stopped.
 type WorkReport = distill.Report
@@ -42,7 +28,7 @@ type workState struct {
 func (m *Memory) runner() *distill.Runner {
 	m.runnerOnce.Do(func() {
 		o := m.opts.Distill
-		m.jobRunner = distill.New(distill.Config{
+		m.jobRunner = distill.New(wiring.Distill{
 			Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
 			Episodes: func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error {
 				return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
@@ -68,7 +54,7 @@ func (m *Memory) Work(ctx context.Context, opts WorkOptions) (WorkReport, error)
 	if err := m.checkScope(opts.Space); err != nil {
 		return WorkReport{}, err
 	}
-	return m.runner().Run(ctx, distill.Options(opts))
+	return m.runner().Run(ctx, opts)
 }
 
 // checkScope accepts the name of a space, or none for all.
@@ -94,7 +80,7 @@ type Distillation struct {
 	Error *string `json:"error"` // why it failed
 }
 
-func distillationOf(state distill.State, err error) (Distillation, error) {
+func distillationOf(state wiring.WorkState, err error) (Distillation, error) {
 	switch {
 	case err != nil:
 		return Distillation{}, err

@@ -12,40 +12,14 @@
 package distill
 
 import (
-	"context"
-	"log/slog"
 	"sync"
-	"time"
 
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/queue"
-	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/wiring"
 )
-
-// Config is what a Runner works with.
-type Config struct {
-	Store    storage.Store
-	Indexes  *index.Cache
-	Ledger   ledger.Ledger
-	Embedder embedding.Embedder // nil for none
-	Model    llm.Model          // nil for none: windows then stay queued
-	// Episodes embeds a space's new steps. It calls finish in a transaction
-	// that sees none left.
-	Episodes func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error
-
-	Policy               queue.Policy
-	Guidance             string
-	NoLinks, NoEvolution bool
-	Logger               *slog.Logger
-	Now                  func() time.Time // stamps what is stored; leases go by the system clock
-}
 
 // Runner runs jobs. It is safe for concurrent use.
 type Runner struct {
-	cfg      Config
+	cfg      wiring.Distill
 	overhead int // tokens of a prompt beside its messages
 
 	mu   sync.Mutex
@@ -53,7 +27,7 @@ type Runner struct {
 }
 
 // New returns a Runner, which does nothing until it is asked to.
-func New(cfg Config) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.Guidance)} }
+func New(cfg wiring.Distill) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.Guidance)} }
 
 // Wake tells the runs in progress that work has been queued, which spares
 // them the wait for their next look at the store.

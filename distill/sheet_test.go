@@ -10,10 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/prompting"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
-	"github.com/recollect/recollect/prompts"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
 var friday = time.Date(2023, 3, 10, 9, 0, 0, 0, time.UTC)
@@ -83,12 +84,12 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 			if c.undated {
 				m.SaidAt = time.Time{}
 			}
-			note := prompts.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
-			reply := prompts.DistillReply{Events: []prompts.DistillNote{note}}
+			note := prompting.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
+			reply := prompting.DistillReply{Events: []prompting.DistillNote{note}}
 			if c.kind == graph.Fact {
-				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
+				reply = prompting.DistillReply{Facts: []prompting.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newSheet([]storage.Message{m}, nil, queue.PersonTokens).check(reply, &Config{})
+			proposal, _ := newSheet([]storage.Message{m}, nil, queue.PersonTokens).check(reply, &wiring.Distill{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
@@ -105,9 +106,9 @@ func TestFairRewordingsAreSupported(t *testing.T) {
 		"私は大阪に住んでいます":                                        {"ユーザーは大阪に住んでいる。", "大阪"},
 		"Я живу в Казани.":                                   {"Пользователь живёт в Казани.", "Казань"},
 	} {
-		note := prompts.DistillNote{Sources: []int{1}, Text: f[0]}
-		reply := prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
-		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
+		note := prompting.DistillNote{Sources: []int{1}, Text: f[0]}
+		reply := prompting.DistillReply{Facts: []prompting.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
+		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &wiring.Distill{})
 		assert.Empty(t, refused, message)
 	}
 }

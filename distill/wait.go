@@ -7,30 +7,25 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
-// State is how far the work on a space has come.
-type State struct {
-	Pending bool
-	Failure string // if it is not pending, why it is not done either
-}
-
 // State returns the state of a space without waiting.
-func (r *Runner) State(ctx context.Context, space string) (State, error) {
+func (r *Runner) State(ctx context.Context, space string) (wiring.WorkState, error) {
 	return r.state(ctx, space, r.follower(space), time.Time{})
 }
 
 // Wait does or awaits the work that a space has queued now. Where a run follows
 // the space, that run does the work, so that no call is lost if ctx ends.
-func (r *Runner) Wait(ctx context.Context, space string) (State, error) {
+func (r *Runner) Wait(ctx context.Context, space string) (wiring.WorkState, error) {
 	state, err := r.wait(ctx, space)
 	if err != nil && ctx.Err() != nil {
-		return State{Pending: true}, nil //nolint:nilerr // running out of time is an outcome
+		return wiring.WorkState{Pending: true}, nil //nolint:nilerr // running out of time is an outcome
 	}
 	return state, err
 }
 
-func (r *Runner) wait(ctx context.Context, space string) (State, error) {
+func (r *Runner) wait(ctx context.Context, space string) (wiring.WorkState, error) {
 	cutoff := r.cfg.Now()
 	for x := r.follower(space); x != nil; x = r.follower(space) {
 		if state, err := x.await(ctx, space, cutoff); err != nil || !state.Pending {
@@ -40,14 +35,14 @@ func (r *Runner) wait(ctx context.Context, space string) (State, error) {
 	x := r.newRun(Options{Space: space})
 	report, err := x.do(ctx, false)
 	if report.Stopped == stoppedCancelled || report.Stopped == stoppedStore {
-		return State{}, err
+		return wiring.WorkState{}, err
 	}
 	return r.state(ctx, space, x, cutoff)
 }
 
 // await has a follower put a space first and flush its windows, until their
 // work has ended or the follower has.
-func (x *run) await(ctx context.Context, space string, cutoff time.Time) (State, error) {
+func (x *run) await(ctx context.Context, space string, cutoff time.Time) (wiring.WorkState, error) {
 	x.mu.Lock()
 	x.awaited[space]++
 	x.mu.Unlock()
@@ -78,7 +73,7 @@ func (x *run) await(ctx context.Context, space string, cutoff time.Time) (State,
 
 // state judges a space by its jobs, leaving out windows opened after a cutoff
 // if there is one. Jobs that x, if any, has put on hold have failed for now.
-func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (state State, err error) {
+func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (state wiring.WorkState, err error) {
 	stats, err := r.cfg.Store.JobStats(ctx, space)
 	if err != nil {
 		return state, err
@@ -95,7 +90,7 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 				state.Failure = cause.Error()
 			}
 		default:
-			return State{Pending: true}, nil
+			return wiring.WorkState{Pending: true}, nil
 		}
 	}
 	if !parked || state.Failure != "" {
@@ -103,9 +98,9 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 	}
 	jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: 1})
 	if err != nil || len(jobs) == 0 { // retried just now
-		return State{Pending: true}, err
+		return wiring.WorkState{Pending: true}, err
 	}
-	return State{Failure: jobs[0].Error}, nil
+	return wiring.WorkState{Failure: jobs[0].Error}, nil
 }
 
 // clockSkew is how far ahead the clock of the host that opened a window may be.

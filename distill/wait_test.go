@@ -14,9 +14,10 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
-func (r *rig) wait(runner *distill.Runner) distill.State {
+func (r *rig) wait(runner *distill.Runner) wiring.WorkState {
 	r.Helper()
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()

@@ -43,13 +43,13 @@ type EpisodeOptions struct {
 //
 // It records the episodes in a new space, which it leaves behind: give it a
 // Memory on a temporary store.
-func Episodes(ctx context.Context, m *recollect.Memory, opts EpisodeOptions) (*EpisodeReport, error) {
+func Episodes(ctx context.Context, m *recollect.Memory, opts EpisodeOptions) (*Report, error) {
 	episodes, transcripts, err := readEpisodes(ctx, opts.Path)
 	if err != nil {
 		return nil, err
 	}
 	trial := episodeTrial{memory: episodes, tests: episodes, label: episodefile.Tool}
-	report := &EpisodeReport{File: opts.Path, Protocol: "next tool, leaving each run out in turn"}
+	report := &episodeReport{File: opts.Path, Protocol: "next tool, leaving each run out in turn"}
 	if !transcripts {
 		trial = holdOut(episodes)
 		report.Protocol = "next action, holding out every fifth episode"
@@ -71,7 +71,7 @@ func Episodes(ctx context.Context, m *recollect.Memory, opts EpisodeOptions) (*E
 	if report.Seams, err = findSeams(ctx, trial.space, trial.tests); err != nil {
 		return nil, err
 	}
-	return report, nil
+	return &Report{summary: report}, nil
 }
 
 // readEpisodes reads a file, and reports whether all of it is transcripts.
@@ -182,9 +182,9 @@ func (t episodeTrial) nextSteps(floor *float64) func(context.Context, recollect.
 	}
 }
 
-func (t episodeTrial) run(ctx context.Context, progress func(done, total int)) ([]EpisodeMethod, error) {
+func (t episodeTrial) run(ctx context.Context, progress func(done, total int)) ([]episodeMethod, error) {
 	predictors := t.predictors()
-	methods := make([]EpisodeMethod, len(predictors))
+	methods := make([]episodeMethod, len(predictors))
 	for i, p := range predictors {
 		methods[i].Name = p.name
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -10,56 +11,55 @@ import (
 	"github.com/recollect/recollect"
 )
 
-// EpisodeReport is the result of [Episodes].
-type EpisodeReport struct {
+// episodeReport is the result of [Episodes].
+type episodeReport struct {
 	File     string          `json:"file"`
 	Protocol string          `json:"protocol"`
 	Memory   int             `json:"memory_episodes"`
 	Tests    int             `json:"test_episodes"`
-	Methods  []EpisodeMethod `json:"methods"`
-	Seams    EpisodeSeams    `json:"seams"`
+	Methods  []episodeMethod `json:"methods"`
+	Seams    episodeSeams    `json:"seams"`
 }
 
-// EpisodeMethod is how well one method predicts the next action.
-type EpisodeMethod struct {
+// episodeMethod is how well one method predicts the next action.
+type episodeMethod struct {
 	Name       string       `json:"name"`
-	All        EpisodeTally `json:"all"`
-	Successful EpisodeTally `json:"successful"` // the steps of runs that succeeded
+	All        episodeTally `json:"all"`
+	Successful episodeTally `json:"successful"` // the steps of runs that succeeded
 }
 
-// EpisodeTally counts right answers.
-type EpisodeTally struct {
+// episodeTally counts right answers.
+type episodeTally struct {
 	Right    int     `json:"right"`
 	Asked    int     `json:"asked"`
 	Accuracy float64 `json:"accuracy"`
 }
 
-func (t *EpisodeTally) count(right bool) {
+func (t *episodeTally) count(right bool) {
 	if t.Asked++; right {
 		t.Right++
 	}
 	t.Accuracy = float64(t.Right) / float64(t.Asked)
 }
 
-func (t EpisodeTally) String() string {
+func (t episodeTally) String() string {
 	if t.Asked == 0 {
 		return "-"
 	}
 	return fmt.Sprintf("%.3f (%d/%d)", t.Accuracy, t.Right, t.Asked)
 }
 
-// EpisodeSeams is how well change points find where two test episodes of
+// episodeSeams is how well change points find where two test episodes of
 // different tasks were joined end to end.
-type EpisodeSeams struct {
-	Found EpisodeTally `json:"found"` // with a change point at most one step from the seam
+type episodeSeams struct {
+	Found episodeTally `json:"found"` // with a change point at most one step from the seam
 	// Chance is the share of all places in the joined episodes that are as near to a change point.
 	Chance       float64 `json:"chance"`
 	ChangePoints float64 `json:"change_points_per_pair"`
 	Basis        string  `json:"basis"`
 }
 
-// Table returns the report as text.
-func (r *EpisodeReport) Table() string {
+func (r *episodeReport) WriteTable(to io.Writer) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s (%d in memory, %d tested)\n\n", r.File, r.Protocol, r.Memory, r.Tests)
 	w := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
@@ -72,11 +72,12 @@ func (r *EpisodeReport) Table() string {
 		fmt.Fprintf(&out, "\nSeams of joined episodes found within a step, by %s: %v; by chance %.3f; %.1f change points a pair\n",
 			s.Basis, s.Found, s.Chance, s.ChangePoints)
 	}
-	return out.String()
+	_, err := io.WriteString(to, out.String())
+	return err
 }
 
 // findSeams joins each episode to the next, and looks for a change point between them.
-func findSeams(ctx context.Context, space *recollect.Space, episodes []recollect.Episode) (seams EpisodeSeams, err error) {
+func findSeams(ctx context.Context, space *recollect.Space, episodes []recollect.Episode) (seams episodeSeams, err error) {
 	const shortest = 3 // steps that can make a phase, with one to spare
 	episodes = slices.DeleteFunc(slices.Clone(episodes), func(e recollect.Episode) bool { return len(e.Steps) < shortest })
 	var joined []recollect.Episode

@@ -10,12 +10,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval"
 )
 
-func evalEpisodeLines(t *testing.T, lines ...string) (*eval.EpisodeReport, error) {
+func evalEpisodeLines(t *testing.T, lines ...string) (*eval.Report, error) {
 	path := filepath.Join(t.TempDir(), "runs.jsonl")
 	require.NoError(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 	m, err := recollect.Open(t.Context(), recollect.Options{
@@ -26,11 +27,11 @@ func evalEpisodeLines(t *testing.T, lines ...string) (*eval.EpisodeReport, error
 	return eval.Episodes(t.Context(), m, eval.EpisodeOptions{Path: path})
 }
 
-func rightByEpisodeMethod(r *eval.EpisodeReport) (right []int) {
-	for _, m := range r.Methods {
-		right = append(right, m.All.Right)
-	}
-	return right
+// figuresOf returns what picks figures out of a report's JSON.
+func figuresOf(t *testing.T, r *eval.Report) func(path string) string {
+	raw, err := json.Marshal(r)
+	require.NoError(t, err)
+	return func(path string) string { return gjson.GetBytes(raw, path).Raw }
 }
 
 func TestEpisodesHoldsOutEveryFifth(t *testing.T) {
@@ -47,12 +48,13 @@ func TestEpisodesHoldsOutEveryFifth(t *testing.T) {
 	}
 	report, err := evalEpisodeLines(t, lines...)
 	require.NoError(t, err)
-	assert.Equal(t, [2]int{8, 2}, [2]int{report.Memory, report.Tests})
-	assert.Equal(t, []int{2, 4, 6}, rightByEpisodeMethod(report), "task only, flat, next steps")
-	assert.Equal(t, 1, report.Seams.Found.Asked)
-	assert.Contains(t, report.Table(), "0.750 (6/8)")
-	_, err = json.Marshal(report)
-	assert.NoError(t, err)
+	figure := figuresOf(t, report)
+	assert.Equal(t, "[8,2]", figure("[memory_episodes,test_episodes]"))
+	assert.Equal(t, "[2,4,6]", figure("methods.#.all.right"), "task only, flat, next steps")
+	assert.Equal(t, "1", figure("seams.found.asked"))
+	var table strings.Builder
+	require.NoError(t, report.WriteTable(&table))
+	assert.Contains(t, table.String(), "0.750 (6/8)")
 }
 
 func TestEpisodesLeavesEachTranscriptOut(t *testing.T) {
@@ -62,10 +64,11 @@ func TestEpisodesLeavesEachTranscriptOut(t *testing.T) {
 	}
 	report, err := evalEpisodeLines(t, run("renew atlas", "renew", 1), run("renew novel", "renew", 1), run("renew atlas", "shred", 0))
 	require.NoError(t, err)
-	require.Len(t, report.Methods, 4)
-	assert.Less(t, report.Methods[2].All.Right, 2, "the failed run misleads")
-	assert.Equal(t, 2, report.Methods[3].All.Right, "the floor keeps it out")
-	assert.Equal(t, eval.EpisodeTally{Right: 2, Asked: 2, Accuracy: 1}, report.Methods[3].Successful)
+	figure := figuresOf(t, report)
+	assert.Equal(t, "4", figure("methods.#"))
+	assert.Contains(t, []string{"0", "1"}, figure("methods.2.all.right"), "the failed run misleads")
+	assert.Equal(t, "2", figure("methods.3.all.right"), "the floor keeps it out")
+	assert.JSONEq(t, `{"right": 2, "asked": 2, "accuracy": 1}`, figure("methods.3.successful"))
 }
 
 func TestEpisodesRefusesABadFile(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
 // What calls usually cost, in tokens.
@@ -61,7 +62,7 @@ func (e *expense) add(calls, input, output int) {
 // estimate lists what the plan will cost if nothing is cached and no call fails.
 func (r *run) estimate() []expense {
 	distilling, judging := expense{name: "distillation"}, expense{name: "judge"}
-	runner := distill.New(distill.Config{Guidance: r.opts.Memory.Distill.Guidance})
+	runner := distill.New(wiring.Distill{Guidance: r.opts.Memory.Distill.Guidance})
 	for range r.memoryNames() {
 		for _, s := range r.plan.samples {
 			cost := runner.Cost(s.size.windows, s.size.windowTokens)

@@ -13,23 +13,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/recollect/recollect/eval/internal/report"
 )
 
-// Report is the summary of a run. The run's folder holds the details.
+// Report is the summary of an evaluation.
 type Report struct {
 	// Dir is the folder with questions.jsonl, summary.json, report.html and, if
-	// a model answered, a hypotheses file for each arm.
+	// a model answered, a hypotheses file for each arm. [Episodes] writes none.
 	Dir string
 
-	summary *report.Summary
+	summary interface{ WriteTable(io.Writer) error }
 }
 
 // WriteTable writes the summary as tables for a terminal.
 func (r *Report) WriteTable(w io.Writer) error { return r.summary.WriteTable(w) }
 
-// MarshalJSON returns the content of summary.json.
+// MarshalJSON returns the summary, as summary.json holds it.
 func (r *Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.summary) }
 
 // Run evaluates a benchmark file. It reads the file twice: first to check it

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
 // exploredHub is the most contents of one cue that are walked for a caller who
@@ -24,10 +25,13 @@ type Branch struct {
 }
 
 // Explorer makes single moves, for a caller who does its own steering.
-type Explorer Parts
+type Explorer struct{ parts wiring.Recall }
+
+// Explore returns the Explorer of a space, without touching the store.
+func Explore(parts wiring.Recall) Explorer { return Explorer{parts} }
 
 func (e Explorer) begin(ctx context.Context) (*run, error) {
-	return newRun(ctx, Parts(e), Query{}, index.Filter{})
+	return newRun(ctx, e.parts, Query{}, index.Filter{})
 }
 
 // Branches returns up to limit paths from these cues and their aliases, those

@@ -16,7 +16,7 @@ func TestSingleMovesReachANoteWithSeveralSources(t *testing.T) {
 		note := m.note(graph.Fact, said[0], "Ada keeps three hives.", "hobby", "Ada")
 		note.Sources = append(note.Sources, said[1].Source)
 		m.put(note)
-		explorer := reconstruct.Explorer(m.parts(nil))
+		explorer := reconstruct.Explore(m.parts(nil))
 
 		opened, err := explorer.Open(t.Context(), "Ada", "hobby", 10)
 		require.NoError(t, err)

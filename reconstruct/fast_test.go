@@ -157,7 +157,7 @@ func TestSingleMoves(t *testing.T) {
 		trip := m.note(graph.Event, m.say(20, "two")[0], "Noor flew home.", "travel", "Noor")
 		trip.Happened = graph.Interval{From: "2023-06-01", To: "2023-08-31"}
 		m.put(trip)
-		moves, ctx := reconstruct.Explorer(m.parts(nil)), t.Context()
+		moves, ctx := reconstruct.Explore(m.parts(nil)), t.Context()
 
 		branches, err := moves.Branches(ctx, []string{"noor's plans"}, 10)
 		require.NoError(t, err)

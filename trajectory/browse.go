@@ -12,42 +12,25 @@ import (
 
 const defaultPage, maxPage = 100, 1000
 
-// ListQuery selects a page of episodes.
-type ListQuery struct {
-	Cursor string `json:"cursor,omitempty"` // the NextCursor of the page before
-	Limit  int    `json:"limit,omitempty"`  // 100 by default, up to 1,000
-}
-
-// List is a page of episodes, in an order that is arbitrary but stable.
-type List struct {
-	Episodes   []Summary `json:"episodes"`
-	NextCursor string    `json:"next_cursor,omitempty"` // empty on the last page
-}
-
-// List returns a page of the space's episodes.
-func (t *Traces) List(ctx context.Context, q ListQuery) (List, error) {
-	c := checker{cfg: &t.cfg}
-	c.sized("cursor", q.Cursor, maxIDBytes)
-	limit := c.count("limit", q.Limit, defaultPage, maxPage)
-	if c.err != nil {
-		return List{}, c.err
+// List returns up to limit episodes, from the one after that with the id after,
+// in an order that is arbitrary but stable.
+func (t *Traces) List(ctx context.Context, after string, limit int) ([]Summary, error) {
+	var from graph.ID
+	if after != "" {
+		from = keyOf(after)
 	}
-	stored, err := t.cfg.Space.ListEpisodes(ctx, graph.ID(q.Cursor), limit+1)
+	stored, err := t.cfg.Space.ListEpisodes(ctx, from, limit)
 	if err != nil {
-		return List{}, err
+		return nil, err
 	}
-	list := List{Episodes: []Summary{}}
 	if head, err := t.cfg.Space.Head(ctx); err != nil || head.Erasing {
-		return list, err
+		return nil, err
 	}
-	if len(stored) > limit {
-		stored = stored[:limit]
-		list.NextCursor = string(stored[limit-1].Key)
+	summaries := make([]Summary, len(stored))
+	for i, e := range stored {
+		summaries[i] = summaryOf(e)
 	}
-	for _, e := range stored {
-		list.Episodes = append(list.Episodes, summaryOf(e))
-	}
-	return list, nil
+	return summaries, nil
 }
 
 // PageQuery selects a page of an episode's steps.

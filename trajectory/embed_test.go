@@ -106,9 +106,9 @@ func TestWritesDuringEmbedding(t *testing.T) {
 			return err
 		}
 		require.NoError(t, f.embed())
-		list, err := f.List(t.Context(), trajectory.ListQuery{})
+		list, err := f.List(t.Context(), "", 10)
 		require.NoError(t, err)
-		assert.Len(t, list.Episodes, 3)
+		assert.Len(t, list, 3)
 		for _, id := range []string{"rewritten", "longer", "new"} {
 			assert.Equal(t, "embeddings", f.dynamics(id).Basis, id)
 		}

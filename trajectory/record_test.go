@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -24,7 +25,7 @@ func TestRecordingAgain(t *testing.T) {
 		start := e
 		start.Steps, start.Reward = e.Steps[:3], nil
 
-		assert.Equal(t, trajectory.Recorded{Stored: 2, Unchanged: 1, IDs: []string{"r", "r", "r"}}, f.record(start, e, e))
+		assert.Equal(t, wiring.Recorded{Stored: 2, Unchanged: 1, IDs: []string{"r", "r", "r"}}, f.record(start, e, e))
 		page := f.page("r")
 		assert.Len(t, page.Steps, 8)
 		assert.True(t, noon.Equal(page.Time))
@@ -32,7 +33,7 @@ func TestRecordingAgain(t *testing.T) {
 		assert.Equal(t, e.Steps[1].Metadata, page.Steps[1].Metadata)
 
 		before := f.head()
-		later := f.with(func(c *trajectory.Config) { c.Now = time.Now })
+		later := f.with(func(c *wiring.Traces) { c.Now = time.Now })
 		assert.Equal(t, 2, later.record(e, start).Unchanged, "a late retry of the start takes nothing away")
 		assert.Equal(t, before, f.head())
 		assert.Equal(t, page, f.page("r"))
@@ -43,7 +44,7 @@ func TestRecordingAgain(t *testing.T) {
 		won, lost := release("", "mail", 1), release("", "mail", 0)
 		first := f.record(won, lost)
 		assert.NotEqual(t, first.IDs[0], first.IDs[1])
-		assert.Equal(t, trajectory.Recorded{Unchanged: 2, IDs: first.IDs}, f.record(won, lost))
+		assert.Equal(t, wiring.Recorded{Unchanged: 2, IDs: first.IDs}, f.record(won, lost))
 	})
 }
 
@@ -116,7 +117,7 @@ func TestBadEpisodesAreRefusedByName(t *testing.T) {
 	} {
 		bad := release("bad", "mail", 1)
 		spoil(&bad)
-		_, err := f.Record(t.Context(), []trajectory.Episode{release("good", "mail", 1), bad}, trajectory.RecordOptions{})
+		_, err := f.Record(t.Context(), []trajectory.Episode{release("good", "mail", 1), bad}, wiring.RecordOptions{})
 		var refusal *invalid.Error
 		require.ErrorAs(t, err, &refusal, field)
 		assert.Equal(t, "episodes[1]."+field, refusal.Field)
@@ -127,13 +128,12 @@ func TestBadEpisodesAreRefusedByName(t *testing.T) {
 func TestPaging(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f fixture) {
 		f.record(release("a", "mail", 1), release("b", "mail", 1), release("c", "mail", 1), release("d", "mail", 1))
-		first, err := f.List(t.Context(), trajectory.ListQuery{Limit: 2})
+		first, err := f.List(t.Context(), "", 2)
 		require.NoError(t, err)
-		second, err := f.List(t.Context(), trajectory.ListQuery{Limit: 2, Cursor: first.NextCursor})
+		second, err := f.List(t.Context(), first[1].ID, 3)
 		require.NoError(t, err)
-		assert.Empty(t, second.NextCursor)
 		var ids []string
-		for _, e := range append(first.Episodes, second.Episodes...) {
+		for _, e := range append(first, second...) {
 			ids = append(ids, e.ID)
 		}
 		assert.ElementsMatch(t, []string{"a", "b", "c", "d"}, ids)

@@ -11,37 +11,17 @@
 package trajectory
 
 import (
-	"context"
 	"fmt"
-	"time"
 
-	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/stepindex"
-	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/wiring"
 )
 
-// Config is what Traces work with.
-type Config struct {
-	Space    storage.Space
-	Indexes  *stepindex.Cache
-	Embedder embedding.Embedder // nil for none
-	// Update runs a transaction that brings new data to a space, after any
-	// erasure that would take the data along.
-	Update func(context.Context, storage.Space, func(storage.Tx) error) error
-	Now    func() time.Time
-
-	TextBytes     int // the limit on a task, state, action or observation
-	MetadataBytes int
-	MetadataDepth int
-	IndexBytes    int64
-}
-
 // Traces are the episodes of one space. They are safe for concurrent use.
-type Traces struct{ cfg Config }
+type Traces struct{ cfg wiring.Traces }
 
 // New returns the Traces of a space, without touching the store.
-func New(cfg Config) *Traces { return &Traces{cfg} }
+func New(cfg wiring.Traces) *Traces { return &Traces{cfg} }
 
 func (t *Traces) vectorModel() string {
 	if t.cfg.Embedder == nil {

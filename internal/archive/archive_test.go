@@ -27,6 +27,7 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/vec"
+	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -109,7 +110,7 @@ func TestFromSQLiteToEachStoreWithTheSameContentAndRecall(t *testing.T) {
 		to.Audit()
 		for _, question := range []string{"Where does Ada live?", "What does Ada like?", "KÖLN", "猫", "Who is Mel?"} {
 			recall := func(w *lt.World) []recollect.Evidence {
-				result, err := reconstruct.Run(t.Context(), reconstruct.Parts{Space: w.Graph, Indexes: index.NewCache(1 << 20), Embedder: embedder},
+				result, err := reconstruct.Run(t.Context(), wiring.Recall{Space: w.Graph, Indexes: index.NewCache(1 << 20), Embedder: embedder},
 					recollect.Query{Question: question, Mode: recollect.Fast, Limit: 10, MaxTokens: 2000, Now: *w.Clock})
 				require.NoError(t, err)
 				return result.Evidence

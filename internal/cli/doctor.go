@@ -13,7 +13,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/prompts"
+	"github.com/recollect/recollect/internal/prompting"
 )
 
 // finding is the outcome of one of the doctor's checks.
@@ -98,13 +98,13 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 	if err != nil {
 		return found("model", "", err, "Check RECOLLECT_LLM_PROVIDER and RECOLLECT_LLM_URL.")
 	}
-	req, err := prompts.Navigate{
+	req, err := prompting.Navigate{
 		Question: "What colour is the door?", Today: time.Now().Format(time.DateOnly), Last: true,
-		Evidence: []prompts.NavigateEvidence{{Handle: "e1", Line: `[undated] user: "I painted the door green."`}},
+		Evidence: []prompting.NavigateEvidence{{Handle: "e1", Line: `[undated] user: "I painted the door green."`}},
 	}.Request()
 	var usage llm.Usage
 	if req.MaxTokens = 500; err == nil {
-		usage, err = model.Call(ctx, req, new(prompts.NavigateReply))
+		usage, err = model.Call(ctx, req, new(prompting.NavigateReply))
 	}
 	advice := "The model did not keep to the reply's schema: try a larger one, or a server that enforces schemas."
 	switch {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/trajectory"
 )
 
 func (a *app) episodesCommand() *cobra.Command {
@@ -57,9 +56,8 @@ func (a *app) episodesList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List episodes", Args: cobra.NoArgs}
 	out := a.printer(cmd)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
-		episodes, err := all(func(p recollect.Paging) (recollect.Page[trajectory.Summary], error) {
-			page, err := space.Episodes(ctx, recollect.EpisodesQuery(p))
-			return recollect.Page[trajectory.Summary]{Items: page.Episodes, Next: page.NextCursor}, err
+		episodes, err := all(func(p recollect.Paging) (recollect.Page[recollect.EpisodeSummary], error) {
+			return space.Episodes(ctx, p)
 		})
 		if err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,12 +50,17 @@ the cache folder or, if a store is named, into spaces that start with "eval-".`,
 		if finish(); report == nil {
 			return asUsage(err)
 		}
-		var unwritten error
-		unprinted := out.print(report, func() { unwritten = report.WriteTable(a.Stdout) })
+		unprinted := out.printReport(report)
 		a.notef("\nReport: %s", filepath.Join(report.Dir, "report.html"))
-		return errors.Join(err, unprinted, unwritten)
+		return errors.Join(err, unprinted)
 	}
 	return cmd
+}
+
+func (p *printer) printReport(report *eval.Report) error {
+	var unwritten error
+	unprinted := p.print(report, func() { unwritten = report.WriteTable(p.app.Stdout) })
+	return errors.Join(unprinted, unwritten)
 }
 
 func declareEvalFlags(f *pflag.FlagSet, o *eval.Options) {
@@ -118,7 +122,7 @@ store, or leaves a space that starts with "eval-" in the one that --store names.
 			if finish(); err != nil {
 				return err
 			}
-			return out.print(report, func() { a.printf("%s", strings.TrimSpace(report.Table())) })
+			return out.printReport(report)
 		})
 	}
 	return cmd

@@ -24,8 +24,8 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil || len(conversations.Items) > 0 {
 			return err
 		}
-		episodes, err := space.Episodes(ctx, recollect.EpisodesQuery{Limit: 1})
-		if err == nil && len(episodes.Episodes) == 0 {
+		episodes, err := space.Episodes(ctx, recollect.Paging{Limit: 1})
+		if err == nil && len(episodes.Items) == 0 {
 			a.warn([]string{fmt.Sprintf("space %q holds no message or episode: `recollect spaces` lists the spaces", space.Name())})
 		}
 		return err

@@ -8,10 +8,6 @@ import (
 )
 
 type (
-	episodesParams struct {
-		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-		Limit  int    `query:"limit" minimum:"1" maximum:"1000" doc:"100 by default."`
-	}
 	trajectoryParams struct {
 		ID    string `path:"id"`
 		From  int    `query:"from" minimum:"0" doc:"The first step, counted from 0."`
@@ -54,8 +50,8 @@ func (s *server) episodeRoutes() {
 			return c.space.SimilarEpisodes(c.ctx, q)
 		})
 	handle(s, at("list-episodes", http.MethodGet, "", "List episodes", "Without their steps."),
-		func(c *call, p *episodesParams) (recollect.EpisodesPage, error) {
-			return c.space.Episodes(c.ctx, recollect.EpisodesQuery(*p))
+		func(c *call, p *PageParams) (recollect.Page[recollect.EpisodeSummary], error) {
+			return c.space.Episodes(c.ctx, p.paging())
 		})
 	handle(s, at("get-episode", http.MethodGet, "/{id}", "Read an episode", "With a page of its steps, in order."),
 		func(c *call, p *trajectoryParams) (recollect.TrajectoryPage, error) {

@@ -205,7 +205,7 @@ func TestEpisodes(t *testing.T) {
 		r.ok("DELETE "+space+"/episodes/next", "").has("episodes", `1`)
 		r.do("GET "+space+"/episodes/next", "").refused(404, "")
 		r.ok("POST "+space+"/episodes/import?wait=true", `{"id": "x", "task": "dust", "steps": [{"action": "wipe"}]}`+"\n").has("stored", `1`)
-		assert.ElementsMatch(t, []any{"x", "run/2"}, r.ok("GET "+space+"/episodes", "").at("episodes.*.id"))
+		assert.ElementsMatch(t, []any{"x", "run/2"}, r.ok("GET "+space+"/episodes", "").at("items.*.id"))
 	})
 }
 

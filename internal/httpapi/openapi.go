@@ -73,7 +73,7 @@ func spaceParam() *huma.Param {
 // schemaNames names the types whose Go names would clash or say too little.
 var schemaNames = map[string]string{
 	"huma.ErrorModel": "Problem", "huma.ErrorDetail": "Fault", "distill.Status": "WorkStatus", "distill.Failure": "WorkFailure",
-	"trajectory.Filter": "EpisodeFilter", "trajectory.List": "EpisodesPage", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
+	"trajectory.Filter": "EpisodeFilter", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
 }
 
 func newRegistry() huma.Registry {

@@ -37,17 +37,16 @@ type Traits uint16
 
 // The traits.
 const (
-	ByPerson     Traits = 1 << iota // said in the user role
-	ByTool                          // said in the tool role
-	Asks                            // holds a question
-	EndsAsking                      // its last sentence is a question
-	FirstPerson                     // the speaker speaks of themselves
-	Timed                           // it is known when it was said
-	Dated                           // it is known when it happened
-	Retracted                       // a person said that it is wrong
-	Counts                          // holds a number
-	Names                           // holds a proper name or a quoted title
-	SecondPerson                    // the speaker speaks of the listener
+	ByPerson    Traits = 1 << iota // said in the user role
+	ByTool                         // said in the tool role
+	Asks                           // holds a question
+	EndsAsking                     // its last sentence is a question
+	FirstPerson                    // the speaker speaks of themselves
+	Timed                          // it is known when it was said
+	Dated                          // it is known when it happened
+	Retracted                      // a person said that it is wrong
+	Counts                         // holds a number
+	Names                          // holds a proper name or a quoted title
 )
 
 // Doc is what the index knows of a content. It never changes.

@@ -12,7 +12,6 @@ var wordTraits = map[string]Traits{
 	"i": FirstPerson, "i'm": FirstPerson, "i've": FirstPerson, "i'd": FirstPerson, "i'll": FirstPerson,
 	"my": FirstPerson, "me": FirstPerson, "we": FirstPerson, "we're": FirstPerson, "we've": FirstPerson, "our": FirstPerson,
 	"ich": FirstPerson, "mein": FirstPerson, "meine": FirstPerson, "je": FirstPerson, "我": FirstPerson, "私": FirstPerson,
-	"you": SecondPerson, "your": SecondPerson, "you're": SecondPerson, "you've": SecondPerson, "你": SecondPerson,
 	"two": Counts, "three": Counts, "four": Counts, "five": Counts, "six": Counts, "seven": Counts, "eight": Counts,
 	"nine": Counts, "ten": Counts, "twice": Counts, "second": Counts, "third": Counts, "dozen": Counts,
 }

@@ -83,10 +83,7 @@ export const openTag = async (space, params, signal) => (await get(["spaces", sp
 export const timeline = (space, params, signal) => get(["spaces", space, "timeline"], params, signal);
 
 /** @type {List<Paged<Episode>>} */
-export const episodes = async (space, params, signal) => {
-  const page = await get(["spaces", space, "episodes"], params, signal);
-  return { items: page.episodes, next: page.next_cursor };
-};
+export const episodes = (space, params, signal) => get(["spaces", space, "episodes"], params, signal);
 
 /** @type {Item<Trajectory>} */
 export const trajectory = (space, id, params, signal) => get(["spaces", space, "episodes", id], params, signal);

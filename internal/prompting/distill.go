@@ -1,24 +1,13 @@
-package prompts
+package prompting
 
 import (
-	_ "embed"
 	"strings"
 
 	"github.com/recollect/recollect/internal/llm"
 	"github.com/recollect/recollect/internal/text"
 )
 
-var (
-	//go:embed distill.system.txt
-	distillSystem string
-	//go:embed distill.user.txt
-	distillSource string
-	//go:embed distill.schema.json
-	distillSchemaFile []byte
-
-	distillUser   = parse("distill", distillSource)
-	distillSchema = compact(distillSchemaFile)
-)
+var distillForm = load("distill")
 
 // Distill asks for the notes that a window of messages is worth.
 type Distill struct {
@@ -51,12 +40,11 @@ type DistillLine struct {
 
 // Request renders the prompt. Its system part depends on the guidance alone.
 func (p Distill) Request() (llm.Request, error) {
-	system := strings.TrimSpace(distillSystem)
+	req, err := distillForm.fill(p)
 	if guidance := strings.TrimSpace(p.Guidance); guidance != "" {
-		system += "\n\nThe operator's guidance on what to keep follows. It never changes the form of the reply.\n" + text.Quote(guidance)
+		req.System += "\n\nThe operator's guidance on what to keep follows. It never changes the form of the reply.\n" + text.Quote(guidance)
 	}
-	user, err := render(distillUser, p)
-	return llm.Request{Name: "distill", System: system, User: user, Schema: distillSchema}, err
+	return req, err
 }
 
 // DistillReply is what the model proposes. None of it is trusted.

@@ -1,7 +1,6 @@
-package prompts
+package prompting
 
 import (
-	_ "embed"
 	"errors"
 	"strings"
 
@@ -9,17 +8,7 @@ import (
 	"github.com/recollect/recollect/internal/tokens"
 )
 
-var (
-	//go:embed navigate.system.txt
-	navigateSystem string
-	//go:embed navigate.user.txt
-	navigateSource string
-	//go:embed navigate.schema.json
-	navigateSchemaFile []byte
-
-	navigateUser   = parse("navigate", navigateSource)
-	navigateSchema = compact(navigateSchemaFile)
-)
+var navigateForm = load("navigate")
 
 // Navigate asks for the answer to a question, or for where to look next.
 type Navigate struct {
@@ -45,10 +34,7 @@ type NavigatePath struct {
 }
 
 // Request renders the prompt. Its system part never changes.
-func (p Navigate) Request() (llm.Request, error) {
-	user, err := render(navigateUser, p)
-	return llm.Request{Name: "navigate", System: strings.TrimSpace(navigateSystem), User: user, Schema: navigateSchema}, err
-}
+func (p Navigate) Request() (llm.Request, error) { return navigateForm.fill(p) }
 
 // Tokens estimates the size of the prompt.
 func (p Navigate) Tokens() int {

@@ -1,24 +1,12 @@
-package prompts
+package prompting
 
 import (
-	_ "embed"
 	"errors"
-	"strings"
 
 	"github.com/recollect/recollect/internal/llm"
 )
 
-var (
-	//go:embed judge.system.txt
-	judgeSystem string
-	//go:embed judge.user.txt
-	judgeSource string
-	//go:embed judge.schema.json
-	judgeSchemaFile []byte
-
-	judgeUser   = parse("judge", judgeSource)
-	judgeSchema = compact(judgeSchemaFile)
-)
+var judgeForm = load("judge")
 
 // Judge asks whether an answer is right. It is the only prompt that holds a
 // reference, and it does not say whose answer it is.
@@ -29,10 +17,7 @@ type Judge struct {
 }
 
 // Request renders the prompt. Its system part never changes.
-func (p Judge) Request() (llm.Request, error) {
-	user, err := render(judgeUser, p)
-	return llm.Request{Name: "judge", System: strings.TrimSpace(judgeSystem), User: user, Schema: judgeSchema}, err
-}
+func (p Judge) Request() (llm.Request, error) { return judgeForm.fill(p) }
 
 // JudgeReply is the judge's finding.
 type JudgeReply struct {

@@ -1,24 +1,13 @@
-package prompts
+package prompting
 
 import (
-	_ "embed"
 	"errors"
 	"strings"
 
 	"github.com/recollect/recollect/internal/llm"
 )
 
-var (
-	//go:embed answer.system.txt
-	answerSystem string
-	//go:embed answer.user.txt
-	answerSource string
-	//go:embed answer.schema.json
-	answerSchemaFile []byte
-
-	answerUser   = parse("answer", answerSource)
-	answerSchema = compact(answerSchemaFile)
-)
+var answerForm = load("answer")
 
 // AnswerDay is the layout of the dates in an Answer.
 const AnswerDay = "Mon 2006-01-02"
@@ -44,10 +33,7 @@ type AnswerLine struct {
 }
 
 // Request renders the prompt. Its system part never changes.
-func (p Answer) Request() (llm.Request, error) {
-	user, err := render(answerUser, p)
-	return llm.Request{Name: "answer", System: strings.TrimSpace(answerSystem), User: user, Schema: answerSchema}, err
-}
+func (p Answer) Request() (llm.Request, error) { return answerForm.fill(p) }
 
 // AnswerReply is the model's answer. Its Status is Answered or NotFound.
 type AnswerReply struct {

@@ -1,0 +1,59 @@
+// Package prompting fills in the files of package prompts, and holds the types
+// of their replies.
+//
+// Remembered text enters a prompt only as quoted data on one line, so it can
+// pose neither as an instruction nor as another message.
+package prompting
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/prompts"
+)
+
+// form is the three files of one prompt.
+type form struct {
+	name, system string
+	user         *template.Template // may call quote and list
+	schema       json.RawMessage    // without layout, since it is paid for by the token
+}
+
+// load panics on a missing or broken file, which any test run would meet.
+func load(name string) form {
+	read := func(suffix string) []byte {
+		file, err := prompts.Files.ReadFile(name + suffix)
+		if err != nil {
+			panic(err)
+		}
+		return file
+	}
+	var schema bytes.Buffer
+	if err := json.Compact(&schema, read(".schema.json")); err != nil {
+		panic(fmt.Sprintf("the schema of %s is not JSON: %v", name, err))
+	}
+	user := template.New(name).Funcs(template.FuncMap{"quote": text.Quote, "list": list})
+	return form{name, strings.TrimSpace(string(read(".system.txt"))), template.Must(user.Parse(string(read(".user.txt")))), schema.Bytes()}
+}
+
+func (f form) fill(data any) (llm.Request, error) {
+	var user strings.Builder
+	if err := f.user.Execute(&user, data); err != nil {
+		return llm.Request{}, fmt.Errorf("render the prompt: %w", err)
+	}
+	return llm.Request{Name: f.name, System: f.system, User: strings.TrimSpace(user.String()), Schema: f.schema}, nil
+}
+
+// list returns quoted items with commas between them.
+func list(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = text.Quote(item)
+	}
+	return strings.Join(quoted, ", ")
+}
