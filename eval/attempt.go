@@ -82,22 +82,19 @@ func (t *trial) unitsOf(evidence ...recollect.Evidence) (units []string) {
 	return metric.Distinct(units, len(units))
 }
 
-// take reads a recall's answer and cost. A recall tells of a failed call only
-// in its warnings, and is partial then, as it is when a budget ends.
+// take reads a recall's answer and cost. A refused key or quota ends the run.
 func (got *attempt) take(result recollect.Result) error {
 	u := result.Usage
 	got.Usage = llm.Usage{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}
 	got.ContentsScored, got.ContentsRead, got.ContextTokens = u.ContentsScored, u.ContentsRead, tokens.Estimate(result.Context)
 	got.Answer, got.abstained = result.Answer, result.Status == reconstruct.NotFound
-	for _, warning := range result.Warnings {
-		switch {
-		case strings.Contains(warning, llm.ErrDenied.Error()):
-			return errors.New(warning)
-		case strings.Contains(warning, "model failed") || strings.Contains(warning, "seconds ended"):
-			got.Failure, got.Answer = warning, nil
-		default:
-			got.Warnings = append(got.Warnings, warning)
-		}
+	switch {
+	case errors.Is(result.ModelError, llm.ErrDenied):
+		return result.ModelError
+	case result.ModelError != nil:
+		got.Failure, got.Answer = result.ModelError.Error(), nil
+	default:
+		got.Warnings = append(got.Warnings, result.Warnings...)
 	}
 	got.Partial = result.Status == reconstruct.Partial && got.Failure == ""
 	return nil

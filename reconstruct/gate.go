@@ -22,6 +22,17 @@ const (
 // accumulated score, and those that the navigator has opened. Nothing else in
 // this package fetches text.
 func (r *run) gate(ctx context.Context) error {
+	r.fresh = nil
+	// What turns out to be deleted or withheld leaves its place to the next best.
+	for {
+		if missed, err := r.admit(ctx); err != nil || !missed {
+			return err
+		}
+	}
+}
+
+// admit makes one fetch, and reports whether any of it was not to be had.
+func (r *run) admit(ctx context.Context) (missed bool, err error) {
 	wanted := map[graph.ID]*candidate{}
 	var ids []graph.ID
 	ranked := r.ranked(func(c *candidate) bool { return c.content != nil || c.available() })
@@ -31,13 +42,12 @@ func (r *run) gate(ctx context.Context) error {
 			wanted[c.doc.ID], ids = c, append(ids, c.doc.ID)
 		}
 	}
-	r.fresh = nil
 	if len(ids) == 0 {
-		return nil
+		return false, nil
 	}
 	contents, err := r.Space.Contents(ctx, ids)
 	if err != nil {
-		return fmt.Errorf("read contents: %w", err)
+		return false, fmt.Errorf("read contents: %w", err)
 	}
 	for i := range contents {
 		if r.givesAway(&contents[i]) {
@@ -47,9 +57,10 @@ func (r *run) gate(ctx context.Context) error {
 		c.content, c.gone = &contents[i], false
 		r.fresh = append(r.fresh, c)
 		r.noteReading(c)
+		delete(wanted, c.doc.ID)
 	}
 	r.result.Usage.ContentsRead += len(contents)
-	return nil
+	return len(wanted) > 0, nil
 }
 
 // givesAway reports whether a note took a word from a message that the filter

@@ -181,8 +181,10 @@ func (n *modelNavigator) failed(ctx context.Context, r *run, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded) && !time.Now().Before(n.deadline):
+		r.result.ModelError = ErrOutOfTime
 		r.partial("the budget of %d seconds ended before the model had answered", r.query.Budget.Seconds)
 	default:
+		r.result.ModelError = err
 		r.partial("the model failed, so this is the evidence found without it: %v", err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package reconstruct
 
 import (
+	"errors"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -81,6 +82,9 @@ const (
 	Partial  Status = "partial"   // a budget ended or the model failed; the warnings say which
 )
 
+// ErrOutOfTime means that the budget of seconds ended before the model had replied.
+var ErrOutOfTime = errors.New("the model ran out of time")
+
 // Result is what a reconstruction found.
 type Result struct {
 	Status Status `json:"status"`
@@ -95,6 +99,10 @@ type Result struct {
 	Context string  `json:"context"`
 	Usage   Usage   `json:"usage"`
 	Rounds  []Round `json:"rounds,omitempty"`
+
+	// ModelError is why a call of the model gave no reply, if one did not. The
+	// result is then partial. It is [ErrOutOfTime] if Budget.Seconds ended the call.
+	ModelError error `json:"-"`
 }
 
 // Evidence is a content that bears on the question.

@@ -187,6 +187,14 @@ func TestANoteGivesAwayNoWordOfAHiddenMessage(t *testing.T) {
 		assert.Contains(t, texts(m.fast("appointment").Evidence), "The appointment with the oncologist went well.")
 		r := m.ask(reconstruct.Query{Question: "appointment", AsOf: visit.SaidAt}, nil)
 		assert.ElementsMatch(t, []string{visit.Text, "Ada's appointment went well."}, texts(r.Evidence))
+
+		for i := range 12 {
+			note := m.note(graph.Fact, visit, fmt.Sprintf("The appointment with oncologist %d went well.", i), "health", "appointment")
+			note.Influences = []graph.ID{later.Key()}
+			m.put(note)
+		}
+		r = m.ask(reconstruct.Query{Question: "appointment", AsOf: visit.SaidAt, Limit: 2, Without: reconstruct.Ablation{Rounds: true}}, nil)
+		assert.Len(t, r.Evidence, 2, "what is withheld takes no place from what is not")
 	})
 }
 
@@ -206,6 +214,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 		status  reconstruct.Status
 		warning string
 		calls   int
+		failure error
 	}{
 		"gives up":      {model: scripted(func(int, prompt) reply { return reply{Status: prompting.NotFound} }), status: reconstruct.NotFound, calls: 1},
 		"asks for ever": {model: insatiable(), status: reconstruct.Partial, warning: "budget of 3 rounds", calls: 3},
@@ -223,11 +232,11 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 		},
 		"is down": {
 			model:  llmtest.Func(func(context.Context, llm.Request) (string, error) { return "", llm.ErrUnavailable }),
-			status: reconstruct.Partial, warning: "the model failed", calls: 1,
+			status: reconstruct.Partial, warning: "the model failed", calls: 1, failure: llm.ErrUnavailable,
 		},
 		"hangs": {
 			model:  llmtest.Func(func(ctx context.Context, _ llm.Request) (string, error) { <-ctx.Done(); return "", ctx.Err() }),
-			budget: reconstruct.Budget{Seconds: 1}, status: reconstruct.Partial, warning: "1 seconds", calls: 1,
+			budget: reconstruct.Budget{Seconds: 1}, status: reconstruct.Partial, warning: "1 seconds", calls: 1, failure: reconstruct.ErrOutOfTime,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -235,6 +244,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 			assert.Equal(t, c.status, r.Status)
 			assert.Contains(t, strings.Join(r.Warnings, "\n"), c.warning)
 			assert.Equal(t, c.calls, r.Usage.LLMCalls)
+			assert.ErrorIs(t, r.ModelError, c.failure)
 			assert.Equal(t, local, texts(r.Evidence))
 			assert.Empty(t, r.Citations)
 			if c.budget.Tokens > 0 {

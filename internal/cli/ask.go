@@ -106,8 +106,8 @@ func (a *app) ask(ctx context.Context, space *recollect.Space, q recollect.Query
 		a.warn(result.Warnings)
 	})
 	// A budget that ends is the caller's own choice, and no failure.
-	if at := slices.IndexFunc(result.Warnings, func(w string) bool { return strings.HasPrefix(w, "the model failed") }); at >= 0 {
-		return errors.Join(err, errors.New(result.Warnings[at]))
+	if result.ModelError != nil && !errors.Is(result.ModelError, reconstruct.ErrOutOfTime) {
+		return errors.Join(err, fmt.Errorf("the model failed: %w", result.ModelError))
 	}
 	return err
 }
