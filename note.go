@@ -41,18 +41,18 @@ type Note struct {
 // NoteDetail is a note with all that stands behind it.
 type NoteDetail struct {
 	Note
-	Messages   []Message  `json:"messages"`   // its sources
-	Statements []Version  `json:"statements"` // each time that it was said, oldest first
-	Revisions  []Version  `json:"revisions"`  // changes made to it since, oldest first
-	Links      []NoteLink `json:"links"`
+	Messages   []Message     `json:"messages"`   // its sources
+	Statements []NoteVersion `json:"statements"` // each time that it was said, oldest first
+	Revisions  []NoteVersion `json:"revisions"`  // changes made to it since, oldest first
+	Links      []NoteLink    `json:"links"`
 	// History holds, for a fact, all the values that its attribute has had,
 	// oldest first and the fact itself among them.
 	History []Note `json:"history"`
 }
 
-// Version is one statement of a note, or one revision. A revision holds only
+// NoteVersion is one statement of a note, or one revision. A revision holds only
 // what it changed, and its sources are its cause.
-type Version struct {
+type NoteVersion struct {
 	Text     string         `json:"text,omitempty"`
 	Context  string         `json:"context,omitempty"`
 	Tags     []string       `json:"tags,omitempty"`
@@ -90,11 +90,11 @@ func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
 		return NoteDetail{}, err
 	}
 	d := NoteDetail{Note: noteOf(c), Messages: mapSlice(messages, messageOf)}
-	d.Statements = mapSlice(h.Statements, func(st notes.Statement) Version {
-		return Version{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson}
+	d.Statements = mapSlice(h.Statements, func(st notes.Statement) NoteVersion {
+		return NoteVersion{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson}
 	})
-	d.Revisions = mapSlice(h.Revisions, func(r notes.Revision) Version {
-		return Version{Text: r.Text, Context: r.Context, Tags: labelNames(r.Tags), SaidAt: r.SaidAt, Sources: r.Sources}
+	d.Revisions = mapSlice(h.Revisions, func(r notes.Revision) NoteVersion {
+		return NoteVersion{Text: r.Text, Context: r.Context, Tags: labelNames(r.Tags), SaidAt: r.SaidAt, Sources: r.Sources}
 	})
 	if d.Links, err = s.linksOf(ctx, c.ID); err != nil {
 		return NoteDetail{}, err
