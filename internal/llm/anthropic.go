@@ -28,13 +28,13 @@ func (anthropicAPI) client(model string, via *http.Client) (llms.Model, error) {
 func (anthropicAPI) authorize(h http.Header, key string) { h.Set("X-Api-Key", key) }
 
 func (anthropicAPI) patch(body map[string]any, x *exchange) *failure {
-	x.setTemperature(body)
 	x.cap = x.dialect.outputCap(cmp.Or(max(x.req.MaxTokens, 0), anthropicCap))
 	body["max_tokens"] = x.cap
 	if system, ok := body["system"].(string); ok && !x.dialect.noCaching {
 		body["system"] = []any{map[string]any{
 			"type": "text", "text": system, "cache_control": map[string]string{"type": "ephemeral"},
 		}}
+		x.cachingSent = true
 	}
 	if schema := x.schema(); schema != nil {
 		body["output_config"] = map[string]any{"format": map[string]any{"type": "json_schema", "schema": schema}}
@@ -45,9 +45,10 @@ func (anthropicAPI) patch(body map[string]any, x *exchange) *failure {
 
 func (anthropicAPI) read(body []byte, a *answer) []byte {
 	var reply struct {
-		Content    []block
-		StopReason string `json:"stop_reason"`
-		Usage      struct {
+		Content     []block
+		StopReason  string                    `json:"stop_reason"`
+		StopDetails struct{ Category string } `json:"stop_details"`
+		Usage       struct {
 			Input        int `json:"input_tokens"`
 			CacheWritten int `json:"cache_creation_input_tokens"`
 			CacheRead    int `json:"cache_read_input_tokens"`
@@ -60,7 +61,7 @@ func (anthropicAPI) read(body []byte, a *answer) []byte {
 	a.usage.InputTokens = reply.Usage.Input + reply.Usage.CacheWritten + reply.Usage.CacheRead
 	a.usage.OutputTokens = reply.Usage.Output
 	a.cut = reply.StopReason == "max_tokens" || reply.StopReason == "model_context_window_exceeded"
-	a.refused = reply.StopReason == "refusal"
+	a.refused, a.category = reply.StopReason == "refusal", reply.StopDetails.Category
 	// langchaingo fails on a kind of block that it does not know, and on none.
 	var text string
 	text, a.thought = joinBlocks(reply.Content)

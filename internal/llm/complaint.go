@@ -34,10 +34,7 @@ var (
 )
 
 func readComplaint(status int, h http.Header, body []byte, x *exchange) complaint {
-	c := complaint{
-		status:  status,
-		request: strings.ToLower(strings.Join([]string{x.req.System, x.req.User, string(x.sent), x.cfg.Key}, "\n")),
-	}
+	c := complaint{status: status, request: x.lowered()}
 	// Gemini wraps its error in a list.
 	body = bytes.TrimSuffix(bytes.TrimPrefix(bytes.TrimSpace(body), []byte("[")), []byte("]"))
 	var reply map[string]any
@@ -49,10 +46,7 @@ func readComplaint(status int, h http.Header, body []byte, x *exchange) complain
 	c.text = strings.ToLower(c.text[:min(len(c.text), maxComplaintBytes)])
 	if detail, ok := reply["error"].(map[string]any); ok {
 		for _, field := range []string{"type", "status", "code", "param"} {
-			s, _ := detail[field].(string)
-			lower := strings.ToLower(s)
-			if label.MatchString(s) && !strings.Contains(c.request, lower) && !slices.Contains(c.labels, s) &&
-				(x.cfg.Key == "" || !strings.Contains(lower, strings.ToLower(x.cfg.Key))) {
+			if s, _ := detail[field].(string); x.mayShow(s) && !slices.Contains(c.labels, s) {
 				c.labels = append(c.labels, s)
 			}
 		}
@@ -66,6 +60,19 @@ func readComplaint(status int, h http.Header, body []byte, x *exchange) complain
 		}
 	}
 	return c
+}
+
+// lowered is all that the server could echo, in lower case.
+func (x *exchange) lowered() string {
+	return strings.ToLower(strings.Join([]string{x.req.System, x.req.User, string(x.sent), x.cfg.Key}, "\n"))
+}
+
+// mayShow reports whether a server's string is a code of its own, and no part
+// of the prompt or the key.
+func (x *exchange) mayShow(code string) bool {
+	lower := strings.ToLower(code)
+	return label.MatchString(code) && !strings.Contains(x.lowered(), lower) &&
+		(x.cfg.Key == "" || !strings.Contains(lower, strings.ToLower(x.cfg.Key)))
 }
 
 // words gathers the text of an error from the fields where servers put it,

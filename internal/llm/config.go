@@ -29,8 +29,6 @@ type Config struct {
 	Limiter *Limiter
 	// ContextTokens is the window that Ollama is asked for; 16,384 by default.
 	ContextTokens int
-	// Temperature is sent only if set.
-	Temperature *float64
 	// RetryWait is the first pause before a retry, and doubles with each; half
 	// a second by default.
 	RetryWait time.Duration
@@ -59,7 +57,7 @@ var providers = map[string]provider{
 
 // thinkingModel matches names known to think by default. Any other model is
 // found out by its first reply, at the price of one call at most.
-var thinkingModel = regexp.MustCompile(`(?i)(^|/)(o\d|gpt-[5-9]|gpt-oss)`)
+var thinkingModel = regexp.MustCompile(`(?i)(^|/)(o\d|gpt-[5-9]|gpt-oss|gemini-)|claude-[a-z]+-[5-9]\b`)
 
 // New returns a gateway. It contacts nothing.
 func New(cfg Config) (*Gateway, error) {

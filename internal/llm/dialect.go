@@ -22,14 +22,13 @@ const (
 
 // dialect is what has been learned about one server and model.
 type dialect struct {
-	format        format
-	showSchema    bool // in the prompt, even where it is also sent as an option
-	newCapField   bool // max_completion_tokens rather than max_tokens
-	capRefusals   int  // after one, the other field is used; after two, neither
-	ceiling       int  // the largest cap that the model takes, if known
-	noTemperature bool
-	noCaching     bool
-	thinks        bool
+	format      format
+	showSchema  bool // in the prompt, even where it is also sent as an option
+	newCapField bool // max_completion_tokens rather than max_tokens
+	capRefusals int  // after one, the other field is used; after two, neither
+	ceiling     int  // the largest cap that the model takes, if known
+	noCaching   bool
+	thinks      bool
 }
 
 // merge adds what another call has learned. Knowledge only grows, so parallel
@@ -38,7 +37,6 @@ func (d *dialect) merge(o dialect) {
 	d.format = max(d.format, o.format)
 	d.capRefusals = max(d.capRefusals, o.capRefusals)
 	d.showSchema = d.showSchema || o.showSchema
-	d.noTemperature = d.noTemperature || o.noTemperature
 	d.noCaching = d.noCaching || o.noCaching
 	d.thinks = d.thinks || o.thinks
 	if o.ceiling > 0 && (d.ceiling == 0 || o.ceiling < d.ceiling) {
@@ -69,12 +67,13 @@ func (d dialect) system(req Request) string {
 }
 
 var (
-	aboutCap         = regexp.MustCompile(`max_(completion_|output_|new_)?tokens|num_predict`)
-	aboutCeiling     = regexp.MustCompile(`(?:at most|less than or equal to|\d >|<=|range of max_tokens is \[1,) \W?(\d{3,7})`)
-	aboutTemperature = regexp.MustCompile(`temperature`)
-	aboutCaching     = regexp.MustCompile(`cache_control`)
-	aboutLimits      = regexp.MustCompile(strings.ToLower(strings.Join(limitKeywords[:5], "|")) + `|'(min|max)imum'|too many states`)
-	aboutFormat      = regexp.MustCompile(`response.?format|json.?(schema|object|mode)|output.(config|format)|structured.output|schema|grammar|invalid format|\.format\b`)
+	aboutCap     = regexp.MustCompile(`max_(completion_|output_|new_)?tokens|num_predict`)
+	aboutCeiling = regexp.MustCompile(`(?:at most|less than or equal to|\d >|<=|range of max_tokens is \[1,) \W?(\d{3,7})`)
+	aboutCaching = regexp.MustCompile(`cache_control`)
+	aboutLimits  = regexp.MustCompile(strings.ToLower(strings.Join(limitKeywords[:5], "|")) + `|'(min|max)imum'|too many states`)
+	// llama.cpp and Gemini do not say what they mind in a schema. Mostly it is a limit.
+	aboutUnnamed = regexp.MustCompile(`parse grammar|contains an invalid argument`)
+	aboutFormat  = regexp.MustCompile(`response.?format|json.?(schema|object|mode)|output.(config|format)|structured.output|schema|grammar|invalid format|\.format\b`)
 )
 
 // adapt changes d so as to leave out an option that the server complained of,
@@ -88,9 +87,7 @@ func (d *dialect) adapt(c complaint, x *exchange) bool {
 		return false
 	}
 	switch {
-	case x.sentOption("temperature") && c.says(aboutTemperature) && !d.noTemperature:
-		d.noTemperature = true
-	case x.sentOption("cache_control") && c.says(aboutCaching) && !d.noCaching:
+	case x.cachingSent && c.says(aboutCaching):
 		d.noCaching = true
 	case c.says(aboutCap) && d.lowerCeiling(c, x):
 	case c.says(aboutCap) && x.capOptional && d.capRefusals < 2:
@@ -116,9 +113,9 @@ func (d *dialect) lowerCeiling(c complaint, x *exchange) bool {
 
 func (d *dialect) adaptFormat(c complaint, x *exchange) bool {
 	switch {
-	case d.format == fullSchema && c.says(aboutLimits):
+	case d.format == fullSchema && (c.says(aboutLimits) || c.says(aboutUnnamed)):
 		d.format = plainSchema
-	case x.formatSent && c.says(aboutFormat):
+	case x.formatSent && (c.says(aboutFormat) || c.says(aboutUnnamed)):
 		d.format = max(d.format+1, jsonMode)
 	default:
 		return false

@@ -58,7 +58,8 @@ var (
 	aboutMinutes     = regexp.MustCompile(`resource_exhausted|per.?minute`)
 	aboutModel       = regexp.MustCompile(`model.not.found|(unknown|invalid|no such|not a valid) model\b|model \S+ (does not exist|(is |was )?not found)|model.decommissioned`)
 	aboutLength      = regexp.MustCompile(`context.(length|size|window|limit)|(prompt|input) (is )?too long|request.too.large|exceeds the maximum number of tokens|reduce the length|maximum (model|prompt) length`)
-	aboutRoom        = regexp.MustCompile(`max_(completion_)?tokens|in the (completion|output)`)
+	aboutRoom        = regexp.MustCompile(`max_(completion_)?tokens|in the (completion|output)|tokens per min`)
+	aboutCut         = regexp.MustCompile(`output limit was reached`)
 	aboutContent     = regexp.MustCompile(`content.(filter|policy|management)|flagged|prohibited.content|json_validate_failed`)
 )
 
@@ -79,6 +80,8 @@ func (c complaint) failure() *failure {
 		f.kind, f.cause = ErrDenied, "the quota or credit is exhausted: check the account's plan and billing, then run again"
 	case c.status == http.StatusRequestEntityTooLarge, c.says(aboutLength):
 		f.kind, f.cause = ErrTooLong, "the server refused its size"
+	case client && c.says(aboutCut): // OpenAI's reply when thinking leaves no room for a first word
+		f.kind, f.cause = ErrTruncated, "thinking used it up"
 	case client && c.says(aboutContent):
 		f.kind, f.cause = ErrInvalid, "the provider rejected the content"
 	case client && c.says(aboutModel):

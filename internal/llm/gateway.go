@@ -97,6 +97,10 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 			if fail.negotiable && d.adapt(*c, x) {
 				continue
 			}
+			if errors.Is(fail.kind, ErrTruncated) && !d.thinks && x.cap > 0 {
+				d.thinks = true
+				continue
+			}
 			if errors.Is(fail.kind, ErrTooLong) && d.thinks && x.capOptional && c.says(aboutRoom) {
 				req.MaxTokens = 0 // the room for thinking may be what does not fit
 				continue

@@ -36,7 +36,6 @@ func (ollamaAPI) patch(body map[string]any, x *exchange) *failure {
 	body["truncate"], body["shift"], body["stream"] = false, false, false
 
 	options := map[string]any{"num_ctx": x.cfg.ContextTokens}
-	x.setTemperature(options)
 	if x.cap = x.dialect.outputCap(x.req.MaxTokens); x.cap > 0 {
 		options["num_predict"] = x.cap
 	}

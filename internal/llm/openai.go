@@ -26,7 +26,6 @@ func (openAI) authorize(h http.Header, key string) { h.Set("Authorization", "Bea
 
 func (openAI) patch(body map[string]any, x *exchange) *failure {
 	d := x.dialect
-	x.setTemperature(body)
 	if limit := d.outputCap(x.req.MaxTokens); limit > 0 && d.capRefusals < 2 {
 		// Other servers get the old field first: some ignore the new one silently.
 		field := "max_tokens"
@@ -87,7 +86,7 @@ func (openAI) read(body []byte, a *answer) []byte {
 		text, a.thought = joinBlocks(parts)
 	}
 	a.cut = finish == "length" || finish == "max_tokens" || finish == "model_length"
-	a.refused = choice.Message.Refusal != "" || strings.HasPrefix(finish, "content_filter")
+	a.refused = choice.Message.Refusal != "" || finish == "refusal" || strings.HasPrefix(finish, "content_filter")
 	a.thought = a.thought || used.Details.Reasoning > 0 || a.usage.OutputTokens > used.Completion ||
 		choice.Message.Reasoning != "" || choice.Message.ReasoningContent != ""
 	return encode(map[string]any{"choices": []any{map[string]any{"message": assistant(text)}}})

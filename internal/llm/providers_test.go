@@ -96,32 +96,34 @@ func TestBadSettings(t *testing.T) {
 
 func TestRefusedOptionsAreSwitchedOnceAndRemembered(t *testing.T) {
 	noOld := refusal(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+	noGrammar, unexplained := refusal(500, "failed to parse grammar"), refusal(400, "Request contains an invalid argument.")
 	noSchema := refusal(400, "'response_format' of type 'json_schema' is not supported with this model.")
 	for name, c := range map[string]struct {
 		provider   string
 		refusals   []turn
 		has, lacks string
 	}{
-		"temperature": {"openai", []turn{refusal(400, "Unsupported value: 'temperature' does not support 0")}, "json_schema", "temperature"},
-		"max_tokens":  {"openai", []turn{noOld}, `"max_completion_tokens":200`, `"max_tokens"`},
+		"max_tokens": {"openai", []turn{noOld}, `"max_completion_tokens":200`, `"max_tokens"`},
 		"both caps": {"openai", []turn{noOld, {status: 422, body: `{"detail":[{"loc":["body","max_completion_tokens"],"msg":"Extra inputs"}]}`}},
 			"json_schema", "_tokens"},
-		"large cap":   {"gemini", []turn{refusal(400, "max_tokens is too large: 16584. This model supports at most 4096 completion tokens")}, `"max_tokens":4096`, "16584"},
-		"maxItems":    {"openai", []turn{refusal(400, "Invalid schema: 'maxItems' is not permitted.")}, "json_schema", `"maxItems"`},
-		"json_schema": {"openai", []turn{noSchema}, `this JSON schema.*json_object`, "json_schema"},
-		"json_object": {"openai", []turn{noSchema, refusal(400, "response_format is unavailable")}, "this JSON schema", "response_format"},
-		"grammar":     {"openai", []turn{refusal(500, "failed to parse grammar")}, "json_object", "json_schema"},
-		"old Claude":  {"anthropic", []turn{refusal(400, "This model does not support output format.")}, "this JSON schema", "output_config"},
-		"no caching":  {"anthropic", []turn{refusal(400, "system.0.cache_control: Extra inputs")}, "Take notes", "cache_control"},
+		"large cap":          {"gemini", []turn{refusal(400, "max_tokens is too large: 16584. This model supports at most 4096 completion tokens")}, `"max_tokens":4096`, "16584"},
+		"maxItems":           {"openai", []turn{refusal(400, "Invalid schema: 'maxItems' is not permitted.")}, "json_schema", `"maxItems"`},
+		"json_schema":        {"openai", []turn{noSchema}, `this JSON schema.*json_object`, "json_schema"},
+		"json_object":        {"openai", []turn{noSchema, refusal(400, "response_format is unavailable")}, "this JSON schema", "response_format"},
+		"long grammar":       {"openai", []turn{noGrammar}, "json_schema", `"maxItems"`},
+		"no grammar":         {"openai", []turn{noGrammar, noGrammar}, "json_object", "json_schema"},
+		"Gemini by a router": {"openai", []turn{unexplained}, "json_schema", `"maxItems"`},
+		"Gemini":             {"gemini", []turn{unexplained}, "json_object", "json_schema"},
+		"old Claude":         {"anthropic", []turn{refusal(400, "This model does not support output format.")}, "this JSON schema", "output_config"},
+		"no caching":         {"anthropic", []turn{refusal(400, "system.0.cache_control: Extra inputs")}, "Take notes", "cache_control"},
 		"old Ollama": {"ollama", []turn{{status: 400, body: `{"error":"json: cannot unmarshal object into Go struct field ChatRequest.format of type string"}`}},
 			`"format":"json"`, `"format":\{`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := play(t, llm.Config{Provider: c.provider, Temperature: new(0.0)}, append(c.refusals, success[c.provider])...)
+			s := play(t, llm.Config{Provider: c.provider}, append(c.refusals, success[c.provider])...)
 			assert.Equal(t, len(c.refusals)+1, mustCall(t, s).Calls)
 			assert.Equal(t, 1, mustCall(t, s).Calls)
 			sent := s.sent()
-			assert.Contains(t, sent[0].body, `"temperature":0`)
 			assert.Regexp(t, c.has, sent[len(sent)-1].body)
 			assert.NotRegexp(t, c.lacks, sent[len(sent)-1].body)
 		})
@@ -156,6 +158,7 @@ func TestThinkingModelsGetRoom(t *testing.T) {
 		"a part":   {"openai", ok(`{"choices":[{"message":{"content":[{"type":"thinking","thinking":[]}]},"finish_reason":"length"}]}`)},
 		"inline":   {"openai", chat("<think>hm", "length")},
 		"hidden":   {"openai", chat("", "length")},
+		"an error": {"openai", refusal(400, "Could not finish the message because max_tokens or model output limit was reached.")},
 		"a block":  {"anthropic", ok(`{"content":[{"type":"redacted_thinking","data":"x"}],"stop_reason":"max_tokens"}`)},
 		"ollama":   {"ollama", ok(`{"message":{"content":"","thinking":"hm"},"done":true,"done_reason":"length"}`)},
 	} {
@@ -170,12 +173,38 @@ func TestThinkingModelsGetRoom(t *testing.T) {
 	}
 }
 
-func TestRoomForThinkingYieldsToASmallWindow(t *testing.T) {
-	s := play(t, llm.Config{Provider: "gemini"},
+func TestModelsKnownToThinkHaveRoomAtOnce(t *testing.T) {
+	for model, thinks := range map[string]bool{
+		"o4-mini": true, "gpt-5-mini": true, "openai/gpt-oss-120b": true, "google/gemini-2.5-flash": true,
+		"claude-sonnet-5": true, "anthropic/claude-opus-5.5": true, "us.anthropic.claude-haiku-5-5": true,
+		"gpt-4.1": false, "claude-haiku-4-5": false, "claude-3-5-sonnet-20241022": false,
+	} {
+		mustCall(t, inMemory(t, llm.Config{Model: model, URL: "http://model.invalid"}, func(r *http.Request) turn {
+			assert.Equal(t, thinks, strings.Contains(see(t, r).body, ":16584"), model)
+			return success["openai"]
+		}))
+	}
+}
+
+func TestRoomForThinkingYieldsToASmallLimit(t *testing.T) {
+	for _, tooLarge := range []turn{
 		refusal(400, "This model's maximum context length is 8192 tokens. You requested 16624 (40 in the messages, 16584 in the completion)."),
-		success["gemini"])
-	mustCall(t, s)
-	assert.NotContains(t, s.sent()[1].body, "max_tokens")
+		refusal(413, "Request too large for model `m` on tokens per minute (TPM): Limit 8000, Requested 16624"),
+		refusal(429, "Request too large for m on tokens per min (TPM): Limit 10000, Requested 16624"),
+	} {
+		s := play(t, llm.Config{Provider: "gemini"}, tooLarge, success["gemini"])
+		mustCall(t, s)
+		assert.NotContains(t, s.sent()[1].body, "max_tokens")
+	}
+}
+
+func TestAChoiceIsSpelledAsInTheSchema(t *testing.T) {
+	req := request()
+	req.Schema = []byte(`{"type":"object","properties":{"list":{"type":"array","items":{"type":"string","enum":["answered","not_found"]}}}}`)
+	var got struct{ List []string }
+	_, err := play(t, llm.Config{}, chat(`{"list":["Answered","NOT_FOUND","Other"]}`, "stop")).Call(t.Context(), req, &got)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"answered", "not_found", "Other"}, got.List)
 }
 
 func TestAnthropicBlocksAreJoinedAndCountedOnce(t *testing.T) {

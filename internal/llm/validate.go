@@ -19,6 +19,7 @@ type shape struct {
 	Properties map[string]*shape `json:"properties"`
 	Items      *shape            `json:"items"`
 	AnyOf      []*shape          `json:"anyOf"`
+	Enum       []any             `json:"enum"`
 }
 
 // typeNames is a schema's "type": one name or a list.
@@ -124,7 +125,7 @@ func (s *shape) fit(v any, path string) (any, error) {
 		}
 	case string:
 		if is("string") {
-			return v, nil
+			return s.spelled(v), nil
 		}
 		if n, ok := s.number(strings.TrimSpace(v)); ok {
 			return n, nil
@@ -134,6 +135,17 @@ func (s *shape) fit(v any, path string) (any, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s must be of type %s", path, strings.Join(s.Type, " or "))
+}
+
+// spelled returns a choice as the schema writes it. Even a server that enforces
+// the schema may change its letter case.
+func (s *shape) spelled(text string) string {
+	for _, choice := range s.Enum {
+		if word, ok := choice.(string); ok && strings.EqualFold(word, text) {
+			return word
+		}
+	}
+	return text
 }
 
 // fitItems drops nulls, which would decode as items that the model never gave.

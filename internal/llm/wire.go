@@ -50,16 +50,13 @@ type exchange struct {
 	cap         int
 	capOptional bool
 	formatSent  bool
+	cachingSent bool
 
 	answer  answer
 	failure *failure
 }
 
 type exchangeKey struct{}
-
-func (x *exchange) sentOption(name string) bool {
-	return bytes.Contains(x.sent, []byte(`"`+name+`":`))
-}
 
 func (x *exchange) promptTokens() int {
 	return tokens.Estimate(x.dialect.system(x.req)) + tokens.Estimate(x.req.User)
@@ -77,23 +74,18 @@ func (x *exchange) schema() json.RawMessage {
 	}
 }
 
-// setTemperature replaces the 0 that langchaingo sends when none is set.
-func (x *exchange) setTemperature(options map[string]any) {
-	delete(options, "temperature")
-	if x.cfg.Temperature != nil && !x.dialect.noTemperature {
-		options["temperature"] = *x.cfg.Temperature
-	}
-}
-
 // answer is a reply, before its text is looked into.
 type answer struct {
 	text                  string
 	usage                 Usage
 	cut, refused, thought bool
+	category              string // of a refusal, as the provider calls it
 }
 
 func (a answer) err() error {
 	switch {
+	case a.refused && a.category != "":
+		return fmt.Errorf("%w: it declined to answer (%s)", ErrInvalid, a.category)
 	case a.refused:
 		return fmt.Errorf("%w: it declined to answer", ErrInvalid)
 	case a.cut:
@@ -157,6 +149,7 @@ func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	if json.NewDecoder(r.Body).Decode(&fields) != nil {
 		return nil, &failure{kind: ErrInvalid, cause: "the request could not be encoded"}
 	}
+	delete(fields, "temperature") // langchaingo sends 0, which models that think refuse
 	if fail := g.protocol.patch(fields, x); fail != nil {
 		return nil, fail
 	}
@@ -188,6 +181,9 @@ func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 		return nil, &failure{kind: ErrInvalid, cause: "the reply is larger than 8 MiB"}
 	}
 	if mended := g.protocol.read(body, &x.answer); mended != nil {
+		if !x.mayShow(x.answer.category) {
+			x.answer.category = ""
+		}
 		return mended, nil
 	}
 	if c := readComplaint(resp.StatusCode, resp.Header, body, x); c.status >= http.StatusBadRequest {
