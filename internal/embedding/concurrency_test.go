@@ -17,12 +17,12 @@ import (
 
 func TestLoadOutlivesAnImpatientCaller(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		loads := 0
-		l := newLazy(func() (int, error) {
+		loads, model := 0, new(bert.Model)
+		l := lazy{load: func() (*bert.Model, error) {
 			loads++
 			time.Sleep(time.Minute)
-			return loads, nil
-		})
+			return model, nil
+		}}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		_, err := l.get(ctx)
@@ -30,7 +30,8 @@ func TestLoadOutlivesAnImpatientCaller(t *testing.T) {
 		for range 2 {
 			got, err := l.get(t.Context())
 			require.NoError(t, err)
-			require.Equal(t, 1, got)
+			require.Same(t, model, got)
+			require.Equal(t, 1, loads)
 			time.Sleep(time.Hour)
 		}
 	})
@@ -39,7 +40,7 @@ func TestLoadOutlivesAnImpatientCaller(t *testing.T) {
 func TestFailedLoadIsRetriedLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		failure := io.ErrClosedPipe
-		l := newLazy(func() (int, error) { return 0, failure })
+		l := lazy{load: func() (*bert.Model, error) { return nil, failure }}
 		_, err := l.get(t.Context())
 		require.ErrorIs(t, err, io.ErrClosedPipe)
 		failure = nil
@@ -60,11 +61,11 @@ func TestBatchMakesRoomForQuestions(t *testing.T) {
 		s, done := newSlots(2), make(chan struct{})
 		go func() {
 			defer close(done)
-			_, err := schedule(t.Context(), s, longBatch, func([]bert.Input) ([]int, error) {
+			_, err := s.run(t.Context(), longBatch, func([]bert.Input) ([][]float32, error) {
 				running.Add(1)
 				defer running.Add(-1)
 				time.Sleep(pass)
-				return []int{0}, nil
+				return nil, nil
 			})
 			assert.NoError(t, err)
 		}()
@@ -72,7 +73,7 @@ func TestBatchMakesRoomForQuestions(t *testing.T) {
 		require.EqualValues(t, 2, running.Load())
 
 		asked := time.Now()
-		_, err := schedule(t.Context(), s, []bert.Input{{1}}, func([]bert.Input) ([]int, error) { return nil, nil })
+		_, err := s.run(t.Context(), []bert.Input{{1}}, func([]bert.Input) ([][]float32, error) { return nil, nil })
 		require.NoError(t, err)
 		require.Zero(t, time.Since(asked))
 		time.Sleep(2 * pass)
@@ -85,14 +86,14 @@ func TestBatchMakesRoomForQuestions(t *testing.T) {
 
 func TestStoppedBatchFreesItsSlots(t *testing.T) {
 	s := newSlots(1)
-	_, err := schedule(t.Context(), s, longBatch, func([]bert.Input) ([]int, error) { return nil, io.ErrClosedPipe })
+	_, err := s.run(t.Context(), longBatch, func([]bert.Input) ([][]float32, error) { return nil, io.ErrClosedPipe })
 	require.ErrorIs(t, err, io.ErrClosedPipe)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = schedule(ctx, s, longBatch, func([]bert.Input) ([]int, error) {
+	_, err = s.run(ctx, longBatch, func([]bert.Input) ([][]float32, error) {
 		cancel()
-		return []int{0}, nil
+		return nil, nil
 	})
 	require.ErrorIs(t, err, context.Canceled)
 	require.Empty(t, s.common)

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/recollect/recollect/internal/embedding/bert"
 )
 
 const (
@@ -42,18 +44,19 @@ type pinnedFile struct {
 	sha256 string
 }
 
-// load downloads what the cache lacks of r, and opens its folder.
-func load[T any](r release, c Config, open func(dir string) (T, error)) (model T, err error) {
+// load downloads what the cache lacks of r, and loads the model.
+func (r release) load(c Config) (*bert.Model, error) {
 	dir, err := r.folder(c.CacheDir)
 	if err != nil {
-		return model, err
+		return nil, err
 	}
 	if err := r.fetch(dir, c.Progress); err != nil {
-		return model, fmt.Errorf("downloading %s: %w (set HF_ENDPOINT to a mirror, or RECOLLECT_EMBEDDER to a model folder or none)",
+		return nil, fmt.Errorf("downloading %s: %w (set HF_ENDPOINT to a mirror, or RECOLLECT_EMBEDDER to a model folder or none)",
 			r.repository, err)
 	}
-	if model, err = open(dir); err != nil {
-		return model, fmt.Errorf("loading %s (delete it to download it again): %w", dir, err)
+	model, err := bert.Load(dir)
+	if err != nil {
+		return nil, fmt.Errorf("loading %s (delete it to download it again): %w", dir, err)
 	}
 	return model, nil
 }
@@ -81,11 +84,9 @@ func (r release) missing(dir string) (files []pinnedFile) {
 }
 
 // Downloaded reports whether the built-in model is in c's cache.
-func Downloaded(c Config) bool { return miniLM.downloaded(c) }
-
-func (r release) downloaded(c Config) bool {
-	dir, err := r.folder(c.CacheDir)
-	return err == nil && len(r.missing(dir)) == 0
+func Downloaded(c Config) bool {
+	dir, err := miniLM.folder(c.CacheDir)
+	return err == nil && len(miniLM.missing(dir)) == 0
 }
 
 // fetch completes dir. Processes may do so at once: each writes files of its

@@ -5,53 +5,53 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/recollect/recollect/internal/embedding/bert"
 )
 
 // retryAfter is how long a failure to reach a model is remembered.
 const retryAfter = 30 * time.Second
 
-// lazy loads a value at its first use. The load is shared, and runs apart from
+// lazy loads a model at its first use. The load is shared, and runs apart from
 // its callers: one who gives up does not stop it.
-type lazy[T any] struct {
-	load func() (T, error)
+type lazy struct {
+	load func() (*bert.Model, error)
 
 	mu     sync.Mutex
-	latest *attempt[T]
+	latest *attempt
 }
 
 // attempt is one run of a load. The other fields are set before done is closed.
-type attempt[T any] struct {
+type attempt struct {
 	done  chan struct{}
 	ended time.Time
-	value T
+	model *bert.Model
 	err   error
 }
 
-func newLazy[T any](load func() (T, error)) *lazy[T] { return &lazy[T]{load: load} }
-
-// get waits for the value. An error is the context's, or wraps ErrUnavailable.
-func (l *lazy[T]) get(ctx context.Context) (none T, err error) {
+// get waits for the model. An error is the context's, or wraps ErrUnavailable.
+func (l *lazy) get(ctx context.Context) (*bert.Model, error) {
 	if err := ctx.Err(); err != nil {
-		return none, err
+		return nil, err
 	}
 	a := l.current()
 	select {
 	case <-a.done:
-		return a.value, a.err
+		return a.model, a.err
 	case <-ctx.Done():
-		return none, fmt.Errorf("the model is still being downloaded or loaded: %w", ctx.Err())
+		return nil, fmt.Errorf("the model is still being downloaded or loaded: %w", ctx.Err())
 	}
 }
 
-func (l *lazy[T]) current() *attempt[T] {
+func (l *lazy) current() *attempt {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.latest == nil || l.latest.expired() {
-		a := &attempt[T]{done: make(chan struct{})}
+		a := &attempt{done: make(chan struct{})}
 		l.latest = a
 		go func() {
 			defer close(a.done)
-			if a.value, a.err = l.load(); a.err != nil {
+			if a.model, a.err = l.load(); a.err != nil {
 				a.err = fmt.Errorf("%w: %w", ErrUnavailable, a.err)
 			}
 			a.ended = time.Now()
@@ -60,7 +60,7 @@ func (l *lazy[T]) current() *attempt[T] {
 	return l.latest
 }
 
-func (a *attempt[T]) expired() bool {
+func (a *attempt) expired() bool {
 	select {
 	case <-a.done:
 		return a.err != nil && time.Since(a.ended) >= retryAfter

@@ -28,11 +28,11 @@ const miniLMFingerprint = "6e223903873bb333"
 // local runs a model in process.
 type local struct {
 	stamp string
-	model *lazy[*bert.Model]
+	model lazy
 }
 
 func openBuiltIn(c Config) Embedder {
-	return &local{miniLM.repository, newLazy(func() (*bert.Model, error) { return load(miniLM, c, bert.Load) })}
+	return &local{miniLM.repository, lazy{load: func() (*bert.Model, error) { return miniLM.load(c) }}}
 }
 
 func openFolder(dir string) (Embedder, error) {
@@ -45,13 +45,13 @@ func openFolder(dir string) (Embedder, error) {
 	if id == miniLMFingerprint {
 		stamp = miniLM.repository
 	}
-	return &local{stamp, newLazy(func() (*bert.Model, error) {
+	return &local{stamp, lazy{load: func() (*bert.Model, error) {
 		model, err := bert.Load(dir)
 		if err != nil {
 			return nil, fmt.Errorf("loading %s: %w", dir, err)
 		}
 		return model, nil
-	})}, nil
+	}}}, nil
 }
 
 func (l *local) Model() string { return l.stamp }
@@ -68,7 +68,7 @@ func (l *local) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	for i, text := range texts {
 		inputs[i] = model.Tokenize(text)
 	}
-	vectors, err := schedule(ctx, processors(), inputs, model.Embed)
+	vectors, err := processors().run(ctx, inputs, model.Embed)
 	if err == nil {
 		err = normalise(vectors)
 	}

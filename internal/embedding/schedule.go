@@ -57,14 +57,14 @@ func (s *slots) take(ctx context.Context) (<-chan struct{}, error) {
 	}
 }
 
-// schedule returns pass's result for each input. A question runs at once; a
+// run returns pass's vector for each input. A question runs at once; a
 // batch is cut into passes that queue for slots.
-func schedule[T any](ctx context.Context, s *slots, inputs []bert.Input, pass func([]bert.Input) ([]T, error)) ([]T, error) {
+func (s *slots) run(ctx context.Context, inputs []bert.Input, pass func([]bert.Input) ([][]float32, error)) ([][]float32, error) {
 	if fitting(inputs, queryTokens) == len(inputs) {
 		s.lastQuery.Store(new(time.Now()))
 		return pass(inputs)
 	}
-	results := make([]T, len(inputs))
+	vectors := make([][]float32, len(inputs))
 	group, ctx := errgroup.WithContext(ctx)
 	for done := 0; done < len(inputs); {
 		slot, err := s.take(ctx)
@@ -76,7 +76,7 @@ func schedule[T any](ctx context.Context, s *slots, inputs []bert.Input, pass fu
 		group.Go(func() error {
 			defer func() { <-slot }()
 			part, err := pass(inputs[first:end])
-			copy(results[first:], part)
+			copy(vectors[first:], part)
 			return err
 		})
 		done = end
@@ -84,7 +84,7 @@ func schedule[T any](ctx context.Context, s *slots, inputs []bert.Input, pass fu
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return results, nil
+	return vectors, nil
 }
 
 // fitting counts the leading inputs that fit in a number of tokens. The first

@@ -71,7 +71,7 @@ func ReadConfig(dir string) (Config, error) {
 
 func (c Config) checkSizes() error {
 	const largest, fewestTokens = 1 << 20, 8
-	for _, n := range []int{c.Width, c.Inner, c.Heads, c.Layers, c.MaxTokens - fewestTokens + 1, c.Positions, c.Segments - 1, c.Words} {
+	for _, n := range []int{c.Width, c.Inner, c.Heads, c.Layers, c.MaxTokens - fewestTokens + 1, c.Positions, c.Segments, c.Words} {
 		if n < 1 || n > largest {
 			return fmt.Errorf("a size in %s is missing or out of range", ConfigFile)
 		}

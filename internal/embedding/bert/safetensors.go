@@ -49,7 +49,7 @@ func openTensors(r io.ReaderAt, size int64) (*tensors, error) {
 }
 
 // find returns a float32 tensor, which must have the given shape and lie within
-// the file. Classifiers keep the encoder's tensors under a prefix.
+// the file. A model saved with a head keeps the encoder's tensors under a prefix.
 func (t *tensors) find(name string, shape ...int) (tensor, error) {
 	entry, ok := t.entries[name]
 	if !ok {

@@ -19,7 +19,7 @@ const maxWordRunes = 100
 
 // Tokenizer holds a vocabulary. It is safe for concurrent use.
 type Tokenizer struct {
-	// Start and Separator are the ids that open an input and close each text in it.
+	// Start and Separator are the ids that open and close an input.
 	Start, Separator int32
 
 	unknown int32
