@@ -13,6 +13,7 @@ import (
 
 	"github.com/recollect/recollect/internal/history"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/spool"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -52,11 +53,11 @@ type packer struct {
 	holding bool
 	named   string
 	refused bool
-	held    packSpool
+	held    spool.Queue[pack]
 }
 
 func (p *packer) run(ctx context.Context, batches iter.Seq2[history.Batch, error]) error {
-	defer p.held.discard()
+	defer p.held.Discard()
 	for batch, fault := range batches {
 		var err error
 		if fault == nil {
@@ -167,7 +168,10 @@ func (p *packer) close(ctx context.Context, key string) error {
 	case len(closed.Messages) == 0:
 		return nil
 	case key == heldKey:
-		return p.held.push(closed)
+		if err := p.held.Push(closed); err != nil {
+			return fmt.Errorf("hold %s back until its spaces are known: %w", closed.File, err)
+		}
+		return nil
 	}
 	return p.send(ctx, closed)
 }
@@ -188,11 +192,11 @@ func (p *packer) endFile(ctx context.Context) error {
 		return nil
 	}
 	p.holding = false
-	if !p.held.empty() {
+	if p.held.Len() > 0 {
 		if err := p.close(ctx, p.space); err != nil {
 			return err
 		}
-		if err := p.held.drain(func(held pack) error { return p.send(ctx, held) }); err != nil {
+		if err := p.held.Drain(func(held pack) error { return p.send(ctx, held) }); err != nil {
 			return err
 		}
 	}
@@ -207,7 +211,7 @@ func (p *packer) endFile(ctx context.Context) error {
 
 func (p *packer) dropFile() {
 	p.remove(heldKey)
-	p.held.discard()
+	p.held.Discard()
 }
 
 func (p *packer) send(ctx context.Context, next pack) error {

@@ -12,6 +12,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/recollect/recollect/internal/spool"
 )
 
 const (
@@ -66,12 +68,13 @@ func (in *input) unzip(name string, r io.Reader, depth int) error {
 	var at io.ReaderAt = in
 	size := in.size
 	if in.at == nil || depth > 0 {
-		var copied spool
-		defer copied.close()
+		var copied spool.Buffer
+		defer copied.Discard()
 		if _, err := io.Copy(&copied, r); err != nil {
 			return err
 		}
-		at, size = copied.reader(), copied.size
+		whole := copied.Reader()
+		at, size = whole, whole.Size()
 	}
 	z, err := zip.NewReader(at, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written, so no path is a danger

@@ -1,21 +1,20 @@
 package history
 
 import (
-	"bufio"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
+
+	"github.com/recollect/recollect/internal/spool"
 )
 
 // dateOrder decides once for a file whether the day or the month comes first.
 // From the first date that could be either, entries wait in a spool until a
 // later date decides, which works for streams as well as for files.
 type dateOrder struct {
-	order   string
-	held    *spool
-	encoder *gob.Encoder
-	doubt   *RecordError // why entries are held
+	order string
+	held  spool.Queue[entry]
+	doubt *RecordError // why entries are held
+	lost  bool         // the spool has failed, and the rest of the file is refused
 }
 
 // add is where parsers hand in their entries.
@@ -31,15 +30,11 @@ func (f *file) add(e entry) {
 		f.accept(e)
 		return
 	}
-	if d.held == nil {
-		d.held = new(spool)
-		d.encoder = gob.NewEncoder(d.held)
+	if d.lost {
+		return
 	}
-	if d.encoder == nil {
-		return // the spool has failed, and the rest of the file is refused
-	}
-	if err := d.encoder.Encode(e); err != nil {
-		d.doubt.Err, d.encoder = fmt.Errorf("%w (%w)", d.doubt.Err, err), nil
+	if err := d.held.Push(e); err != nil {
+		d.doubt.Err, d.lost = fmt.Errorf("%w (%w)", d.doubt.Err, err), true
 	} else if d.order != "" {
 		f.releaseHeld()
 	}
@@ -58,25 +53,22 @@ func (f *file) observe(e entry, when string) {
 }
 
 func (f *file) releaseHeld() {
-	held := f.dates.held
-	defer held.close()
-	f.dates = dateOrder{order: f.dates.order}
-	for decoder := gob.NewDecoder(bufio.NewReader(held.reader())); !f.done(); {
-		var e entry
-		if err := decoder.Decode(&e); err != nil {
-			if !errors.Is(err, io.EOF) {
-				f.fail(f.name, fmt.Errorf("reading back a temporary file: %w", err))
-			}
-			return
+	f.dates.doubt = nil
+	err := f.dates.held.Drain(func(e entry) error {
+		if !f.done() {
+			f.accept(e)
 		}
-		f.accept(e)
+		return nil
+	})
+	if err != nil {
+		f.fail(f.name, err)
 	}
 }
 
 // refuseHeld ends a file that never decided.
 func (f *file) refuseHeld() {
-	if d := &f.dates; d.held != nil {
-		d.held.close()
+	if d := &f.dates; d.doubt != nil {
+		d.held.Discard()
 		d.doubt.Err = fmt.Errorf("%w; nothing from here on was read", d.doubt.Err)
 		f.report(d.doubt)
 	}
