@@ -26,6 +26,10 @@ const (
 	openBytes    = 4 << 20
 )
 
+// spaceless are the formats whose files seldom name a space, and so are not
+// held back until they do.
+var spaceless = []string{history.FormatChatGPT, history.FormatClaude, history.FormatTranscript}
+
 // pack is the checked messages of one transaction, or a refusal.
 type pack struct {
 	Space     string
@@ -84,7 +88,9 @@ func (p *packer) add(ctx context.Context, b history.Batch) error {
 			return err
 		}
 		p.file, p.named, p.refused = b.File, "", false
-		p.holding = p.space != "" && !slices.Contains([]string{history.FormatChatGPT, history.FormatClaude, history.FormatTranscript}, b.Format)
+	}
+	if p.space != "" && (b.Space != "" || !slices.Contains(spaceless, b.Format)) {
+		p.holding = true
 	}
 	if p.refused || len(b.Messages) == 0 {
 		return nil

@@ -84,13 +84,21 @@ func TestIngestReportsBadRecordsAndStoresTheRest(t *testing.T) {
 
 func TestIngestRefusesAFileOfSeveralSpacesWhole(t *testing.T) {
 	memory := openForIngest(t, recollect.Options{})
-	mixed := ferryLog("mixed", 5200, "ada") + ferryLog("mixed", 1, "bo") // past what is held in memory
+	mixed := ferryLog("mixed", 5200, "ada") + ferryLog("mixed", 1, "bo") // many packs
 	paths := logFolder(t, ferryLog("before", 3, "ada"), mixed, ferryLog("after", 4, "bo"))
 	report, err := memory.Ingest(t.Context(), paths, recollect.IngestOptions{Space: "mine"})
 	require.ErrorIs(t, err, recollect.ErrBadRecords)
 	assert.ErrorContains(t, err, `1.jsonl:5201: the file names several spaces ("ada" and "bo")`)
 	assert.Equal(t, 7, report.Stored)
 	assert.Equal(t, []string{"mine"}, report.Spaces)
+}
+
+func TestIngestRefusesAnExportOfSeveralSpaces(t *testing.T) {
+	const chat = `{"space":%[1]q,"uuid":%[1]q,"chat_messages":[{"sender":"human","text":"I am %[1]s."}]}` + "\n"
+	paths := logFolder(t, fmt.Sprintf(chat, "ada")+fmt.Sprintf(chat, "bo"))
+	report, err := openForIngest(t, recollect.Options{}).Ingest(t.Context(), paths, recollect.IngestOptions{Space: "mine"})
+	assert.ErrorContains(t, err, "names several spaces")
+	assert.Zero(t, report.Stored)
 }
 
 func TestIngestKeepsAHeldFileInOrder(t *testing.T) {

@@ -125,6 +125,8 @@ func TestWrongUsage(t *testing.T) {
 		"at least one of the flags": {"forget"},
 		"--message is empty":        {"forget", "--conversation", "c", "--message", ""},
 		"--before":                  {"forget", "--before", "soon"},
+		"write it like 2025":        {"forget", "--before", "01/02/2024"},
+		"must be a number":          {"episodes", "next", "--min-reward", "high"},
 		"is not a number":           {"episodes", "reward", "e", "high"},
 		"facts needs one of":        {"facts"},
 	} {

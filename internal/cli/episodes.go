@@ -117,15 +117,6 @@ func searchFlags(f *pflag.FlagSet, s *recollect.EpisodeSearch) {
 	timeFlag(f, &s.Filter.Before, "before", "only runs before then")
 }
 
-// numberFlag declares a flag whose absence differs from 0.
-func numberFlag(f *pflag.FlagSet, number **float64, name, usage string) {
-	f.Func(name, usage, func(s string) error {
-		n, err := strconv.ParseFloat(s, 64)
-		*number = &n
-		return err
-	})
-}
-
 func (a *app) printBlock(block string, warnings []string) {
 	if block == "" {
 		block = "No episode matches."

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // so that --zone works where the system has no zones
@@ -42,9 +43,7 @@ func (c *choice) Set(s string) error {
 // no offset is in UTC.
 func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
 	flags.Func(name, usage+", as a `time` such as 2025-03-10 or 2025-03-10T09:00:00+01:00", func(s string) (err error) {
-		if *t, err = history.ParseTime(s, history.Options{}); err == nil && t.IsZero() {
-			return errors.New("is no time")
-		}
+		*t, err = history.ParseTime(s, history.Options{})
 		return err
 	})
 }
@@ -59,6 +58,18 @@ func zoneFlag(flags *pflag.FlagSet, zone **time.Location) {
 		}
 		*zone, err = time.LoadLocation(s)
 		return err
+	})
+}
+
+// numberFlag declares a flag whose absence differs from 0.
+func numberFlag(flags *pflag.FlagSet, number **float64, name, usage string) {
+	flags.Func(name, usage, func(s string) error {
+		n, err := strconv.ParseFloat(s, 64)
+		if err != nil {
+			return errors.New("must be a number")
+		}
+		*number = &n
+		return nil
 	})
 }
 

@@ -38,7 +38,7 @@ func (f *file) readChatGPT(e entry, o object) error {
 		id = node.str("parent")
 	}
 	slices.Reverse(e.Drafts)
-	e.Format, e.Whole, e.Space = FormatChatGPT, true, o.str(spaceKeys...)
+	e.Format, e.Whole = FormatChatGPT, true
 	e.Conversation = o.str("conversationid", "id")
 	f.add(e)
 	return nil

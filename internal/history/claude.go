@@ -9,7 +9,7 @@ import (
 
 // readClaude reads one conversation of a Claude export.
 func (f *file) readClaude(e entry, o object) {
-	e.Format, e.Whole, e.Space = FormatClaude, true, o.str(spaceKeys...)
+	e.Format, e.Whole = FormatClaude, true
 	e.Conversation = o.str("uuid", "id")
 	for i, item := range o.list("chatmessages").Array() {
 		m := objectOf(item)

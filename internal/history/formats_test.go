@@ -82,6 +82,17 @@ func TestOrdinaryWaysOfSavingChangeNothing(t *testing.T) {
 	}
 }
 
+func TestWrappedRecordsAreInTheWrappersSpace(t *testing.T) {
+	r := clean(t, "f.json", `{"space":"ada","conversations":[
+		{"id":"a","messages":[{"id":"1","content":"Hi"}]},
+		{"id":"b","space":"bo","messages":[{"id":"1","content":"Hi"}]},
+		{"uuid":"c","chat_messages":[{"uuid":"1","text":"Hi"}]},
+		{"id":"d","mapping":{"1":{"message":{"content":{"parts":["Hi"]}}}}},
+		{"conversation":"e","id":"1","content":"Hi"},
+		{"messages":[{"conversation":"f","id":"1","content":"Hi"}]}]}`)
+	assert.Equal(t, []string{"ada/a/1", "bo/b/1", "ada/c/1", "ada/d/1", "ada/e/1", "ada/f/1"}, r.keys())
+}
+
 func TestOtherShapes(t *testing.T) {
 	exchange := []string{"user|||Hi", "assistant|||Yo"}
 	for name, c := range map[string]struct {

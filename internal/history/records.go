@@ -14,7 +14,7 @@ import (
 
 var (
 	errOwnExport = errors.New("this is an export of Recollect, not a history: read it with `recollect import`")
-	errEpisodes  = errors.New("this holds episodes, not messages: read it with `recollect episodes`")
+	errEpisodes  = errors.New("this holds episodes, not messages: read it with `recollect episodes import`")
 	errSpace     = errors.New(`"space" is empty or no text: name the space, or leave the field out for the default`)
 	errShape     = errors.New(`the record is no message or conversation: it needs "content" or "messages"`)
 
@@ -68,7 +68,8 @@ func (f *file) readJSON(src source) bool {
 	return known || faults || len(deferred) == 0
 }
 
-// readRecord reads one JSON record; e holds its place.
+// readRecord reads one JSON record; e holds its place, and the space of the
+// record around it, if any.
 func (f *file) readRecord(e entry, v gjson.Result) error {
 	if v.IsArray() {
 		return f.readList(e, nil, v)
@@ -78,6 +79,7 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	if space := o.get(spaceKeys...); space.Exists() && !space.IsObject() && o.str(spaceKeys...) == "" {
 		return errSpace
 	}
+	e.Space = cmp.Or(o.str(spaceKeys...), e.Space)
 	request := o.child("request", "body", "params")
 	if body := request.child("body"); body != nil {
 		request = body
@@ -138,7 +140,7 @@ func (f *file) readMessage(e entry, o object) (err error) {
 	if e.Drafts, err = draftsOf(o); err != nil {
 		return err
 	}
-	e.Space, e.Conversation = o.str(spaceKeys...), o.str(conversationKeys...)
+	e.Space, e.Conversation = cmp.Or(o.str(spaceKeys...), e.Space), o.str(conversationKeys...)
 	e.Edits = e.Format == FormatNative && o.str("conversation") != "" && o.str("id") != ""
 	if e.Conversation == "" {
 		e.Conversation = o.child("conversation").str("id")
@@ -166,7 +168,7 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	if objectOf(list.Get("0")).has("from") {
 		e.Format = FormatShareGPT
 	}
-	e.Space, e.When = o.str(spaceKeys...), whenOf(o)
+	e.Space, e.When = cmp.Or(o.str(spaceKeys...), e.Space), whenOf(o)
 	e.Conversation = cmp.Or(o.str(conversationKeys...), o.child("metadata").str(conversationKeys...))
 	isRequest := e.Format == FormatMessages && o.has("model", "request", "response", "choices")
 	if id := o.str("id", "uuid"); !isRequest && !requestIDPattern.MatchString(id) {
@@ -179,7 +181,7 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 		m := messageOf(item)
 		var err error
 		if e.Conversation == "" && m.str(conversationKeys...) != "" {
-			err = f.readMessage(entry{Format: FormatNative, Line: e.Line, Record: e.Record}, append(m, field{"space", o.get("space")}))
+			err = f.readMessage(entry{Format: FormatNative, Space: e.Space, Line: e.Line, Record: e.Record}, m)
 		} else {
 			var drafts []draft
 			drafts, err = draftsOf(m)

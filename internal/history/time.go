@@ -30,7 +30,9 @@ func ParseTime(s string, opts Options) (time.Time, error) {
 		return time.Time{}, err
 	}
 	st, err := parseStamp(s, opts.DateOrder)
-	if err == nil && st.time.IsZero() {
+	if errors.Is(err, errAmbiguous) { // --date-order is for history files alone
+		err = fmt.Errorf("the time %q could be day first or month first: write it like 2025-03-10", clip(s))
+	} else if err == nil && st.time.IsZero() {
 		err = fmt.Errorf("the time %q %w", clip(s), errNotATime)
 	}
 	return st.in(opts.Zone), err
