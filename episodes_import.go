@@ -12,12 +12,8 @@ import (
 	"github.com/recollect/recollect/trajectory"
 )
 
-const (
-	// An import commits after so many episodes, or bytes of the file.
-	episodeBatch, episodeBatchBytes = 100, 4 << 20
-	// episodeErrors is how many of an import's errors are listed.
-	episodeErrors = 100
-)
+// An import commits after so many episodes, or bytes of the file.
+const episodeBatch, episodeBatchBytes = 100, 4 << 20
 
 // ImportEpisodesRequest is the request of [Space.ImportEpisodes].
 type ImportEpisodesRequest struct {
@@ -38,15 +34,15 @@ type ImportEpisodesResult struct {
 	Stored    int          `json:"stored"` // new or changed
 	Unchanged int          `json:"unchanged"`
 	Forgotten int          `json:"forgotten"` // passed over
-	Failed    int          `json:"failed"`
-	Errors    []string     `json:"errors"` // the first 100, as "file:line: cause"
+	Refused   int          `json:"refused"`   // records, or whole files
+	Errors    []string     `json:"errors"`    // the first 100, as "file:line: cause"
 	Embedding Distillation `json:"embedding"`
 }
 
 // ImportEpisodes streams JSON Lines of episodes, or of tool-calling transcripts
-// with a reward, into the space. What cannot be read is counted in Failed, and
-// the rest is stored. An error means that the import stopped: the result then
-// counts what was stored before, and running it again is safe.
+// with a reward, into the space. Bad records do not stop it: it stores the
+// rest, and then fails with [ErrBadRecords]. The result is valid with any
+// error, and running it again is safe.
 func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (ImportEpisodesResult, error) {
 	result := ImportEpisodesResult{Errors: []string{}}
 	reading := history.Options{MaxRecordBytes: req.MaxRecordBytes}
@@ -77,7 +73,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 			episode, err = episodeOf(traces, value)
 		}
 		if err != nil {
-			if result.Failed++; result.Failed <= episodeErrors {
+			if result.Refused++; result.Refused <= listedFaults {
 				result.Errors = append(result.Errors, err.Error())
 			}
 			continue
@@ -95,7 +91,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 		return result, err
 	}
 	result.Embedding = s.embeddingState(ctx, req.Wait)
-	return result, nil
+	return result, badRecords(result.Refused, result.Errors)
 }
 
 func episodeOf(traces *trajectory.Traces, value history.Value) (Episode, error) {

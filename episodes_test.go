@@ -54,7 +54,7 @@ func importEpisodeLines(t *testing.T, s *recollect.Space, restore bool) recollec
 	result, err := s.ImportEpisodes(t.Context(), recollect.ImportEpisodesRequest{
 		Path: "runs.jsonl", Reader: strings.NewReader(episodeLines), Restore: restore, Wait: true,
 	})
-	require.NoError(t, err)
+	require.ErrorIs(t, err, recollect.ErrBadRecords)
 	return result
 }
 
@@ -69,7 +69,7 @@ func nextStepsForTea(t *testing.T, s *recollect.Space) recollect.NextStepsReply 
 func TestImportEpisodesKeepsWhatItCan(t *testing.T) {
 	_, s := openEpisodeSpace(t, t.TempDir(), "")
 	result := importEpisodeLines(t, s, false)
-	assert.Equal(t, [2]int{2, 2}, [2]int{result.Stored, result.Failed})
+	assert.Equal(t, [2]int{2, 2}, [2]int{result.Stored, result.Refused})
 	assert.Contains(t, result.Errors[0], "runs.jsonl:2: steps[0].action: is missing")
 	assert.Contains(t, result.Errors[1], "runs.jsonl:3: reward: is not a number")
 	assert.Equal(t, recollect.DistillationDone, result.Embedding.State)
@@ -91,8 +91,8 @@ func TestImportEpisodesKeepsWhatItCan(t *testing.T) {
 		fmt.Fprintf(&many, "{\"task\": \"chore %d\"}\n{\"task\": \"\"}\n", i)
 	}
 	result, err = s.ImportEpisodes(t.Context(), recollect.ImportEpisodesRequest{Reader: strings.NewReader(many.String())})
-	require.NoError(t, err)
-	assert.Equal(t, [3]int{250, 250, 100}, [3]int{result.Stored, result.Failed, len(result.Errors)})
+	require.ErrorIs(t, err, recollect.ErrBadRecords)
+	assert.Equal(t, [3]int{250, 250, 100}, [3]int{result.Stored, result.Refused, len(result.Errors)})
 }
 
 func TestForgottenEpisodesStayForgotten(t *testing.T) {

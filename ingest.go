@@ -16,9 +16,20 @@ import (
 	"github.com/recollect/recollect/internal/queue"
 )
 
-// ErrBadRecords means that [Memory.Ingest] refused some records or files, and
-// took in all the others.
+// ErrBadRecords means that [Memory.Ingest] or [Space.ImportEpisodes] refused
+// some records or files, and took in all the others.
 var ErrBadRecords = errors.New("some records could not be read")
+
+// listedFaults is how many refusals, and warnings, a report lists.
+const listedFaults = 100
+
+// badRecords returns the error for a number of refusals, or nil for none.
+func badRecords(refused int, listed []string) error {
+	if refused == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w (%d in all), the first being %s", ErrBadRecords, refused, listed[0])
+}
 
 // IngestOptions say how histories are read.
 type IngestOptions struct {
@@ -110,10 +121,8 @@ func (m *Memory) ingest(ctx context.Context, opts IngestOptions, size int64, rea
 		return in.report, err
 	case readErr != nil:
 		return in.report, readErr
-	case in.report.Refused > 0:
-		return in.report, fmt.Errorf("%w (%d in all), the first being %s", ErrBadRecords, in.report.Refused, in.report.Errors[0])
 	}
-	return in.report, nil
+	return in.report, badRecords(in.report.Refused, in.report.Errors)
 }
 
 // intake stores packs and keeps the report.
@@ -204,15 +213,14 @@ func (in *intake) estimate(p pack, changed []int) {
 }
 
 func (in *intake) refuse(fault error) {
-	const listed = 100
 	r := &in.report
 	if errors.Is(fault, history.ErrUnfinished) {
-		if len(r.Warnings) < listed {
+		if len(r.Warnings) < listedFaults {
 			r.Warnings = append(r.Warnings, fault.Error())
 		}
 		return
 	}
-	if r.Refused++; len(r.Errors) < listed {
+	if r.Refused++; len(r.Errors) < listedFaults {
 		r.Errors = append(r.Errors, fault.Error())
 	}
 	if in.opts.OnError != nil {

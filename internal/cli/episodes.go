@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -29,19 +29,15 @@ func (a *app) episodesImport() *cobra.Command {
 		for _, refusal := range got.Errors {
 			a.notef("%s", refusal)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, recollect.ErrBadRecords) {
 			return err
 		}
 		if cause := got.Embedding.Error; cause != nil {
 			a.warn([]string{*cause})
 		}
-		err = out.print(got, func() {
-			a.printf("Stored %s: %d unchanged, %d forgotten before, %d refused.", count(got.Stored, "episode"), got.Unchanged, got.Forgotten, got.Failed)
-		})
-		if got.Failed > 0 {
-			return fmt.Errorf("%s could not be read", count(got.Failed, "record"))
-		}
-		return err
+		return errors.Join(err, out.print(got, func() {
+			a.printf("Stored %s: %d unchanged, %d forgotten before, %d refused.", count(got.Stored, "episode"), got.Unchanged, got.Forgotten, got.Refused)
+		}))
 	})
 }
 

@@ -71,7 +71,7 @@ func (s *server) transferRoutes() {
 		"The body is the file itself, in any format that recollect distill reads. Bad records are counted in refused and the rest is stored; "+
 			"a file with no good record is an error. Sending it again stores only what is new."), s.uploadHistory)
 	handle(s, post("upload-episodes", "/episodes/import", tagEpisodes, "Upload a file of episodes",
-		"The body is JSON Lines of episodes, or of tool-calling transcripts with a reward. Bad records are counted in failed and the rest is stored; "+
+		"The body is JSON Lines of episodes, or of tool-calling transcripts with a reward. Bad records are counted in refused and the rest is stored; "+
 			"a file with no good record is an error."), s.uploadEpisodes)
 }
 
@@ -95,7 +95,10 @@ func (s *server) uploadHistory(c *call, p *historyParams) (recollect.IngestRepor
 func (s *server) uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResult, error) {
 	result, err := receive(s, c, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
 		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Restore: p.Restore, MaxRecordBytes: s.cfg.MaxBodyBytes})
-		return result, cmp.Or(err, unreadable(result.Stored+result.Unchanged+result.Forgotten, result.Errors))
+		if errors.Is(err, recollect.ErrBadRecords) {
+			err = unreadable(result.Stored+result.Unchanged+result.Forgotten, result.Errors)
+		}
+		return result, err
 	})
 	if err == nil && p.Wait {
 		result.Embedding = s.distillation(c, true)
