@@ -25,16 +25,16 @@ func (a *app) aliasesCommand() *cobra.Command {
 				}
 				rows = append(rows, []string{alias.Name, alias.Of, from})
 			}
-			a.table([]string{"NAME", "ALIAS OF", "FROM"}, rows, "No aliases.")
+			a.table([]string{"ALIAS", "NAME", "FROM"}, rows, "No aliases.")
 		})
 	})
-	add := a.inSpace(&cobra.Command{Use: "add NAME OF", Short: "Make NAME another name for OF", Args: cobra.ExactArgs(2)},
+	add := a.inSpace(&cobra.Command{Use: "add ALIAS NAME", Short: "Make ALIAS another name for NAME", Args: cobra.ExactArgs(2)},
 		func(ctx context.Context, space *recollect.Space, args []string) error {
 			return asUsage(space.Alias(ctx, args[0], args[1]))
 		})
-	remove := a.inSpace(&cobra.Command{Use: "remove NAME", Short: "Undo an alias, and keep a model from making it again", Args: cobra.ExactArgs(1)},
+	remove := a.inSpace(&cobra.Command{Use: "remove ALIAS", Short: "Undo an alias, and keep a model from making it again", Args: cobra.ExactArgs(1)},
 		func(ctx context.Context, space *recollect.Space, args []string) error {
 			return asUsage(space.Unalias(ctx, args[0]))
 		})
-	return group("aliases", "Join and part the names of one person or thing", list, add, remove)
+	return group("aliases", "List, add and remove other names for a person or thing", list, add, remove)
 }

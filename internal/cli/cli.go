@@ -77,7 +77,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "recollect",
 		Short: "Long-term memory for LLM agents",
 		Long: `Recollect distils conversations into a graph of cues, tags and contents, and
-reconstructs answers from it. It works with no model and no server to set up.`,
+reconstructs answers from it. It works with no model and no server to set up.
+
+A flag marked [$NAME] can also be set by that variable. Rarer settings, such as
+limits and timeouts, are listed in docs/configuration.md.`,
 		Example: `  recollect distill chats/                 remember a folder of histories
   recollect ask "When did I get my dog?"   recall
   recollect serve                          the HTTP API, MCP and the inspector`,

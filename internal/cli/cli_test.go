@@ -127,6 +127,7 @@ func TestWrongUsage(t *testing.T) {
 		"--before":                  {"forget", "--before", "soon"},
 		"write it like 2025":        {"forget", "--before", "01/02/2024"},
 		"must be a number":          {"episodes", "next", "--min-reward", "high"},
+		"given twice":               {"forget", "--conversation", "a", "--conversation", "b"},
 		"is not a number":           {"episodes", "reward", "e", "high"},
 		"facts needs one of":        {"facts"},
 	} {
@@ -228,7 +229,7 @@ func TestEpisodes(t *testing.T) {
 	sh := newShell(t)
 	sh.stdin = `{"id":"tea","task":"make tea","steps":[{"state":"cold kettle","action":"boil water"},{"state":"hot kettle","action":"pour"}]}` + "\n"
 	assert.Contains(t, sh.run("episodes", "import", "-"), "Stored 1 episode")
-	next := []string{"episodes", "next", "--task", "make tea", "--state", "hot kettle", "--action", "boil water", "--min-reward", "1", "--json"}
+	next := []string{"episodes", "next", "--task", "make tea", "--state", "hot kettle", "--recent-action", "boil water", "--min-reward", "1", "--json"}
 	assert.Empty(t, decode[recollect.NextStepsReply](t, sh.run(next...)).Matches)
 	sh.run("episodes", "reward", "tea", "1")
 	assert.Equal(t, "pour", decode[recollect.NextStepsReply](t, sh.run(next...)).Matches[0].Next[0].Action)

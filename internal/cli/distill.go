@@ -48,11 +48,11 @@ it is safe to run every night, and beside other runs and servers.`,
 	f.BoolVar(&job.ingest.DryRun, "dry-run", false, "store nothing, and estimate calls and tokens")
 	f.BoolVar(&job.ingest.Restore, "restore", false, "store again what had been forgotten")
 	f.BoolVar(&job.rebuild, "rebuild", false, "distil everything again, as after a change of model or guidance")
-	f.BoolVar(&job.retry, "retry", false, "try parked work again")
-	f.IntVar(&job.work.MaxTokens, "max-tokens", 0, "stop before the run spends more tokens than this")
+	f.BoolVar(&job.retry, "retry", false, "also try work that was parked after failing (see status)")
+	f.IntVar(&job.work.MaxTokens, "budget-tokens", 0, "stop before the model takes more tokens than this (default: no limit)")
 	var dateOrder *choice
 	asSettings(f, func(f *pflag.FlagSet) {
-		f.IntVar(&job.work.Parallel, "parallel", 4, "windows that are with the model at once")
+		f.IntVar(&job.work.Parallel, "parallel", 4, "calls to the model at once")
 		dateOrder = choose(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
 		zoneFlag(f, &job.ingest.Zone)
 	})
@@ -60,7 +60,7 @@ it is safe to run every night, and beside other runs and servers.`,
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "retry")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if job.work.Parallel < 1 || job.work.MaxTokens < 0 {
-			return usagef("--parallel and --max-tokens must be positive")
+			return usagef("--parallel and --budget-tokens must be positive")
 		}
 		job.paths, job.ingest.DateOrder, job.work.Space = paths, dateOrder.value, job.ingest.Space
 		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error {

@@ -18,7 +18,11 @@ func (a *app) episodesCommand() *cobra.Command {
 }
 
 func (a *app) episodesImport() *cobra.Command {
-	cmd := &cobra.Command{Use: "import PATH", Short: "Read JSON Lines of episodes, or of tool-calling transcripts with a reward", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: "import PATH", Short: "Read JSON Lines of episodes, or of tool-calling transcripts with a reward", Args: cobra.ExactArgs(1),
+		Long: `Reads episodes, or tool-calling transcripts with a reward, from a file, a folder or
+an archive, or from standard input for "-".`,
+	}
 	req, out := recollect.ImportEpisodesRequest{Wait: true}, a.printer(cmd)
 	cmd.Flags().BoolVar(&req.Restore, "restore", false, "store again what had been forgotten")
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
@@ -107,7 +111,7 @@ func searchFlags(f *pflag.FlagSet, s *recollect.EpisodeSearch) {
 	f.IntVar(&s.MaxTokens, "max-tokens", 600, "the size of the prompt block")
 	numberFlag(f, &s.MinReward, "min-reward", "only runs with at least this `reward`")
 	numberFlag(f, &s.MaxReward, "max-reward", "only runs with at most this `reward`")
-	numberFlag(f, &s.Filter.MaxNoise, "max-noise", "only runs with at most this `noise`")
+	numberFlag(f, &s.Filter.MaxNoise, "max-noise", "only runs whose velocity has at most this `variance` (see episodes show)")
 	metadataFlag(f, &s.Filter.Metadata)
 	timeFlag(f, &s.Filter.After, "after", "only runs from then on")
 	timeFlag(f, &s.Filter.Before, "before", "only runs before then")
@@ -141,7 +145,7 @@ func (a *app) episodesNext() *cobra.Command {
 	cmd := &cobra.Command{Use: "next", Short: "Show what was done next from a state like this one", Args: cobra.NoArgs}
 	var q recollect.NextStepsQuery
 	searchFlags(cmd.Flags(), &q.Search)
-	cmd.Flags().StringArrayVar(&q.RecentActions, "action", nil, "an action taken so far, oldest first (repeatable)")
+	cmd.Flags().StringArrayVar(&q.RecentActions, "recent-action", nil, "an action taken so far, oldest first (repeatable)")
 	cmd.Flags().IntVar(&q.Failures, "failures", 0, "also up to so many failed runs, as warnings")
 	out := a.printer(cmd)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {

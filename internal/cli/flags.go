@@ -39,10 +39,31 @@ func (c *choice) Set(s string) error {
 	return nil
 }
 
+// single is a flag that refuses a second value.
+type single struct {
+	pflag.Value
+	given bool
+}
+
+func onlyOnce(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		flag.Value = &single{Value: flag.Value}
+	}
+}
+
+func (s *single) Set(value string) error {
+	if s.given {
+		return errors.New("is given twice: run the command once for each")
+	}
+	s.given = true
+	return s.Value.Set(value)
+}
+
 // timeFlag declares a flag that takes a time in any usual spelling. One with
 // no offset is in UTC.
 func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
-	flags.Func(name, usage+", as a `time` such as 2025-03-10 or 2025-03-10T09:00:00+01:00", func(s string) (err error) {
+	flags.Func(name, usage+", as a `time` such as 2025-03-10 (UTC) or 2025-03-10T09:00:00+01:00", func(s string) (err error) {
 		*t, err = history.ParseTime(s, history.Options{})
 		return err
 	})

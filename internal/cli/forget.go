@@ -29,7 +29,7 @@ given --restore.`,
 	f.BoolVar(&what.All, "all", false, "the whole space")
 	f.BoolVar(&what.DryRun, "dry-run", false, "count, and change nothing")
 	cmd.MarkFlagsOneRequired("conversation", "episode", "before", "all")
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		// An unset shell variable must not widen what is forgotten.
 		for _, name := range []string{"conversation", "message", "episode"} {
 			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == "" {
@@ -48,4 +48,7 @@ given --restore.`,
 			a.printf("%s %s, %s and %s.", verb, count(gone.Messages, "message"), count(gone.Notes, "note"), count(gone.Episodes, "episode"))
 		})
 	})
+	// The last value must not win in silence: the others would pass for forgotten.
+	onlyOnce(f, "space", "conversation", "message", "episode", "before")
+	return cmd
 }

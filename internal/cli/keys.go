@@ -25,7 +25,7 @@ func (a *app) keysCreate() *cobra.Command {
 	}
 	var opts recollect.KeyOptions
 	cmd.Flags().StringVar(&opts.Name, "name", "", "a label for people")
-	cmd.Flags().StringSliceVar(&opts.Spaces, "space", nil, "a space that it reaches, or a prefix followed by *; * alone is all (repeatable)")
+	cmd.Flags().StringSliceVar(&opts.Spaces, "space", nil, "a space that it reaches, or a prefix followed by *; * alone is all (repeatable; required)")
 	cmd.Flags().BoolVar(&opts.Write, "write", false, "let it add, correct and forget, as well as read")
 	out := a.printer(cmd)
 	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) (err error) {

@@ -4,7 +4,6 @@ import (
 	"log/slog"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/mcp"
@@ -20,10 +19,8 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 		Args: cobra.NoArgs,
 	}
 	cfg := mcp.Config{Version: version()}
-	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringVar(&cfg.Space, "space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
-		f.BoolVar(&cfg.ReadOnly, "read-only", false, "offer no tool that writes, and do no background work")
-	})
+	cmd.Flags().StringVar(&cfg.Space, "space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
+	cmd.Flags().BoolVar(&cfg.ReadOnly, "read-only", false, "offer no tool that writes, and do no background work")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts := a.options()
 		opts.Logger = a.logger(slog.LevelWarn)

@@ -15,7 +15,9 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the HTTP API, MCP and the inspector, and distil in the background",
-		Long: "Listens on loopback. To listen elsewhere, first create a key with `recollect keys create`.", Args: cobra.NoArgs,
+		Long: "Serves the HTTP API, MCP and the inspector for all spaces, and distils in the background.\n" +
+			"It listens on loopback. To listen elsewhere, first create a key with `recollect keys create`.",
+		Args: cobra.NoArgs,
 	}
 	cfg := httpapi.Config{Version: version(), Inspector: web.Handler()}
 	var mcpSpace string
@@ -24,8 +26,8 @@ func (a *app) serveCommand() *cobra.Command {
 		f.BoolVar(&cfg.AllowNoKeys, "allow-no-keys", false, "listen beyond loopback although the store has no keys")
 		f.StringSliceVar(&cfg.AllowedHosts, "allowed-hosts", nil, "names that a request's Host may have, besides localhost and addresses")
 		f.StringSliceVar(&cfg.AllowedOrigins, "allowed-origins", nil, "web origins whose pages may call the API")
-		f.StringVar(&mcpSpace, "space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none; all spaces are served even so")
-		f.IntVar(&cfg.Workers, "parallel", 4, "windows that are with the model at once; 0 leaves background work to others")
+		f.StringVar(&mcpSpace, "mcp-space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none")
+		f.IntVar(&cfg.Workers, "parallel", 4, "calls to the model at once, for distillation; 0 leaves background work to others")
 		f.Int64Var(&cfg.MaxBodyBytes, "max-body-bytes", httpapi.DefaultMaxBodyBytes, "the largest JSON request")
 		f.Int64Var(&cfg.MaxUploadBytes, "max-upload-bytes", httpapi.DefaultMaxUploadBytes, "the largest history file or export")
 		f.Float64Var(&cfg.RatePerKey, "rate-per-key", httpapi.DefaultRatePerKey, "requests a second for each key; -1 is unlimited")

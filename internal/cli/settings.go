@@ -38,7 +38,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		s.logFormat = choose(rare, "log-format", "the form of logs", "text", "json")
 		rare.DurationVar(&llm.Timeout, "llm-timeout", 0, "the longest that one call may take")
 		rare.IntVar(&llm.RequestsPerMinute, "llm-rpm", 0, "the most calls a minute")
-		rare.IntVar(&llm.ContextTokens, "llm-context", 0, "the context window to ask Ollama for")
+		rare.IntVar(&llm.ContextTokens, "llm-context-tokens", 0, "the context window to ask Ollama for")
 		d := &s.memory.Distill
 		rare.StringVar(&d.Guidance, "guidance", "", "your own words on what is worth remembering")
 		rare.IntVar(&d.WindowTokens, "window-tokens", 0, "the size of a window of messages")

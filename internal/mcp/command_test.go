@@ -48,8 +48,8 @@ func listen(t *testing.T, cmd *exec.Cmd) (url string, kill func()) {
 }
 
 func TestMemoryOutlastsProcessesOnBothTransports(t *testing.T) {
-	command := commands(t, "RECOLLECT_SPACE=ada")
-	s := connect(t, overStdio(command("mcp")))
+	command := commands(t, "RECOLLECT_MCP_SPACE=ada")
+	s := connect(t, overStdio(command("mcp", "--space", "ada")))
 	s.call("remember", args{"content": "My cat is Miso."})
 	require.NoError(t, s.Close(), "it exits with 0 at the end of its input")
 
@@ -59,7 +59,7 @@ func TestMemoryOutlastsProcessesOnBothTransports(t *testing.T) {
 	s.call("remember", args{"content": "I keep bees.", "conversation": "garden"})
 	kill()
 
-	s = connect(t, overStdio(command("mcp", "--read-only")))
+	s = connect(t, overStdio(command("mcp", "--space", "ada", "--read-only")))
 	assert.Equal(t, []string{"I keep bees."}, s.recall("bees"))
 	assert.NotContains(t, s.tools(), "remember")
 	assert.Empty(t, connect(t, overStdio(command("mcp", "--space", "bo"))).recall("bees"))
