@@ -117,7 +117,7 @@ func (t *Traces) Dynamics(ctx context.Context, id string) (Dynamics, error) {
 	if err != nil {
 		return Dynamics{}, err
 	}
-	points, fromEmbeddings := stepindex.Points(r.steps, embedded(r.Episode, t.vectorModel()))
+	points, fromEmbeddings := stepindex.Points(r.steps, stepindex.Embedded(&r.Episode, t.vectorModel()))
 	velocity := stepindex.Velocity(points)
 	d := Dynamics{
 		ID: id, Basis: "terms", Velocity: velocity, MeanVelocity: stepindex.Mean(velocity), Noise: stepindex.Noise(velocity),

@@ -146,6 +146,7 @@ func (c *checker) run(e Episode) run {
 		c.steps(e.Steps),
 	}
 	if r.ID == "" && c.err == nil {
+		// Stored ids rest on this JSON: a new field of Episode or Step must be omitted when empty.
 		whole, err := json.Marshal(e)
 		if err != nil {
 			c.refuse("id", "is missing, and cannot be derived: %v", err)

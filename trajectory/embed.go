@@ -149,14 +149,6 @@ func putCursor(ctx context.Context, tx storage.Tx, at cursor) error {
 	return tx.PutRecords(ctx, []storage.Record{{Kind: cursorKind, ID: cursorID, Data: data}})
 }
 
-// embedded returns how many of an episode's steps have vectors of a model.
-func embedded(e storage.Episode, model string) int {
-	if model == "" || e.Model != model {
-		return 0
-	}
-	return e.Embedded
-}
-
 // embed does one batch of steps from the first of these episodes.
 func (j *embedJob) embed(ctx context.Context, due []storage.Episode) error {
 	var spans []storage.StepSpan
@@ -165,7 +157,7 @@ func (j *embedJob) embed(ctx context.Context, due []storage.Episode) error {
 	before := map[graph.ID]storage.Episode{}
 	for room := batchSteps; len(due) > 0 && room > 0; due = due[1:] {
 		e := due[0]
-		from := embedded(e, j.at.Model)
+		from := stepindex.Embedded(&e, j.at.Model)
 		to := min(e.Steps, from+room)
 		spans, keys = append(spans, storage.StepSpan{Episode: e.Key, From: from, To: to}), append(keys, e.Key)
 		before[e.Key], room = e, room-(to-from)

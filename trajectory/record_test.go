@@ -48,6 +48,20 @@ func TestRecordingAgain(t *testing.T) {
 	})
 }
 
+// If this id changed, every import of a file with no ids would store it again,
+// and bring back what was forgotten of it.
+func TestADerivedIDNeverChanges(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f fixture) {
+		metadata := map[string]any{"team": "a<b", "try": 2}
+		assert.Equal(t, []string{"00dfe3c6aea4e769835609f8", "7776fd5dc0d2940660931cfd"}, f.record(
+			trajectory.Episode{Task: "make tea", Steps: []trajectory.Step{{Action: "pour"}}},
+			trajectory.Episode{Task: "make tea", Reward: new(0.5), Time: noon, Metadata: metadata, Steps: []trajectory.Step{
+				{State: "steam", Action: "pour", Observation: "full", Time: noon, Metadata: metadata},
+			}},
+		).IDs)
+	})
+}
+
 func TestAppend(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f fixture) {
 		for i, c := range []struct {

@@ -7,7 +7,8 @@
 // found as soon as it is stored, by its terms; vectors add to that when they
 // arrive. No chat model is involved.
 //
-// Programs reach this package through recollect.Space, which builds its [Traces].
+// Programs use this package for its queries and results, with the methods of
+// recollect.Space. Only package recollect can set up [Traces].
 package trajectory
 
 import (
@@ -20,7 +21,8 @@ import (
 // Traces are the episodes of one space. They are safe for concurrent use.
 type Traces struct{ cfg wiring.Traces }
 
-// New returns the Traces of a space, without touching the store.
+// New returns the Traces of a space, without touching the store. It is for
+// package recollect: the type of cfg is internal.
 func New(cfg wiring.Traces) *Traces { return &Traces{cfg} }
 
 func (t *Traces) vectorModel() string {

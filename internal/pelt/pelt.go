@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// MinSegment is the fewest points between two changes: one odd point is an
+	// minSegment is the fewest points between two changes: one odd point is an
 	// outlier, not a phase.
-	MinSegment = 2
+	minSegment = 2
 	// maxBounds caps the places where a change may fall. Pruning does nothing
 	// for a long stretch without a change, whose cost is quadratic.
 	maxBounds = 2000
@@ -55,7 +55,7 @@ func SquaredDistance(a, b []float32) (sum float64) {
 // points. Beyond that, changes fall on a grid of 2,000 places.
 func Changes(points [][]float32, penalty float64) []int {
 	changes := []int{}
-	if len(points) < 2*MinSegment {
+	if len(points) < 2*minSegment {
 		return changes
 	}
 	bounds := boundsOf(points)
@@ -67,7 +67,7 @@ func Changes(points [][]float32, penalty float64) []int {
 		best[t] = math.Inf(1)
 		for i, s := range starts {
 			starts[i].cost = best[s.bound] + bounds[s.bound].costTo(end)
-			if end.at-bounds[s.bound].at >= MinSegment && starts[i].cost+penalty < best[t] {
+			if end.at-bounds[s.bound].at >= minSegment && starts[i].cost+penalty < best[t] {
 				best[t], previous[t] = starts[i].cost+penalty, s.bound
 			}
 		}
@@ -75,7 +75,7 @@ func Changes(points [][]float32, penalty float64) []int {
 		// that starts here is long enough to take its place.
 		for i, s := range starts {
 			if s.cost >= best[t]-1e-9 {
-				starts[i].dropAt = min(s.dropAt, end.at+MinSegment)
+				starts[i].dropAt = min(s.dropAt, end.at+minSegment)
 			}
 		}
 		if !math.IsInf(best[t], 1) {

@@ -14,7 +14,7 @@ import (
 func cost(points [][]float32, changes []int, penalty float64) float64 {
 	total, from := penalty*float64(len(changes)), 0
 	for _, to := range append(slices.Clone(changes), len(points)) {
-		if to-from < MinSegment {
+		if to-from < minSegment {
 			return math.Inf(1)
 		}
 		for d := range points[0] {

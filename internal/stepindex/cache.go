@@ -186,7 +186,7 @@ func (x *Index) apply(ctx context.Context, space storage.Space, changes []storag
 			x.remove(change.Key)
 			continue
 		}
-		vectors[change.Key] = x.vectorsOf(change.Episode)
+		vectors[change.Key] = Embedded(change.Episode, x.model)
 		spans = append(spans, x.put(change.Episode))
 	}
 	return readSteps(ctx, space, spans, func(steps []storage.Step) {

@@ -72,9 +72,9 @@ func (x *Index) Vectors(task, state string) (taskVector, stateVector vec.Vector)
 	return x.tasks.vectorOf(task), x.states.vectorOf(state)
 }
 
-// vectorsOf returns how many of an episode's steps have vectors that this index can use.
-func (x *Index) vectorsOf(e *storage.Episode) int {
-	if x.model == "" || e.Model != x.model {
+// Embedded returns how many of an episode's first steps have vectors of a model.
+func Embedded(e *storage.Episode, model string) int {
+	if model == "" || e.Model != model {
 		return 0
 	}
 	return e.Embedded
@@ -82,7 +82,7 @@ func (x *Index) vectorsOf(e *storage.Episode) int {
 
 // put takes in the latest state of an episode, and returns the steps that it has yet to read.
 func (x *Index) put(stored *storage.Episode) storage.StepSpan {
-	e, vectors := x.episodes[stored.Key], x.vectorsOf(stored)
+	e, vectors := x.episodes[stored.Key], Embedded(stored, x.model)
 	if e != nil && (e.revision != stored.Revision || !e.storedAt.Equal(stored.StoredAt) || len(e.steps) > stored.Steps ||
 		e.embedded > vectors || x.tasks.texts.keys[e.task] != digestOf(stored.Task)) {
 		x.remove(stored.Key)
