@@ -154,7 +154,7 @@ func (t *trial) grade(ctx context.Context, q dataset.Question, got *attempt) (er
 	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply); err != nil {
 		return got.fail(ctx, fmt.Errorf("the judge: %w", err))
 	}
-	got.Scores[report.Correct], got.Verdict = metric.Is(reply.Right()), reply.Reasoning
+	got.Scores[report.Correct], got.Verdict = metric.Is(reply.Right()), reply.Finding
 	return nil
 }
 

@@ -40,9 +40,9 @@ func serveModel(t *testing.T, o *eval.Options, odd func(llmtest.Request) *llmtes
 // usualReply notes nothing, answers "Gustav" unless asked of Ada's tortoise or
 // of canaries, and accepts an answer just where that is the reference.
 func usualReply(req llmtest.Request) string {
-	outcome := `"reasoning": "", "status": "answered", "answer": "Gustav"`
+	outcome := `"finding": "", "status": "answered", "answer": "Gustav"`
 	if strings.Contains(req.User, "Ada's tortoise") || strings.Contains(req.User, "canaries") {
-		outcome = `"reasoning": "", "status": "not_found", "answer": ""`
+		outcome = `"finding": "", "status": "not_found", "answer": ""`
 	}
 	switch {
 	case req.Name == "distill":
@@ -52,9 +52,9 @@ func usualReply(req llmtest.Request) string {
 	case req.Name == "answer":
 		return `{` + outcome + `}`
 	case strings.Contains(req.User, `Reference: "Gustav"`):
-		return `{"reasoning": "The same name.", "verdict": "right"}`
+		return `{"finding": "The same name.", "verdict": "right"}`
 	}
-	return `{"reasoning": "Another thing.", "verdict": "wrong"}`
+	return `{"finding": "Another thing.", "verdict": "wrong"}`
 }
 
 func callsNamed(server *llmtest.Server, name string) (n int) {

@@ -191,7 +191,7 @@ func TestATimeoutIsAFailureAndASpentBudgetIsNot(t *testing.T) {
 		if strings.Contains(req.User, "Cy plant") {
 			return &llmtest.Reply{Delay: time.Minute}
 		}
-		return &llmtest.Reply{Text: `{"reasoning": "", "evidence": [], "status": "continue", "answer": "", "paths": [], "cues": [], "moves": []}`}
+		return &llmtest.Reply{Text: `{"finding": "", "evidence": [], "status": "continue", "answer": "", "paths": [], "cues": [], "moves": []}`}
 	})
 	o.LocalDistillation, o.Judge, o.Arms, o.Categories = true, true, []string{"none"}, []string{"single-hop"}
 	o.Samples = []string{"1"}

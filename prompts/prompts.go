@@ -4,6 +4,9 @@
 //   - name.system.txt, which never changes, so that providers can cache it;
 //   - name.user.txt, a text/template for the rest;
 //   - name.schema.json, the shape of the reply.
+//
+// A prompt asks for what was found, never for the model's reasoning, which some
+// providers refuse to give.
 package prompts
 
 import "embed"

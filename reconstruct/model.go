@@ -45,7 +45,7 @@ type modelNavigator struct {
 	handles []*candidate // evidence, in the order in which it was first shown
 	kept    []*candidate
 	tried   []string // moves and cues
-	notes   string   // the model's reasoning in the round before
+	finding string   // of the round before
 	paths   int      // how many were known when it was last asked
 }
 
@@ -89,7 +89,7 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 	if err != nil {
 		return true, n.failed(ctx, r, err)
 	}
-	r.round.Navigator, r.round.Reasoning = "model", reply.Reasoning
+	r.round.Navigator, r.round.Finding = "model", reply.Finding
 	n.keep(r, reply)
 	if n.conclude(r, reply, prompt.Last) {
 		return true, nil
@@ -104,7 +104,7 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 // prompt fits a round into what is left of the budget, and reports whether it could.
 func (n *modelNavigator) prompt(r *run, frontier []*path) (prompting.Navigate, bool) {
 	left := r.query.Budget.Tokens - r.result.Usage.InputTokens - r.result.Usage.OutputTokens
-	p := prompting.Navigate{Question: r.query.Question, Today: r.query.Now.Format(dayLayout), Notes: n.notes, Tried: n.tried}
+	p := prompting.Navigate{Question: r.query.Question, Today: r.query.Now.Format(dayLayout), Finding: n.finding, Tried: n.tried}
 	bare := p.Tokens() + usualReply
 	p.Evidence = n.show(r, min(evidenceTokens, left-bare))
 	for i, path := range frontier {
@@ -209,7 +209,7 @@ func (n *modelNavigator) keep(r *run, reply prompting.NavigateReply) {
 	for _, c := range n.kept {
 		c.cited = false
 	}
-	n.kept, n.notes = nil, text.Head(reply.Reasoning, 400)
+	n.kept, n.finding = nil, text.Head(reply.Finding, 400)
 	for _, name := range reply.Evidence {
 		if c := handle(name, "e", n.handles); c != nil && !slices.Contains(n.kept, c) {
 			c.steering, n.kept = keptBonus, append(n.kept, c)

@@ -142,8 +142,8 @@ type Round struct {
 	Read      []Reading  `json:"read"`
 	// Moves are those that the model asked for, such as "search: oboe".
 	Moves []string `json:"moves,omitempty"`
-	// Reasoning is the model's own note on the round.
-	Reasoning    string `json:"reasoning,omitempty"`
+	// Finding is the model's word on what the evidence shows or lacks.
+	Finding      string `json:"finding,omitempty"`
 	InputTokens  int    `json:"input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
 }

@@ -43,7 +43,7 @@ func (a *app) printRounds(rounds []reconstruct.Round) {
 		a.section("tags", paths(round.Tags, numbers)...)
 		a.section("pruned", paths(round.Pruned, numbers)...)
 		a.section("read", read...)
-		a.section("model", round.Reasoning)
+		a.section("model", round.Finding)
 		a.section("moves", round.Moves...)
 		a.printf("")
 	}

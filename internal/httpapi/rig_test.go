@@ -268,7 +268,7 @@ func say(text string) string { return `{"messages": [{"content": ` + strconv.Quo
 
 func ask(text string) string { return `{"mode": "fast", "question": ` + strconv.Quote(text) + `}` }
 
-const answered = `{"reasoning": "", "evidence": ["e1"], "status": "answered", "answer": "Lisbon", "paths": [], "cues": [], "moves": []}`
+const answered = `{"finding": "", "evidence": ["e1"], "status": "answered", "answer": "Lisbon", "paths": [], "cues": [], "moves": []}`
 
 // helpful finds one fact in a window that speaks of Lisbon, and answers every question with that.
 func helpful(req llmtest.Request) llmtest.Reply {

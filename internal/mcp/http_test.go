@@ -62,7 +62,7 @@ func TestDeepRecallsShareTheServersCap(t *testing.T) {
 	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply {
 		asked <- struct{}{}
 		<-release
-		return llmtest.Reply{Text: `{"reasoning":"","evidence":["e1"],"status":"answered","answer":"Miso","paths":[],"cues":[],"moves":[]}`}
+		return llmtest.Reply{Text: `{"finding":"","evidence":["e1"],"status":"answered","answer":"Miso","paths":[],"cues":[],"moves":[]}`}
 	})
 	_, url := serve(t, recollect.LLMOptions{Model: "mock", URL: model.URL})
 	s := connect(t, overHTTP(url, ""))

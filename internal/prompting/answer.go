@@ -37,9 +37,9 @@ func (p Answer) Request() (llm.Request, error) { return answerForm.fill(p) }
 
 // AnswerReply is the model's answer. Its Status is Answered or NotFound.
 type AnswerReply struct {
-	Reasoning string `json:"reasoning"`
-	Status    string `json:"status"`
-	Answer    string `json:"answer"`
+	Finding string `json:"finding"`
+	Status  string `json:"status"`
+	Answer  string `json:"answer"`
 }
 
 // Check refuses a reply that neither answers nor declines to.

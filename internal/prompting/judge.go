@@ -19,10 +19,10 @@ type Judge struct {
 // Request renders the prompt. Its system part never changes.
 func (p Judge) Request() (llm.Request, error) { return judgeForm.fill(p) }
 
-// JudgeReply is the judge's finding.
+// JudgeReply is the judge's verdict, with its grounds.
 type JudgeReply struct {
-	Reasoning string `json:"reasoning"`
-	Verdict   string `json:"verdict"`
+	Finding string `json:"finding"`
+	Verdict string `json:"verdict"`
 }
 
 // Right reports whether the answer was accepted.

@@ -15,7 +15,7 @@ type Navigate struct {
 	Question, Today string
 	Evidence        []NavigateEvidence
 	Paths           []NavigatePath
-	Notes           string   // the model's reasoning in the round before
+	Finding         string   // of the round before
 	Tried           []string // its earlier moves
 	Last            bool     // it will not be asked again
 }
@@ -50,13 +50,13 @@ const (
 
 // NavigateReply is the model's turn.
 type NavigateReply struct {
-	Reasoning string      `json:"reasoning"`
-	Evidence  []string    `json:"evidence"`
-	Status    string      `json:"status"`
-	Answer    string      `json:"answer"`
-	Paths     []PathScore `json:"paths"`
-	Cues      []string    `json:"cues"`
-	Moves     []Move      `json:"moves"`
+	Finding  string      `json:"finding"`
+	Evidence []string    `json:"evidence"`
+	Status   string      `json:"status"`
+	Answer   string      `json:"answer"`
+	Paths    []PathScore `json:"paths"`
+	Cues     []string    `json:"cues"`
+	Moves    []Move      `json:"moves"`
 }
 
 // PathScore is how promising the model finds a path, from 0 to 10.

@@ -133,7 +133,7 @@ func answered(prompt string) llmtest.Reply {
 		cited = append(cited, line[1])
 	}
 	return reply(object{
-		"reasoning": markup, "evidence": cited, "status": "answered", "answer": "The oboe. " + markup,
+		"finding": markup, "evidence": cited, "status": "answered", "answer": "The oboe. " + markup,
 		"paths": []any{}, "cues": []any{}, "moves": []any{},
 	})
 }

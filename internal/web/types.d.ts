@@ -52,7 +52,7 @@ interface Round {
   pruned: RoundTag[];
   read: Reading[];
   moves?: string[];
-  reasoning?: string;
+  finding?: string;
   input_tokens: number;
   output_tokens: number;
 }

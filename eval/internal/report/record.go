@@ -50,7 +50,7 @@ type Outcome struct {
 	Ranked []string           `json:"ranked,omitempty"` // distinct units, best first
 	// Answer is nil unless a model was asked and gave one.
 	Answer   *string  `json:"answer,omitempty"`
-	Verdict  string   `json:"verdict,omitempty"` // the judge's reasoning
+	Verdict  string   `json:"verdict,omitempty"` // the judge's finding
 	Failure  string   `json:"failure,omitempty"` // of a model call
 	Partial  bool     `json:"partial,omitempty"` // a budget of rounds or tokens ended
 	Warnings []string `json:"warnings,omitempty"`

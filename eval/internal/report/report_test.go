@@ -56,7 +56,7 @@ func missOf(words string) *report.Record {
 	r.Miss = &report.Miss{
 		Evidence: []report.Found{{Unit: words, Text: words}},
 		Rounds: []reconstruct.Round{{
-			Number: 1, Reasoning: words, Moves: []string{words}, Cues: []reconstruct.RoundCue{{Name: words}},
+			Number: 1, Finding: words, Moves: []string{words}, Cues: []reconstruct.RoundCue{{Name: words}},
 			Pruned: []reconstruct.RoundTag{{Cue: words, Tag: words}}, Read: []reconstruct.Reading{{Text: words}},
 		}},
 	}

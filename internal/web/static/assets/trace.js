@@ -58,7 +58,7 @@ export class Trace {
       ]),
       idle.length > 0 && h("p", "meta idle", "Cues that opened no path:", idle.map((cue) => cueLink(this.#space, cue.name, "chip quiet"))),
       round.navigator === "model" && h("div", "thought",
-        h("p", { dir: "auto" }, h("b", "", "The model: "), round.reasoning || "gave no reasoning."),
+        h("p", { dir: "auto" }, h("b", "", "The model: "), round.finding || "gave no finding."),
         round.moves && h("p", "meta", "It asked for", round.moves.map((move) => h("code", "", move))))));
   }
 
