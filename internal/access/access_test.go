@@ -27,9 +27,7 @@ func TestGrants(t *testing.T) {
 		assert.False(t, grant.Allows(space, true), space)
 	}
 	assert.False(t, access.Grant{Spaces: []string{"*"}}.Allows("", false))
-	nobody, ok := access.From(t.Context())
-	assert.False(t, ok)
-	assert.False(t, nobody.Allows("ada", false))
+	assert.False(t, access.From(t.Context()).Allows("ada", false))
 }
 
 func TestTheLifeOfAKey(t *testing.T) {

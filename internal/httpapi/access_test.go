@@ -19,7 +19,7 @@ import (
 )
 
 var echoCaller = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-	caller, _ := access.From(r.Context())
+	caller := access.From(r.Context())
 	body, _ := io.ReadAll(r.Body)
 	fmt.Fprintf(w, "%s %v %t %s", r.PathValue("space"), caller.Spaces, caller.Write, body)
 })

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 )
 
 // Decoding takes many times a body's size, most of all for a great number of
@@ -150,24 +151,44 @@ func (s *server) decode(data []byte, schema *huma.Schema, body any) error {
 		s.decoding.Lock()
 		defer s.decoding.Unlock()
 	}
+	otherSpellings, err := s.validate(data, schema)
+	if err == nil && otherSpellings {
+		data, err = s.respellTimes(data, schema)
+	}
+	if err != nil {
+		return err
+	}
+	return decodeExactly(data, body)
+}
+
+// validate checks JSON against a schema. A time that is not in RFC 3339 is
+// reported, and is no fault yet.
+func (s *server) validate(data []byte, schema *huma.Schema) (otherSpellings bool, err error) {
 	var loose any
 	if err := json.Unmarshal(data, &loose); err != nil {
-		return decodeProblem(err)
+		return false, decodeProblem(err)
 	}
 	var result huma.ValidateResult
 	path := huma.NewPathBuffer(nil, 0)
 	path.Push("body")
-	if huma.Validate(s.bodies, schema, path, huma.ModeWriteToServer, loose, &result); len(result.Errors) > 0 {
-		var faults []*huma.ErrorDetail
-		for _, err := range result.Errors[:min(len(result.Errors), mostFaults)] {
-			fault, _ := errors.AsType[*huma.ErrorDetail](err)
+	huma.Validate(s.bodies, schema, path, huma.ModeWriteToServer, loose, &result)
+	var faults []*huma.ErrorDetail
+	for _, err := range result.Errors {
+		if fault, _ := errors.AsType[*huma.ErrorDetail](err); fault.Message != validation.MsgExpectedRFC3339DateTime {
 			faults = append(faults, fault)
 		}
-		return schemaProblem(http.StatusUnprocessableEntity, faults)
 	}
+	if len(faults) > 0 {
+		return false, schemaProblem(http.StatusUnprocessableEntity, faults)
+	}
+	return len(result.Errors) > 0, nil
+}
+
+// decodeExactly keeps the digits of large numbers, such as those in metadata.
+func decodeExactly(data []byte, into any) error {
 	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.UseNumber() // so that large numbers in metadata keep their digits
-	if err := dec.Decode(body); err != nil {
+	dec.UseNumber()
+	if err := dec.Decode(into); err != nil {
 		return decodeProblem(err)
 	}
 	return nil

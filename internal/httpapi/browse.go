@@ -78,7 +78,7 @@ func (s *server) browseRoutes() {
 		func(c *call, p *openParams) (list[recollect.Evidence], error) {
 			return listOf(c.space.OpenTag(c.ctx, p.Cue, p.Tag, p.Limit))
 		})
-	handle(s, get("timeline", inSpace+"/timeline", "List contents in order of time", "Notes go by when they happened, and passages by when they were said. What has no time is left out."), timeline)
+	handle(s, get("get-timeline", inSpace+"/timeline", "List contents in order of time", "Notes go by when they happened, and passages by when they were said. What has no time is left out."), timeline)
 }
 
 func timeline(c *call, p *timelineParams) (recollect.Page[recollect.Evidence], error) {

@@ -74,6 +74,18 @@ func TestEmptyNamesNeverMeanAll(t *testing.T) {
 	r.ok("GET /v1/spaces/s/conversations", "").has("items", `[{"id": "c1", "messages": 1}]`)
 }
 
+func TestAMisplacedDryRunErasesNothing(t *testing.T) {
+	r := newRig(t, setup{})
+	r.ok("POST /v1/spaces/s/messages", addExample)
+	r.do("DELETE /v1/spaces/s", `{"dry_run": true}`).refused(422, "body")
+	r.do("DELETE /v1/spaces/s", `{"conversation": "other"}`).refused(422, "body")
+	r.do("DELETE /v1/spaces/s?dry_run=", "").refused(422, "dry_run")
+	r.do("DELETE /v1/spaces/s?dry_run=false&dry_run=true", "").refused(422, "dry_run")
+	r.do("DELETE /v1/spaces/s?x;dry_run=true", "").refused(422, "query")
+	r.ok("DELETE /v1/spaces/s?dry_run", "").has("messages", `1`)
+	r.ok("DELETE /v1/spaces/s", "{}").has("messages", `1`)
+}
+
 func TestOpenAIMessages(t *testing.T) {
 	r := newRig(t, setup{})
 	const transcript = `{"messages": [
@@ -131,6 +143,7 @@ func TestBadRequestsNameTheField(t *testing.T) {
 		r.do("POST /v1/spaces/s/"+c.route, c.body).refused(c.status, c.field)
 	}
 	r.do("GET /v1/spaces?limit=many", "").refused(422, "limit")
+	r.do("GET /v1/spaces/s/contents?kind=fact&kind=passage", "").refused(422, "kind")
 	r.do("GET /v1/nothing", "").refused(404, "")
 	wrong := r.do("PUT /v1/spaces/s/episodes", "")
 	wrong.refused(405, "")

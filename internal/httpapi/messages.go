@@ -35,7 +35,7 @@ type newMessage struct {
 	Role         string         `json:"role,omitempty" doc:"user (the default), assistant, system or tool."`
 	Speaker      string         `json:"speaker,omitempty"`
 	Name         string         `json:"name,omitempty" doc:"Stands in for speaker, as in OpenAI's messages."`
-	Time         time.Time      `json:"time,omitzero" doc:"When it was said, with the speaker's offset. By default the time of arrival."`
+	Time         time.Time      `json:"time,omitzero" doc:"When it was said, best with the speaker's offset. By default the time of arrival."`
 	Content      content        `json:"content,omitempty" doc:"Text, or a list of OpenAI-style parts. Required, unless the message calls a tool or answers one."`
 	Metadata     map[string]any `json:"metadata,omitempty" doc:"Can be filtered by, and means nothing else."`
 	ToolCalls    any            `json:"tool_calls,omitempty" doc:"Not stored. A message with this and no text is passed over."`

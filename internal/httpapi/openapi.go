@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/recollect/recollect"
 )
 
 const (
@@ -54,7 +56,8 @@ func finishOperation(_ *huma.OpenAPI, op *huma.Operation) {
 		if p.In == "path" {
 			p.Schema.MinLength = new(1)
 		}
-		p.AllowEmptyValue = p.In == "query" && !p.Required // huma takes an empty one for none
+		// Huma takes an empty value for none, which for dry_run would be the real thing.
+		p.AllowEmptyValue = p.In == "query" && !p.Required && p.Name != "dry_run"
 	}
 	if busy := op.Responses["429"]; busy != nil {
 		busy.Headers = map[string]*huma.Param{"Retry-After": {
@@ -74,6 +77,7 @@ func spaceParam() *huma.Param {
 var schemaNames = map[string]string{
 	"huma.ErrorModel": "Problem", "huma.ErrorDetail": "Fault", "distill.Status": "WorkStatus", "distill.Failure": "WorkFailure",
 	"trajectory.Filter": "EpisodeFilter", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
+	reflect.TypeFor[recollect.Page[recollect.EpisodeSummary]]().String(): "PageEpisodeSummary",
 }
 
 func newRegistry() huma.Registry {
@@ -94,6 +98,9 @@ func publish(schemas, requests huma.Registry) {
 		}
 		pointers := pointerFields(schemas.TypeFromRef(schemaPrefix + name))
 		for _, field := range slices.Collect(maps.Keys(schema.Properties)) {
+			if inRequest {
+				publishTime(schema.Properties[field])
+			}
 			required := slices.Contains(schema.Required, field)
 			schema.Properties[field] = withNull(schema.Properties[field], inRequest && !required || required && pointers[field])
 		}

@@ -33,7 +33,8 @@ func (s *server) recallRoutes() {
 		id: "recall-stream", method: http.MethodPost, path: inSpace + "/recall/stream", tag: tagRecall, reads: true,
 		summary: "Recall, and watch the rounds",
 		doc: "Server-sent events: round (a Round) as each ends, and last either result (a Result) or error (a Problem). " +
-			"A stream that ends with neither was cut off.",
+			"A stream that ends with neither was cut off. A later round with the number 1 means that the recall has begun again, " +
+			"since something was forgotten or edited meanwhile: drop the rounds before it.",
 		reply: &huma.Response{Description: "Server-sent events; the schema is that of one event.", Content: map[string]*huma.MediaType{eventStreamType: {
 			Schema: &huma.Schema{OneOf: []*huma.Schema{
 				event("round", reflect.TypeFor[reconstruct.Round]()),

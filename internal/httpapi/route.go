@@ -159,6 +159,12 @@ func (s *server) guard(rt route, write bool) func(huma.Context, func(huma.Contex
 		if err == nil && c.space == nil && strings.HasPrefix(rt.path, inSpace) {
 			_, err = s.mem.Space("")
 		}
+		if err == nil {
+			err = checkQuery(hc)
+		}
+		if err == nil && write && rt.body == nil {
+			err = checkNoBody(r)
+		}
 		if err != nil {
 			refuse(w, r, err)
 			return

@@ -18,7 +18,7 @@ import (
 func Handler(memory *recollect.Memory, cfg Config) http.Handler {
 	cfg = cfg.withDefaults()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		caller, _ := access.From(r.Context())
+		caller := access.From(r.Context())
 		space, err := memory.Space(cmp.Or(r.PathValue("space"), onlySpace(caller.Grant), cfg.Space))
 		if err != nil {
 			refuse(w, http.StatusUnprocessableEntity, err.Error())
