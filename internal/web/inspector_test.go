@@ -58,6 +58,24 @@ func TestAsking(t *testing.T) {
 	s.see(".evidence", "Biscuit")
 }
 
+func TestARecallThatBeginsAgainIsDrawnAfresh(t *testing.T) {
+	s := newSite(t).remember()
+	s.open("")
+	s.write("input[aria-label=Question]", question)
+	s.press("button", "Ask")
+	s.see(".round .node.leaf", "married Tomasz")
+	require.Eventually(t, func() bool { return s.questionsPut() == 1 }, patience, 20*time.Millisecond)
+	_, err := s.space.Forget(t.Context(), recollect.Forget{Conversation: "wedding"})
+	require.NoError(t, err)
+	close(s.mayAnswer)
+
+	s.see(".verdict", "")
+	assert.NotContains(t, s.eval(`() => document.body.textContent`), "married Tomasz")
+	assert.Equal(t, "1", s.eval(`() => [...document.querySelectorAll(".round h3")].filter((e) => e.textContent === "Round 1").length`))
+	assert.Contains(t, s.eval(`() => document.querySelector(".stats").textContent`), "Rounds"+s.count(".round")+"Scored")
+	s.see(".recall .notice", "began again")
+}
+
 func TestAHopLeadsOnToWhatWasReadBefore(t *testing.T) {
 	s := newSite(t)
 	_, err := s.space.Add(t.Context(), []recollect.Message{

@@ -64,7 +64,7 @@ function welcome(space, conversations) {
  * @param {typeof last} known
  */
 function recall(visit, request, address, known) {
-  const trace = new Trace(visit);
+  let trace = new Trace(visit);
   const stop = new AbortController();
   const progress = h("p", "grow working", "Reconstructing…");
   const outcome = h("section", { class: "card outcome", "aria-live": "polite" }, progress, button("Stop", () => stop.abort()));
@@ -72,8 +72,15 @@ function recall(visit, request, address, known) {
   const body = h("div", { class: "recall", hidden: true }, h("section", "", h("div", "title", h("h2", "", "How it got there"), legend()), trace.element), evidence);
   /** @type {Round[]} */
   const rounds = [];
+  const restart = h("p", "notice restart", "Something that it had reached was forgotten or edited meanwhile, so the recall began again.");
   /** @param {Round} round */
   const onRound = (round) => {
+    if (round.number === 1 && rounds.length) {
+      const stale = trace.element;
+      trace = new Trace(visit);
+      stale.replaceWith(restart, trace.element);
+      rounds.length = 0;
+    }
     rounds.push(round);
     trace.add(round);
     body.hidden = false;
