@@ -47,6 +47,8 @@ func TestAsking(t *testing.T) {
 	s.open("#/ada/ask?mode=fast&q=widget")
 	s.seeAsText(".node.leaf")
 	s.seeAsText(".evidence .prose")
+	s.open("#/ada/ask?mode=fast&q=Ada+lives+in+Bremen")
+	s.see(".citations li:has(.stale)", "Bremen")
 	s.open("#/ada/ask?mode=fast&q=zeppelin")
 	s.see(".verdict", "Not found")
 
@@ -148,7 +150,7 @@ func TestBrowsing(t *testing.T) {
 	s.fitsAPhone()
 
 	s.open("#/ada/conversations?id=gone")
-	s.see("[role=alert]", "not")
+	s.see(".empty", "not in this space")
 }
 
 func TestLongConversationIsPaged(t *testing.T) {
@@ -190,6 +192,7 @@ func TestImporting(t *testing.T) {
 
 	s.choose("broken.jsonl", `{"content": oops}`+"\n")
 	s.see(".uploads [role=alert]", "broken.jsonl")
+	assert.Equal(t, "0", s.count(".uploads button"), "sending it again would not help")
 
 	// A dropped export is known by its first line.
 	s.open("#/copy/import")
@@ -202,7 +205,9 @@ func TestImporting(t *testing.T) {
 	s.see(".uploads", "1 message, 1 note")
 	s.seeAsText(".uploads b")
 
-	s.eval(`() => { document.querySelector("select").value = "episodes" }`)
+	s.press("nav a", "Episodes")
+	s.press("a", "Import a file of episodes")
+	s.see(".drop", "JSON Lines of episodes")
 	s.choose("runs.jsonl", `{"task":"Make tea","steps":[{"state":"kitchen","action":"boil water"}]}`)
 	s.press("a", "See the episodes")
 	s.see("a.content", "Make tea")
@@ -277,7 +282,7 @@ func TestKeys(t *testing.T) {
 	s.see(".notice", "can only read")
 	assert.Equal(t, "0", s.count(".drop, button.danger"))
 	s.open("#/bob/timeline")
-	s.see("[role=alert]", "not one that this key may use")
+	s.see("[role=alert]", "The space is not one that this key may use")
 
 	s.press("button", "Sign out")
 	s.see("h1", "needs a key")

@@ -48,7 +48,8 @@ export const writeButton = (label, click, style) => api.server.writable && butto
 export function forget(space, target, { title, quote, next }) {
   const extent = h("p", { role: "status" }, "Counting what would go…");
   api.forget(space, target, true).then(
-    (counts) => fill(extent, `This removes ${tally(counts)}.`),
+    (counts) => fill(extent, `This removes ${tally(counts)}.`, counts.notes > 0 && !target.all
+      && " Those are the notes that a model wrote with it in view. What other messages support is kept, or distilled again."),
     (error) => fill(extent, problem(error)),
   );
   const typed = h("input", { required: true, autocomplete: "off", spellcheck: "false" });
@@ -59,7 +60,7 @@ export function forget(space, target, { title, quote, next }) {
     body: [
       quote && h("blockquote", { dir: "auto" }, quote),
       extent,
-      h("p", "muted", "It cannot be undone.", target.conversation && " Notes that other messages support are kept, or distilled again."),
+      h("p", "muted", "It cannot be undone."),
       target.all && field(`Type “${space}” to confirm`, typed),
     ],
     async act() {

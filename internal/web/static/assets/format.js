@@ -31,6 +31,9 @@ export function span(interval) {
   return to ? `until ${day(to)}` : "";
 }
 
+/** Orders names as a person would: 2 before 10. */
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
 /** @param {Cost} cost */
 export const spending = (cost) => `${count(cost.llm_calls, "model call")}, ${count(cost.input_tokens + cost.output_tokens, "token")}`;
 

@@ -9,8 +9,14 @@ export class Refusal extends Error {
    * @param {string} detail
    */
   constructor(status, detail) {
-    super(`The server refused: ${detail}`);
+    // "space: is empty" reads as a sentence, and a file's faults need no "body:".
+    super(detail.replace(/^body: (?!is |was |did )/, "").replace(/^(\w+): (?=is |was |did |must )/, "The $1 "));
     this.status = status;
+  }
+
+  /** Whether the same request would be refused again. */
+  get final() {
+    return this.status < 500 && ![408, 409, 429].includes(this.status);
   }
 }
 
@@ -50,7 +56,7 @@ export async function send(method, url, { body, signal } = {}) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, problem.detail || `status ${response.status}`);
+  throw new Refusal(response.status, problem.detail || `The server answered with status ${response.status}.`);
 }
 
 /**

@@ -47,6 +47,14 @@ function drawFrame(space, view) {
     hasKey() && h("div", "row access", !api.server.writable && h("span", "badge", "read-only"), button("Sign out", dropKey, "link"))));
 }
 
+/** @param {unknown} error that kept a view from being drawn */
+function failure(error) {
+  const status = error instanceof Refusal && error.status;
+  if (status === 401) return key();
+  if (status === 404) return empty("That is not in this space", "It may have been forgotten or, if it was a note, distilled again under another id.");
+  return problem(error, () => go());
+}
+
 async function show() {
   leave.abort();
   if (!main.ariaBusy) scrolled.set(entry, scrollY);
@@ -63,7 +71,7 @@ async function show() {
     const draw = space ? views.get(view) : spaces;
     content = draw ? await draw({ space, params, signal }) : empty("There is no such page", "Choose a view above.");
   } catch (error) {
-    content = error instanceof Refusal && error.status === 401 ? key() : problem(error, () => go());
+    content = failure(error);
   }
   if (signal.aborted) return;
   drawFrame(current().space, current().view);

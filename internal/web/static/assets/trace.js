@@ -9,7 +9,9 @@ import { columns, limb, tree } from "./tree.js";
 import { groups } from "./ui.js";
 
 /** @type {Map<string, string>} */
-const origins = new Map([["question", "in the question"], ["model", "from the model"], ["nearest", "near the question"], ["alias", "another name"]]);
+const origins = new Map([
+  ["question", "in the question"], ["model", "from the model"], ["nearest", "near the question"], ["alias", "another name"], ["offered", "shown to the model"],
+]);
 
 /** @type {Map<string, string>} */
 const ways = new Map([
@@ -100,7 +102,8 @@ export class Trace {
     const rest = others.filter((path) => !onward.includes(path));
     if (rest.length) limbs.push(limb(rest.map((path) => tagNode(path.tag, path, round.pruned.includes(path))), [], "rest"));
 
-    const from = this.#cues.get(name)?.from ?? "";
+    // A cue that was never active belongs to a path that the model was offered.
+    const from = this.#cues.get(name)?.from ?? "offered";
     const source = this.#read.get(from);
     const node = h("div", source ? "node cue hop" : "node cue",
       cueLink(this.#space, name, "name"),

@@ -2,6 +2,7 @@
 
 import { fill, h, part } from "./dom.js";
 import { clip } from "./format.js";
+import { Refusal } from "./http.js";
 import { href } from "./route.js";
 
 /**
@@ -10,7 +11,7 @@ import { href } from "./route.js";
  * @param {...Child} actions
  */
 export function heading(title, lead, ...actions) {
-  return h("header", "heading", h("div", "", h("h1", { dir: "auto" }, title), lead && h("p", "muted", lead)), h("div", "row", actions));
+  return h("header", "heading", h("div", "", h("h1", { dir: "auto" }, title), lead && h("p", "muted", lead)), actions.some(Boolean) && h("div", "row", actions));
 }
 
 /**
@@ -28,8 +29,9 @@ export const empty = (title, ...advice) => h("div", "empty", h("h2", "", title),
 /**
  * @param {string} space
  * @param {string} [words]
+ * @param {Params} [params]
  */
-export const importLink = (space, words = "Import a history") => h("a", { href: href(space, "import") }, words);
+export const importLink = (space, words = "Import a history", params = {}) => h("a", { href: href(space, "import", params) }, words);
 
 /**
  * @param {string} label
@@ -76,7 +78,8 @@ export const submitButton = (label) => h("button", "primary", label);
  */
 export function problem(error, retry) {
   const text = error instanceof Error ? error.message : String(error);
-  return h("div", { class: "notice bad", role: "alert" }, h("p", "", text), retry && button("Try again", retry));
+  const hopeless = error instanceof Refusal && error.final;
+  return h("div", { class: "notice bad", role: "alert" }, h("p", "", text), retry && !hopeless && button("Try again", retry));
 }
 
 /** @param {Record<string, Child>} figures by name */

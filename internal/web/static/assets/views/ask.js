@@ -1,7 +1,7 @@
 // Ask: a question, its rounds as they arrive, the answer and the evidence.
 
 import * as api from "../api.js";
-import { contentCard, score, sourceHref } from "../content.js";
+import { contentCard, score, sourceHref, stateBadge } from "../content.js";
 import { fill, h } from "../dom.js";
 import { clip, number } from "../format.js";
 import { go, href } from "../route.js";
@@ -126,7 +126,7 @@ function verdict(space, result, trace) {
     !unanswered && h("p", { class: "answer", dir: "auto" }, answer || advice),
     h("ul", { class: unanswered ? "citations best" : "citations", "aria-label": "Citations" }, cited.map((item) =>
       h("li", "", h("a", { href: item.sources.length ? sourceHref(space, item.sources[0]) : href(space, "note", { id: item.id }) },
-        trace.mark(item.id), h("span", { dir: "auto" }, clip(item.text, unanswered ? 180 : 110)))))),
+        trace.mark(item.id), h("span", { dir: "auto" }, clip(item.text, unanswered ? 180 : 110), " ", stateBadge(item)))))),
     result.warnings.map((warning) => h("p", "notice", warning)));
 }
 

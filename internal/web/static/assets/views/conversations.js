@@ -3,11 +3,9 @@
 import * as api from "../api.js";
 import { forget, writeButton } from "../confirm.js";
 import { h } from "../dom.js";
-import { clip, count, moment } from "../format.js";
+import { byName, clip, count, moment } from "../format.js";
 import { href } from "../route.js";
 import { back, empty, heading, importLink, paged, prose } from "../ui.js";
-
-const byName = new Intl.Collator("en", { numeric: true });
 
 /** @param {Visit} visit */
 export async function conversations(visit) {
@@ -18,7 +16,7 @@ export async function conversations(visit) {
     heading("Conversations", "What was said, word for word. All else is derived from it."),
     await paged(
       (cursor) => api.conversations(space, { cursor }, signal),
-      (items) => h("ul", "tiles", items.toSorted((a, b) => byName.compare(a.id, b.id)).map(({ id, messages }) =>
+      (items) => h("ul", "tiles", items.toSorted((a, b) => byName(a.id, b.id)).map(({ id, messages }) =>
         h("li", "", h("a", { href: href(space, "conversations", { id }) }, h("b", { dir: "auto" }, id), h("span", "muted", count(messages, "message")))))),
       empty("There are no conversations", importLink(space), ", or have an agent add messages."),
     ),

@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { forget, writeButton } from "../confirm.js";
 import { h, svg } from "../dom.js";
-import { clip, count, day } from "../format.js";
+import { byName, clip, count, day } from "../format.js";
 import { href } from "../route.js";
 import { back, empty, heading, importLink, paged, prose, stats } from "../ui.js";
 
@@ -16,16 +16,19 @@ export async function episodes(visit) {
     heading("Episodes", "Runs of a task, step by step, with the reward that each earned."),
     await paged(
       (cursor) => api.episodes(space, { cursor }, signal),
-      (items) => h("div", "card list", items.map((run) =>
+      (items) => h("div", "card list", items.toSorted(latestFirst).map((run) =>
         h("a", { class: "content", href: href(space, "episodes", { id: run.id }) },
           h("span", { class: "prose", dir: "auto" }, clip(run.task, 200)),
           h("span", "meta",
             h("span", run.reward && run.reward > 0 ? "badge cited" : "badge", run.reward === null ? "no reward" : `reward ${run.reward}`),
             [count(run.step_count, "step"), run.time && day(run.time), run.id].filter(Boolean).join(" · "))))),
-      empty("There are no episodes", importLink(space, "Import a file of episodes"), ", or have an agent record its runs."),
+      empty("There are no episodes", importLink(space, "Import a file of episodes", { kind: "episodes" }), ", or have an agent record its runs."),
     ),
   ];
 }
+
+/** @type {(a: Episode, b: Episode) => number} */
+const latestFirst = (a, b) => (Date.parse(b.time ?? "") || 0) - (Date.parse(a.time ?? "") || 0) || byName(a.id, b.id);
 
 /**
  * @param {Visit} visit

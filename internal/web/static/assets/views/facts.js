@@ -39,7 +39,7 @@ function subjects(space, items) {
   return h("ul", "tiles", found.map(([subject, all]) => {
     const past = all.filter((fact) => fact.outdated).length;
     return h("li", "", h("a", { href: href(space, "facts", { subject }) },
-      h("b", { dir: "auto" }, subject), h("span", "muted", count(all.length - past, "fact"), past > 0 && `, ${past} in the past`)));
+      h("b", { dir: "auto" }, subject), h("span", "muted", past ? `${all.length - past} current, ${past} past` : count(all.length, "fact"))));
   }));
 }
 
@@ -54,5 +54,5 @@ function aspects(space, items) {
   return groups(attributes, ([, values]) => values[0].tags[0] ?? "other").sort((a, b) => a[0].localeCompare(b[0])).map(([aspect, members]) =>
     h("section", "aside", h("h2", { dir: "auto" }, aspect), h("div", "card list", members.map(([attribute, values]) =>
       h("div", "attribute", h("h3", { dir: "auto" }, attribute),
-        values.map((fact) => contentCard(space, fact, { foot: !fact.outdated && factActions(space, fact, "link") })))))));
+        values.map((fact) => contentCard(space, fact, { foot: !fact.outdated && h("span", "row actions", factActions(space, fact, "link")) })))))));
 }

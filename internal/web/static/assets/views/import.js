@@ -12,13 +12,19 @@ import { workPanel } from "../work.js";
 const outcomes = { stored: "stored", unchanged: "already there", forgotten: "passed over as forgotten", refused: "refused", failed: "refused" };
 const restored = { messages: "message", notes: "note", episodes: "episode" };
 
+/** @type {Record<string, string>} */
+const formats = {
+  history: "ChatGPT and Claude exports, JSON Lines, CSV or transcripts, also as zip or gzip",
+  episodes: "JSON Lines of episodes, or of tool-calling transcripts with a reward",
+};
+
 /** @param {Visit} visit */
 export async function importing(visit) {
   const { space } = visit;
   const work = await workPanel(visit);
   return h("div", "narrow",
     heading("Import", ["Files go into the space ", h("b", "", space), ". Sending one again stores only what is new."]),
-    api.server.writable ? uploader(space, work.refresh) : h("p", "notice", "Your key can only read. Importing, correcting and forgetting need a key that can write."),
+    api.server.writable ? uploader(visit, work.refresh) : h("p", "notice", "Your key can only read. Importing, correcting and forgetting need a key that can write."),
     work.element,
     h("div", "title", h("h2", "", "The whole space")),
     h("div", "card row",
@@ -28,14 +34,20 @@ export async function importing(visit) {
 }
 
 /**
- * @param {string} space
+ * @param {Visit} visit
  * @param {() => void} changed
  */
-function uploader(space, changed) {
-  const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" });
+function uploader({ space, params }, changed) {
+  const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" }, params.get("kind"));
   const order = select({ "": "As the file suggests", dmy: "1 February", mdy: "January 2" });
-  const orderField = field("Read 01/02 as", order);
-  kind.addEventListener("change", () => (orderField.hidden = kind.value !== "history"));
+  const orderField = field("Read the date 01/02 as", order);
+  const hint = h("span", "muted");
+  const adapt = () => {
+    orderField.hidden = kind.value !== "history";
+    fill(hint, formats[kind.value]);
+  };
+  kind.addEventListener("change", adapt);
+  adapt();
   const reports = h("div", { class: "thread uploads", "aria-live": "polite" });
   let queue = Promise.resolve();
   /** @param {FileList | null | undefined} files */
@@ -59,8 +71,7 @@ function uploader(space, changed) {
       zone.classList.remove("over");
       if (event instanceof DragEvent) take(event.dataTransfer?.files);
     },
-  }, picker, h("b", "", "Drop files here, or choose them"),
-  h("span", "muted", "ChatGPT and Claude exports, JSON Lines, CSV or transcripts, also as zip or gzip"));
+  }, picker, h("b", "", "Drop files here, or choose them"), hint);
   return [h("div", "filters", field("The file holds", kind), orderField), zone, reports];
 }
 

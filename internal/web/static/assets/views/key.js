@@ -16,7 +16,7 @@ export function key() {
   };
   return form("card stack gate", submit,
     h("h1", "", "This server needs a key"),
-    h("p", "muted", "Its operator makes one with ", h("code", "", "recollect keys create"), ". It is kept in this tab until you close it."),
+    h("p", "muted", "Its operator makes one with ", h("code", "whole", "recollect keys create"), ". It is kept in this tab until you close it."),
     refused && problem("The server did not accept that key. It may be mistyped or revoked."),
     field("Key", input),
     submitButton("Continue"));
