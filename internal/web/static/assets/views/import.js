@@ -9,7 +9,7 @@ import { button, field, heading, problem, select, toast } from "../ui.js";
 import { workPanel } from "../work.js";
 
 /** The counts in the replies to the three kinds of file. */
-const outcomes = { stored: "stored", unchanged: "already there", forgotten: "passed over as forgotten", refused: "refused", failed: "refused" };
+const outcomes = { stored: "stored", unchanged: "already there", forgotten: "passed over as forgotten", refused: "refused" };
 const restored = { messages: "message", notes: "note", episodes: "episode" };
 
 /** @type {Record<string, string>} */
