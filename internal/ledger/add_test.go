@@ -118,6 +118,44 @@ func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
 	})
 }
 
+func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		// "-x" forgets the first message that says x, and "-" the conversation.
+		for name, c := range map[string]struct{ requests, want string }{
+			"the last message":          {"a b c|-c|a b c d", "a b d"},
+			"twice":                     {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
+			"the opening came alone":    {"a|a b c d|-c|a b c d e", "a a b d e"},
+			"one copy of the opening":   {"a|a b c|-a|a b c d", "a b c d"},
+			"after a regenerated reply": {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
+			"said again later":          {"a b c|-c|a b c d c", "a b d c"},
+			"begun afresh":              {"a b c d|-|a b|a b c d", "a b c d"},
+		} {
+			w := w.In(t, storetest.SpaceName(t))
+			for request := range strings.SplitSeq(c.requests, "|") {
+				said, forget := strings.CutPrefix(request, "-")
+				if !forget {
+					w.Put(transcript(strings.Fields(request)...)...)
+					continue
+				}
+				f := recollect.Forget{Conversation: "default"}
+				if messages, texts := listed(t, w, ""); said != "" {
+					f.Message = messages[slices.Index(strings.Fields(texts), said)].ID
+				}
+				w.Drop(f)
+			}
+			_, texts := listed(t, w, "")
+			assert.Equal(t, c.want, texts, name)
+		}
+	})
+}
+
+func TestATimeMustBeWritableInUTCToo(t *testing.T) {
+	w := lt.New(t, filepath.Join(t.TempDir(), "memory.db"))
+	late := time.Date(9999, 12, 31, 23, 0, 0, 0, time.FixedZone("", -5*3600))
+	_, err := w.Add(t.Context(), []recollect.Message{{Content: "Ada likes figs", Time: late}}, recollect.AddOptions{})
+	assert.ErrorContains(t, err, "year 10000", "no note of it could be stored, so its window would be parked for good")
+}
+
 func TestAnIdempotencyKeyMakesARetrySafe(t *testing.T) {
 	lt.Each(t, func(t *testing.T, w *lt.World) {
 		keyed := recollect.AddOptions{IdempotencyKey: "k"}

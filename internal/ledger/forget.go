@@ -36,11 +36,15 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 		return l.forgetSpace(ctx, sp, s.DryRun)
 	}
 	var total Forgotten
-	if live, err := Live(ctx, sp); err != nil || !live {
+	head, err := sp.Head(ctx)
+	switch {
+	case err == nil && head.Erasing && !s.DryRun: // the part is hidden, but still there
+		return total, l.Erase(ctx, sp)
+	case err != nil || head.Erasing || head.Epoch == "":
 		return total, err
 	}
 	counted := map[graph.ID]bool{}
-	err := s.eachMessagePage(ctx, sp, func(messages []storage.Message) error {
+	err = s.eachMessagePage(ctx, sp, func(messages []storage.Message) error {
 		keys := keysOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) }))
 		if len(keys) == 0 {
 			return nil
@@ -56,7 +60,14 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 		if s.DryRun {
 			return nil
 		}
-		return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) { return l.forgetMessages(ctx, tx, state, keys) })
+		return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
+			if madeIDForm.MatchString(s.Message) {
+				if err := tx.PutTombstones(ctx, []graph.ID{singledOut(keys[0])}); err != nil {
+					return false, err
+				}
+			}
+			return l.forgetMessages(ctx, tx, state, keys)
+		})
 	})
 	if err != nil {
 		return total, err

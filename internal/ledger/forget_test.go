@@ -173,6 +173,10 @@ func TestAnInterruptedErasureHidesTheSpaceAndResumes(t *testing.T) {
 				require.NoError(t, err)
 				assert.Empty(t, head.Epoch)
 			},
+			"forgetting a part": func(w *lt.World) {
+				w.Drop(recollect.Forget{Conversation: "a"})
+				assert.Zero(t, traces(t, w, "Ada lives in Paris"))
+			},
 			"the next write": func(w *lt.World) {
 				w.Tell(lt.Said("new/1", "", "Ada likes figs"))
 				assert.Equal(t, []string{"Ada likes figs"}, w.Current())

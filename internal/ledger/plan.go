@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -41,13 +42,17 @@ type batch struct {
 	messages []storage.Message
 	keys     []graph.ID // empty for a message that has no id yet
 	verdicts []verdict
+	turns    map[int]int // the place of each message that came in a transcript
 	stored   map[graph.ID]storage.Message
 	restored []graph.ID
 }
 
 // planAdd decides, by reading alone, what to do with each message.
 func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o AddOptions, ordinal int64, now time.Time) (plan, error) {
-	b := batch{AddOptions: o, messages: slices.Clone(given), keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given))}
+	b := batch{
+		AddOptions: o, messages: slices.Clone(given),
+		keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given)), turns: map[int]int{},
+	}
 	members := map[string][]int{}
 	var ids []string
 	for i, m := range given {
@@ -162,14 +167,18 @@ func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int
 		m.Position = next[m.Conversation]
 		next[m.Conversation]++
 		if m.Message == "" {
-			m.Message = madeID(*m, m.Position)
+			turn, inTranscript := b.turns[i]
+			if !inTranscript {
+				turn = m.Position
+			}
+			m.Message = madeID(*m, turn)
 			holder[m.Key()], made = i, append(made, m.Key())
 		}
 	}
 	if len(made) == 0 {
 		return nil
 	}
-	// A caller may have reused an id that was made for another position.
+	// The id is taken if a turn is said again, or a caller has reused it.
 	taken, err := messagesByKey(ctx, r, made)
 	if err != nil {
 		return err
@@ -183,9 +192,11 @@ func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int
 	return b.heedTombstones(ctx, r, made, holder)
 }
 
-// madeID is the id of a message that came without one.
-func madeID(m storage.Message, position int) string {
-	return "m" + string(graph.NewID(strconv.Itoa(position), m.Role, m.Speaker, m.Text)[:16])
+var madeIDForm = regexp.MustCompile(`^m[0-9a-f]{16}$`)
+
+// madeID is the id of a message that came without one, as a turn of its conversation.
+func madeID(m storage.Message, turn int) string {
+	return "m" + string(graph.NewID(strconv.Itoa(turn), m.Role, m.Speaker, m.Text)[:16])
 }
 
 func (b *batch) plan(ordinal int64, now time.Time) plan {

@@ -23,21 +23,19 @@ func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage
 	if err != nil {
 		return err
 	}
-	var kept []int // the members that are not in a gap
-	for n, i := range members {
-		if !gaps[n] {
-			kept = append(kept, i)
-		}
+	kept, matches, err := b.alignAround(ctx, r, c, members, gaps)
+	if err == nil && len(matches) == 0 && gaps[0] { // the opening may have been stored twice
+		delete(gaps, 0)
+		kept, matches, err = b.alignAround(ctx, r, c, members, gaps)
 	}
-	if len(kept) == 0 {
-		return nil
-	}
-	stored, err := storedIfOpenedBy(ctx, r, c, b.messages[kept[0]])
-	if err != nil {
+	if err != nil || len(matches) == 0 {
 		return err
 	}
-	matches := align(stored, kept, b.messages)
-	if len(matches) == 0 || len(matches)+len(gaps) < 2 {
+	// Positions drift from the transcript's own count, by which a later one finds what was forgotten.
+	for n, i := range members {
+		b.turns[i] = n
+	}
+	if len(matches)+len(gaps) < 2 {
 		return nil
 	}
 	for n, m := range matches {
@@ -52,19 +50,40 @@ func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage
 	return nil
 }
 
+// alignAround returns the members that are not in a gap, and the stored
+// messages that the first of those repeat.
+func (b *batch) alignAround(ctx context.Context, r storage.Reader, c storage.Conversation, members []int, gaps map[int]bool) (kept []int, matches []storage.Message, err error) {
+	for n, i := range members {
+		if !gaps[n] {
+			kept = append(kept, i)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, nil, nil
+	}
+	stored, err := storedIfOpenedBy(ctx, r, c, b.messages[kept[0]])
+	return kept, align(stored, kept, b.messages), err
+}
+
+// singledOut returns the key of a second tombstone, for a message without an id
+// of the caller's that was forgotten by itself. Past the end of a conversation,
+// a tombstone alone may be left from an earlier conversation of the same name.
+func singledOut(key graph.ID) graph.ID { return graph.NewID("singled out", string(key)) }
+
 // forgottenAmong returns the indexes at which c once held what is sent now.
 func forgottenAmong(ctx context.Context, r storage.Reader, c storage.Conversation, sent []storage.Message) (map[int]bool, error) {
-	index := map[graph.ID]int{}
-	var keys []graph.ID
+	var keys, beyond []graph.ID
 	for n, m := range sent {
 		m.Message = madeID(m, n)
-		index[m.Key()], keys = n, append(keys, m.Key())
+		if keys = append(keys, m.Key()); n >= c.Next {
+			beyond = append(beyond, singledOut(keys[n]))
+		}
 	}
-	forgotten, err := r.Tombstoned(ctx, keys)
-	gaps := map[int]bool{}
-	for _, key := range forgotten {
-		if index[key] < c.Next {
-			gaps[index[key]] = true
+	found, err := r.Tombstoned(ctx, slices.Concat(keys, beyond))
+	buried, gaps := setOf(found), map[int]bool{}
+	for n, key := range keys {
+		if buried[key] && (n < c.Next || buried[singledOut(key)]) {
+			gaps[n] = true
 		}
 	}
 	return gaps, err

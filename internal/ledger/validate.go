@@ -74,8 +74,10 @@ func (l Limits) CheckOne(m Message) (storage.Message, error) {
 	if _, offset := said.Zone(); offset%60 != 0 || max(offset, -offset) >= 24*3600 {
 		said = said.UTC() // RFC 3339 cannot write such an offset
 	}
-	if year := said.Year(); year < 1 || year > 9999 {
-		return storage.Message{}, invalid.Field("time", "is in the year %d: use one from 1 to 9999", year)
+	for _, year := range []int{said.Year(), said.UTC().Year()} { // notes are ordered in UTC
+		if year < 1 || year > 9999 {
+			return storage.Message{}, invalid.Field("time", "is in the year %d: use one from 1 to 9999", year)
+		}
 	}
 	metadata, err := l.metadata(m.Metadata)
 	return storage.Message{
