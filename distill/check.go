@@ -148,8 +148,9 @@ func (c *checker) statement(kind graph.Kind, n prompting.DistillNote, sources []
 		return s, refusedUnsupported
 	}
 	if kind != graph.Topic {
-		sources = c.relevant(s.Text, sources)
-		s.Happened = c.when(kind, n.When, s.Text, sources)
+		cited := sources
+		sources = c.relevant(s.Text, cited)
+		s.Happened = c.when(kind, n.When, s.Text, sources, cited)
 	}
 	s.Sources = keysOf(sources)
 	for _, cue := range n.Cues[:min(len(n.Cues), maxCues-2)] {

@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,7 @@ Whichever you choose, pitch it once at home. Will you be going in winter?`
 func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 	for _, c := range []struct {
 		name, message, proposed string
+		earlier, next           string // other messages; only the next is cited
 		kind                    graph.Kind
 		undated                 bool
 		from, to                string
@@ -76,23 +78,60 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 		{name: "no such day", message: "I adopted a dog.", proposed: "2023-02-30"},
 		{name: "no anchor", message: "I adopted a dog yesterday.", proposed: "2023-03-09", undated: true},
 		{name: "own year", message: "I adopted a dog in May 2019.", proposed: "2019-05", undated: true, from: "2019-05-01", to: "2019-05-31"},
+		{name: "no word of time", message: "I adopted a dog.", proposed: "2019"},
+		{name: "only a name", message: "I adopted a dog from Brennholt, and he is so sweet!", proposed: "2021-06", kind: graph.Fact},
+		{name: "only a word that the rules have read", message: "I fly tomorrow. I adopted a dog.", proposed: "2021"},
+		{name: "the day of saying", message: "I adopted a dog.", proposed: "2023-03-10", from: "2023-03-10", to: "2023-03-10"},
+		{name: "lately", message: "I adopted a dog.", proposed: "2023-02", from: "2023-02-01", to: "2023-02-28"},
+		{name: "a feast", message: "I adopted a dog the Christmas before last.", proposed: "2021-12-25", from: "2021-12-25", to: "2021-12-25"},
+		{name: "an age", message: "I adopted a dog when I was 12.", proposed: "2019", from: "2019-01-01", to: "2019-12-31"},
+		{name: "an era", message: "I adopted a dog in the pandemic.", proposed: "2020", from: "2020-01-01", to: "2020-12-31"},
+		{name: "an occasion", message: "I adopted a dog over Hogmanay.", proposed: "2022-12-31", from: "2022-12-31", to: "2022-12-31"},
+		{name: "the next message", message: "I adopted a dog.", next: "As a teenager.", proposed: "2010", from: "2010-01-01", to: "2010-12-31"},
+		{name: "the story's date", message: "I adopted a dog there.", earlier: "I went to Porto in 2021.", proposed: "2021", from: "2021-01-01", to: "2021-12-31"},
+		{name: "not the story's date", message: "I adopted a dog there.", earlier: "I went to Porto in 2021.", proposed: "2017"},
+		{name: "the example's day", message: "I adopted a dog after a long search.", proposed: "2019-04-01"},
 		{name: "fact stays open", message: "I adopted a dog yesterday.", proposed: "2023-03-09", kind: graph.Fact, from: "2023-03-09"},
 		{name: "fact from afar", message: "I adopted a dog at twenty, and it ran off yesterday.", proposed: "2015", kind: graph.Fact, from: "2015-01-01"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			m := storage.Message{Role: graph.RoleUser, Text: c.message, SaidAt: friday}
+			m := storage.Message{Role: graph.RoleUser, SaidAt: friday}
 			if c.undated {
 				m.SaidAt = time.Time{}
 			}
 			note := prompting.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
+			saying := func(s string) []storage.Message { return []storage.Message{{Role: m.Role, Text: s, SaidAt: m.SaidAt}} }
+			window := saying(c.message)
+			if c.next != "" {
+				window, note.Sources = append(window, saying(c.next)...), []int{1, 2}
+			}
 			reply := prompting.DistillReply{Events: []prompting.DistillNote{note}}
 			if c.kind == graph.Fact {
 				reply = prompting.DistillReply{Facts: []prompting.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newSheet([]storage.Message{m}, nil, queue.PersonTokens).check(reply, &wiring.Distill{})
+			proposal, _ := newSheet(window, saying(c.earlier), queue.PersonTokens).check(reply, &wiring.Distill{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
+	}
+}
+
+func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
+	req, err := prompting.Distill{}.Request()
+	require.NoError(t, err)
+	require.Contains(t, req.System, fmt.Sprintf(`"when":"%d-`, exampleYear))
+
+	for _, message := range []string{
+		"Ich war vor vier Jahren in Köln.", "Ik was vier jaar geleden in de stad.", "Me casé a los veinte.", "On a déménagé il y a quatre ans.",
+		"I sommer for fire år siden var vi i Paris.", "Sono a Roma da quattro anni.", "Четыре года назад я жил в Казани.", "四年前我看了The Matrix",
+	} {
+		for when, kept := range map[string]bool{"2019": true, "2018-06": true, "2019-04-01": false} {
+			reply := prompting.DistillReply{Events: []prompting.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
+			sheet := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
+			proposal, _ := sheet.check(reply, &wiring.Distill{})
+			require.Len(t, proposal.Statements, 1, message)
+			assert.Equal(t, kept, proposal.Statements[0].Happened != graph.Interval{}, "%s: %s", message, when)
+		}
 	}
 }
 

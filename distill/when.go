@@ -16,8 +16,9 @@ const slip = 45
 
 // when returns the days that a note is about. Models tell best which date of a
 // message a note goes with, and rules count days best, so the model's reading
-// stands if the rules find it too or find nothing.
-func (c *checker) when(kind graph.Kind, proposed, note string, sources []*line) graph.Interval {
+// stands if the rules find it too, or find nothing where it could have been read.
+// Sources are those of the cited messages that share a term with the note.
+func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []*line) graph.Interval {
 	var all, nearest []dates.Mention // nearest: in the sentence that the note is closest to
 	claim, best, anchored := c.claim(note), 0, false
 	for _, l := range sources {
@@ -42,8 +43,9 @@ func (c *checker) when(kind graph.Kind, proposed, note string, sources []*line) 
 	case ruled && (kind == graph.Event || nearest[0].Gap(span) <= slip):
 		c.refused[refusedDate]++
 		span = nearest[0].Span
-	case !anchored && !termsIn(sources)[span.From.String()[:4]]:
-		c.refused[refusedDate]++ // counted from a day that nobody knows
+	case !anchored && !termsIn(sources)[span.From.String()[:4]], // counted from a day that nobody knows
+		!c.grounded(span, cited):
+		c.refused[refusedDate]++
 		return graph.Interval{}
 	}
 	if kind == graph.Fact { // it holds until something closes it
