@@ -1,9 +1,14 @@
 package distill_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -209,6 +214,66 @@ func TestForgettingWhileTheModelReads(t *testing.T) {
 		assert.Len(r, r.notes(graph.Event), 1)
 		assert.NotContains(r, r.everything(), "zanzibar")
 	})
+}
+
+// tornStore shows a forget as Neo4j may while it commits: the space's counters
+// are new, and its contents still old.
+type tornStore struct {
+	storage.Store
+	space *tornSpace
+}
+
+func (s tornStore) Space(string) storage.Space { return s.space }
+
+type tornSpace struct {
+	storage.Space
+	forget  func() // at the first read
+	whole   atomic.Bool
+	head    storage.Head
+	changes []storage.Change
+	notes   []storage.Content
+}
+
+func (s *tornSpace) Head(ctx context.Context) (storage.Head, error) {
+	s.forget()
+	return s.Space.Head(ctx)
+}
+
+func (s *tornSpace) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
+	if s.whole.Load() {
+		return s.Space.Changes(ctx, after, limit)
+	}
+	return s.head, slices.DeleteFunc(slices.Clone(s.changes), func(c storage.Change) bool { return c.Seq <= after }), nil
+}
+
+func (s *tornSpace) Contents(ctx context.Context, ids []graph.ID) ([]storage.Content, error) {
+	if s.whole.Load() {
+		return s.Space.Contents(ctx, ids)
+	}
+	return s.notes, nil
+}
+
+func TestAForgetThatIsSeenInPartStopsTheCommit(t *testing.T) {
+	r := newRig(t, filepath.Join(t.TempDir(), "memory.db"))
+	r.distils("secret", `{"events":[{"src":[1],"text":"Ada took a ferry to Zanzibar."}]}`, ada("2023-03-10", "I took a ferry to Zanzibar."))
+	r.add("other", trips(1)...)
+	model := r.cfg.Model
+	r.cfg.Model = nil
+	r.work() // leaves only the window
+
+	torn := &tornSpace{Space: r.space, forget: sync.OnceFunc(func() { r.forget("secret") }), notes: r.notes(graph.Event)}
+	var err error
+	torn.head, torn.changes, err = r.space.Changes(r.Context(), 0, 100)
+	require.NoError(r, err)
+	r.cfg.Model, r.cfg.Store = model, tornStore{r.cfg.Store, torn}
+	r.answers(func(req llmtest.Request) llmtest.Reply {
+		if torn.whole.Store(true); !strings.Contains(req.User, "Zanzibar") {
+			return faithful(req)
+		}
+		return llmtest.Reply{Text: `{"events":[{"src":[1],"text":"Ada visited harbour 0.","context":"back from Zanzibar"}]}`}
+	})
+	assert.Equal(r, 2, r.work().Calls)
+	assert.NotContains(r, r.everything(), "zanzibar")
 }
 
 func TestBorrowedWordsGoWithTheirSource(t *testing.T) {

@@ -35,6 +35,7 @@ type task struct {
 	*run
 	job    storage.Job
 	space  storage.Space
+	state  ledger.State    // of the space, when a window was claimed
 	writes context.Context // outlasts the run's context by the grace
 	done   Report
 	unpaid llm.Usage // spent, and not yet in the space's totals
@@ -53,6 +54,10 @@ func (t *task) attempt(ctx context.Context) result {
 	res.fatal = t.update(func(tx storage.Tx) (err error) {
 		// The listing has judged whether a gathering window is wanted now.
 		job, res.claimed, err = t.cfg.Policy.Claim(writes, tx, res.job.ID, time.Now(), true)
+		if err == nil && res.claimed && job.Kind == storage.WindowJob {
+			// Without the lock, Neo4j may show a forget's counter before its deletions.
+			t.state, err = ledger.ReadState(writes, tx)
+		}
 		return err
 	})
 	if res.fatal != nil || !res.claimed {

@@ -27,9 +27,8 @@ var errHopeless = errors.New("a single message is too much for the model, even c
 
 // reading is a window as it was read from the store.
 type reading struct {
-	state          ledger.State
-	window, before []storage.Message
-	sheet          *sheet
+	window []storage.Message
+	sheet  *sheet
 }
 
 // distil has the model read a window, and commits what stands of its reply.
@@ -65,7 +64,7 @@ func (t *task) distil(ctx context.Context) error {
 		return err
 	}
 	proposal, refused := r.sheet.check(reply, &t.cfg)
-	proposal.Shown.Removals = r.state.Removals
+	proposal.Shown.Removals = t.state.Removals
 	return t.commit(proposal, refused)
 }
 
@@ -73,24 +72,21 @@ func tooMuch(err error) bool {
 	return errors.Is(err, llm.ErrTruncated) || errors.Is(err, llm.ErrTooLong)
 }
 
-// read gathers what the prompt shows. The state comes first, so that the
-// commit can tell whether anything was forgotten since.
+// read gathers what the prompt shows.
 func (t *task) read(ctx context.Context) (r reading, err error) {
 	if live, err := ledger.Live(ctx, t.space); err != nil || !live {
-		return r, err
-	}
-	if r.state, err = ledger.ReadState(ctx, t.space); err != nil {
 		return r, err
 	}
 	if r.window, err = t.space.Messages(ctx, t.job.Messages); err != nil {
 		return r, err
 	}
 	r.window = byConversation(r.window)
-	if r.before, err = earlier(ctx, t.space, r.window); err != nil {
+	before, err := earlier(ctx, t.space, r.window)
+	if err != nil {
 		return r, err
 	}
-	r.sheet = newSheet(r.window, r.before, queue.PersonTokens)
-	r.sheet.known, err = t.recall(ctx, r.sheet, r.state.Generation)
+	r.sheet = newSheet(r.window, before, queue.PersonTokens)
+	r.sheet.known, err = t.recall(ctx, r.sheet, t.state.Generation)
 	return r, err
 }
 

@@ -21,7 +21,7 @@ type Proposal struct {
 
 // Shown is everything that the prompt took words from, as it was read.
 type Shown struct {
-	Removals int64             // State.Removals, read before anything else was
+	Removals int64             // State.Removals, read under the space's lock before anything else was
 	Messages []storage.Message // the window and its earlier context
 	Contents []storage.Content // the notes shown, and the contents whose tags were
 }
