@@ -6,7 +6,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -36,11 +39,38 @@ var (
 )
 
 func (s *store) Scrub(ctx context.Context) error {
-	err := s.clearPages(ctx)
-	if err == nil {
-		err = s.writer.emptyLog(ctx)
+	return failure("scrub", s.scrubs.share(ctx, func() error {
+		if err := s.clearPages(ctx); err != nil {
+			return err
+		}
+		return s.writer.emptyLog(ctx)
+	}))
+}
+
+// passes runs a pass over the file for one caller at a time.
+type passes struct {
+	turn      *semaphore.Weighted
+	begun     atomic.Int64
+	succeeded int64 // the number of the latest that did; guarded by turn
+}
+
+// share returns once a pass that began after the call has succeeded, so all who
+// arrive during one pass are served by the next.
+func (p *passes) share(ctx context.Context, pass func() error) error {
+	earlier := p.begun.Load()
+	if err := p.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
-	return failure("scrub", err)
+	defer p.turn.Release(1)
+	if p.succeeded > earlier {
+		return nil
+	}
+	number := p.begun.Add(1)
+	if err := pass(); err != nil {
+		return err
+	}
+	p.succeeded = number
+	return nil
 }
 
 func (s *store) clearPages(ctx context.Context) error {

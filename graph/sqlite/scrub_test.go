@@ -9,9 +9,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
@@ -175,6 +177,24 @@ func TestScrubReportsAReaderInItsWay(t *testing.T) {
 	mustExec(t, db, `COMMIT`)
 	require.NoError(t, s.Scrub(t.Context()))
 	require.Zero(t, markersIn(t, path))
+}
+
+func TestThoseWhoArriveDuringAPassShareTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, failure := passes{turn: semaphore.NewWeighted(1)}, errors.New("failed")
+		outcomes, results := make(chan error), make(chan error, 5)
+		for range cap(results) {
+			go func() { results <- p.share(t.Context(), func() error { return <-outcomes }) }()
+			synctest.Wait()
+		}
+		outcomes <- nil // began before the other four had deleted anything
+		require.NoError(t, <-results)
+		outcomes <- failure // serves nobody
+		require.ErrorIs(t, <-results, failure)
+		outcomes <- nil
+		require.NoError(t, errors.Join(<-results, <-results, <-results))
+		require.EqualValues(t, 3, p.begun.Load())
+	})
 }
 
 // Scrub takes this way for a file that is too large to build in a test.

@@ -18,12 +18,15 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/recollect/recollect/internal/storage"
 )
 
 type store struct {
 	readers *pool
 	writer  *writer
+	scrubs  passes
 }
 
 // Open opens the store in the file at path, and brings its schema up to date.
@@ -54,7 +57,7 @@ func open(ctx context.Context, path string) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &store{readers: newPool(uri), writer: w}, nil
+	return &store{readers: newPool(uri), writer: w, scrubs: passes{turn: semaphore.NewWeighted(1)}}, nil
 }
 
 // creating keeps a new file from being used before its creator has closed it:
