@@ -83,23 +83,14 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Mess
 	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
 	for _, m := range messages {
 		o.Sources = append(o.Sources, m.Source)
-		if m.Role == graph.RoleUser { // a person's words stay theirs, whoever echoed them
+		if byPerson(m) { // a person's words stay theirs, whoever echoed them
 			latest = m
 		}
 	}
 	return o, latest, ""
 }
 
-func notByTool(m storage.Message) bool { return m.Role != graph.RoleTool }
-
-// canAttest reports whether a message can be evidence of a fact about a
-// subject. An assistant can speak only for itself, and a tool for nobody.
-func canAttest(m storage.Message, subject graph.Label, names notes.Names) bool {
-	if m.Role != graph.RoleAssistant {
-		return m.Role == graph.RoleUser
-	}
-	return names.Same(subject.ID, text.Cue(m.Speaker).ID) || subject.ID == text.Cue(m.Role).ID
-}
+func byPerson(m storage.Message) bool { return m.Role == graph.RoleUser }
 
 func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	st = notes.Statement{Kind: p.Kind, Text: strings.TrimSpace(p.Text), Context: p.Context, Happened: p.Happened}
@@ -115,7 +106,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 			p.Value = st.Text
 		}
 		st.Claim, lead = notes.NewClaim(p.Subject, p.Attribute, p.Value, p.Single, p.Negated), p.Subject
-		passes = func(m storage.Message) bool { return canAttest(m, p.Subject, c.Names) }
+		passes = byPerson
 	default:
 		return st, RefusedIncomplete
 	}
@@ -201,7 +192,7 @@ func (c *commit) revise(p Revision) {
 		return
 	}
 	var reason string
-	if r.Origin, _, reason = c.origin(p.Sources, p.Influences, notByTool); reason != "" {
+	if r.Origin, _, reason = c.origin(p.Sources, p.Influences, byPerson); reason != "" {
 		c.refuse(reason)
 		return
 	}
@@ -213,7 +204,7 @@ func (c *commit) revise(p Revision) {
 func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
 	for _, p := range proposed {
 		a := notes.Alias{Name: p.Name, Of: p.Of}
-		origin, _, reason := c.origin(p.Sources, p.Influences, notByTool)
+		origin, _, reason := c.origin(p.Sources, p.Influences, byPerson)
 		_, undone, err := readRecord[struct{}](ctx, c.tx, undoneKind, a.ID())
 		if err != nil {
 			return err

@@ -77,7 +77,7 @@ type Alias struct {
 const (
 	RefusedNoSource    = "no_source"    // none of its sources is a message of the window
 	RefusedIncomplete  = "incomplete"   // it lacks a text, a subject or a title
-	RefusedHearsay     = "hearsay"      // only an assistant or a tool said it of someone else
+	RefusedHearsay     = "hearsay"      // only an assistant or a tool said it
 	RefusedReplacement = "replacement"  // the two facts do not settle the same thing
 	RefusedLink        = "link"         // the other end does not exist
 	RefusedRevision    = "revision"     // the note does not exist, or the revision is empty
