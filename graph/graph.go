@@ -1,6 +1,6 @@
 // Package graph holds the vocabulary of the Cue-Tag-Content graph: what names
 // its parts, the kinds of content and link, and the days that they concern. It
-// imports nothing but the standard library. The stores are below it.
+// imports nothing but the standard library.
 //
 //	(Cue) ──▶ (Tag) ──▶ (Content) ──▶ (Message) ──next──▶ (Message)
 //	  └────────────────────▲  └── link, supersedes, in topic ──▶ (Content)

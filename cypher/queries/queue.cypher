@@ -1,5 +1,5 @@
 MATCH (j:Job)
 USING INDEX SEEK j:Job(parked, rc_due, space, id)
-WHERE j.parked = $p.parked AND j.rc_due <= $p.due AND j.space IS NOT NULL AND j.id IS NOT NULL
+WHERE j.parked = $p.parked AND j.rc_due IS NOT NULL AND j.space IS NOT NULL AND j.id IS NOT NULL
 WITH j ORDER BY j.parked, j.rc_due, j.space, j.id LIMIT $p.limit
 RETURN collect(j {.*, intact: j.rc_created IS NOT NULL})

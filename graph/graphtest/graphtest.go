@@ -1,5 +1,6 @@
 // Package graphtest is the conformance suite of the stores: the contracts of
-// package graph, written as tests that every store must pass alike.
+// internal/storage, written as tests that both must pass alike. It serves this
+// module's own tests, and may change in any release.
 package graphtest
 
 import (

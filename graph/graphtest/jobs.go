@@ -40,21 +40,19 @@ func testJobQueue(f *fixture) {
 	parked.Parked = true
 	b.put(tied[2], first)
 	a.put(last, tied[1], tied[0], other, parked)
+	last.Due = last.Due.UTC()
 	list := func(q storage.JobQuery) result[storage.Job] { return got(f.store.Jobs(f.ctx, q)) }
 
 	list(storage.JobQuery{Kind: kind, Limit: all}).is(f, first, tied[0], tied[1], tied[2], last)
 	list(storage.JobQuery{Kind: kind, Limit: 2}).is(f, first, tied[0])
-	list(storage.JobQuery{Kind: kind, DueBy: tied[0].Due, Limit: all}).is(f, first, tied[0], tied[1], tied[2])
-	list(storage.JobQuery{Kind: kind, DueBy: tied[0].Due.Add(-time.Microsecond), Limit: all}).is(f, first)
 	list(storage.JobQuery{Kind: kind, Parked: true, Limit: all}).is(f, parked)
 	list(storage.JobQuery{Space: other.Space, Limit: all}).is(f, other, tied[0], tied[1], last)
 	list(storage.JobQuery{Space: other.Space, Kind: kind, Limit: 2}).is(f, tied[0], tied[1])
-	list(storage.JobQuery{Space: other.Space, DueBy: other.Due, Limit: all}).is(f, other)
 	list(storage.JobQuery{Space: first.Space, Parked: true, Limit: all}).is(f)
 
-	everyones := list(storage.JobQuery{DueBy: other.Due, Limit: 100 * all}).must(f)
+	everyones := list(storage.JobQuery{Limit: 100 * all}).must(f)
 	ours := slices.DeleteFunc(everyones, func(j storage.Job) bool { return j.Kind != kind && j.Kind != otherKind })
-	got(ours, nil).is(f, first, other)
+	got(ours, nil).is(f, first, other, tied[0], tied[1], tied[2], last)
 }
 
 func testJobStats(f *fixture) {

@@ -101,5 +101,5 @@ func record(kind string, n int, data string) storage.Record {
 }
 
 func (f *fixture) job(n int, kind storage.JobKind) storage.Job {
-	return storage.Job{Space: f.space.Name(), ID: id(n), Kind: kind, Created: noon, Due: someday}
+	return storage.Job{Space: f.space.Name(), ID: id(n), Kind: kind, Created: noon.UTC(), Due: someday}
 }

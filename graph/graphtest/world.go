@@ -32,11 +32,11 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 	w := &world{
 		message: storage.Message{
 			Source: graph.Source{Conversation: name, Message: name}, Role: graph.RoleTool, Speaker: name, Text: text,
-			SaidAt: at, StoredAt: at, Metadata: object, Ordinal: 1,
+			SaidAt: at, StoredAt: at.UTC(), Metadata: object, Ordinal: 1,
 		},
 		link: graph.Link{From: id(1), To: id(2), Kind: graph.Related, Relation: name},
 		episode: storage.Episode{
-			Key: id(1), ID: name, Task: text, Reward: new(0.5), Time: at, StoredAt: at, Metadata: object,
+			Key: id(1), ID: name, Task: text, Reward: new(0.5), Time: at, StoredAt: at.UTC(), Metadata: object,
 			Steps: 1, Revision: id(7), Embedded: 1, Model: name, Vector: []byte(text),
 		},
 		step: storage.Step{
@@ -45,7 +45,7 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 		record: storage.Record{Kind: "alias", ID: id(1), Data: object},
 		job: storage.Job{
 			Space: f.space.Name(), ID: id(1), Kind: "conformance", Messages: ids(2, 1), Tokens: 9,
-			Created: at, Due: at, Fence: name, Attempts: 2, Error: text, Parked: true,
+			Created: at.UTC(), Due: at.UTC(), Fence: name, Attempts: 2, Error: text, Parked: true,
 		},
 	}
 	named := []graph.Label{{ID: id(1), Name: name}}

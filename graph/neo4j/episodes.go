@@ -59,7 +59,7 @@ func (t *tx) PutEpisodes(ctx context.Context, episodes []storage.Episode) error 
 		return params{
 			"space": t.name, "id": e.Key, "seq": t.number(episodeChange, e.Key),
 			"name": e.ID, "task": e.Task, "reward": reward,
-			"time": encodeTime(e.Time), "stored_at": encodeTime(e.StoredAt), "metadata": encodeJSON(e.Metadata),
+			"time": encodeTime(e.Time), "stored_at": encodeTime(e.StoredAt.UTC()), "metadata": encodeJSON(e.Metadata),
 			"steps": e.Steps, "revision": optional(e.Revision), "embedded": e.Embedded,
 			"model": optional(e.Model), "vector": optionalList(e.Vector),
 		}

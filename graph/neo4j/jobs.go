@@ -2,8 +2,6 @@ package neo4j
 
 import (
 	"context"
-	"math"
-	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
@@ -12,24 +10,21 @@ import (
 func decodeJob(r row) storage.Job {
 	return storage.Job{
 		Space: r.str("space"), ID: rowID(r), Kind: storage.JobKind(r.str("kind")),
-		Messages: r.ids("messages"), Tokens: r.int("tokens"), Created: r.time("created"), Due: r.time("due"),
+		Messages: r.ids("messages"), Tokens: r.int("tokens"), Created: r.micros("rc_created"), Due: r.micros("rc_due"),
 		Fence: r.str("fence"), Attempts: r.int("attempts"), Error: r.str("error"), Parked: r.bool("parked"),
 	}
 }
 
 func (s *store) Jobs(ctx context.Context, q storage.JobQuery) ([]storage.Job, error) {
-	query, due := "queue", int64(math.MaxInt64)
+	query := "queue"
 	if q.Space != "" {
 		query += "_space"
 	}
 	if q.Kind != "" {
 		query += "_kind"
 	}
-	if !q.DueBy.IsZero() {
-		due = q.DueBy.UnixMicro()
-	}
 	rows, err := s.db.run(ctx, query, params{
-		"space": spaceKey(q.Space), "kind": q.Kind, "parked": q.Parked, "due": due, "limit": q.Limit,
+		"space": spaceKey(q.Space), "kind": q.Kind, "parked": q.Parked, "limit": q.Limit,
 	})
 	return each(rows, decodeJob), err
 }
@@ -42,7 +37,7 @@ func (s *store) JobStats(ctx context.Context, space string) ([]storage.JobStat, 
 	return each(rows, func(r row) storage.JobStat {
 		return storage.JobStat{
 			Kind: storage.JobKind(r.str("kind")), Parked: r.bool("parked"),
-			Jobs: r.int("jobs"), Tokens: r.int("tokens"), Oldest: time.UnixMicro(r.int64("oldest")).UTC(),
+			Jobs: r.int("jobs"), Tokens: r.int("tokens"), Oldest: r.micros("oldest"),
 		}
 	}), err
 }
@@ -60,8 +55,7 @@ func (t *tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 	return t.do(ctx, "jobs_put", params{"jobs": each(jobs, func(j storage.Job) any {
 		return params{
 			"space": t.name, "id": j.ID, "kind": j.Kind, "messages": optionalList(j.Messages), "tokens": j.Tokens,
-			"created": encodeTime(j.Created), "rc_created": j.Created.UnixMicro(),
-			"due": encodeTime(j.Due), "rc_due": j.Due.UnixMicro(),
+			"rc_created": j.Created.UnixMicro(), "rc_due": j.Due.UnixMicro(),
 			"fence": optional(j.Fence), "attempts": j.Attempts, "error": optional(j.Error), "parked": j.Parked,
 		}
 	})})

@@ -25,7 +25,7 @@ func decodeMessage(r row) storage.Message {
 func encodeSaid(m storage.Message) params {
 	return params{
 		"role": optional(m.Role), "speaker": optional(m.Speaker), "text": m.Text,
-		"said_at": encodeTime(m.SaidAt), "stored_at": encodeTime(m.StoredAt), "metadata": encodeJSON(m.Metadata),
+		"said_at": encodeTime(m.SaidAt), "stored_at": encodeTime(m.StoredAt.UTC()), "metadata": encodeJSON(m.Metadata),
 	}
 }
 

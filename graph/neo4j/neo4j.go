@@ -9,6 +9,9 @@
 // Beside them stand Space, Conversation, Job, Record, Deletion and Tombstone
 // nodes. All of them carry rc_space, a hash of the name of their space; nodes
 // without it are never touched. The queries are in package cypher.
+//
+// Programs reach this store through recollect.Open. What [Open] returns is
+// internal, and may change in any release.
 package neo4j
 
 import (

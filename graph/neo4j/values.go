@@ -110,6 +110,9 @@ func (r row) time(key string) time.Time {
 	return time.UnixMicro(micros).In(time.FixedZone("", offset))
 }
 
+// micros reads a time that is kept as a number, for an index to order.
+func (r row) micros(key string) time.Time { return time.UnixMicro(r.int64(key)).UTC() }
+
 // zip pairs two lists that were stored side by side.
 func zip[T any](a, b []string, pair func(a, b string) T) []T {
 	var pairs []T

@@ -152,6 +152,7 @@ func (r row) text(i int) string    { v, _ := r[i].(string); return v }
 func (r row) id(i int) graph.ID    { return graph.ID(r.text(i)) }
 func (r row) bytes(i int) []byte   { v, _ := r[i].([]byte); return v }
 func (r row) time(i int) time.Time { return timeAt(r.int64(i), r.int(i+1)) }
+func (r row) utc(i int) time.Time  { return timeAt(r.int64(i), 0) }
 
 func scanID(r row) graph.ID { return r.id(0) }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-const episodeColumns = `SELECT key, id, task, reward, time, time_offset, stored_at, stored_offset,
+const episodeColumns = `SELECT key, id, task, reward, time, time_offset, stored_at,
 	metadata, steps, revision, embedded, model, vector, seq FROM episodes `
 
 var (
@@ -22,9 +22,9 @@ var (
 
 func scanEpisode(r row) storage.Episode {
 	e := storage.Episode{
-		Key: r.id(0), ID: r.text(1), Task: r.text(2), Time: r.time(4), StoredAt: r.time(6),
-		Metadata: r.bytes(8), Steps: r.int(9), Revision: r.id(10), Embedded: r.int(11),
-		Model: r.text(12), Vector: r.bytes(13),
+		Key: r.id(0), ID: r.text(1), Task: r.text(2), Time: r.time(4), StoredAt: r.utc(6),
+		Metadata: r.bytes(7), Steps: r.int(8), Revision: r.id(9), Embedded: r.int(10),
+		Model: r.text(11), Vector: r.bytes(12),
 	}
 	if reward, known := r[3].(float64); known {
 		e.Reward = &reward
@@ -62,7 +62,7 @@ func (r reader) Steps(ctx context.Context, spans []storage.StepSpan) ([]storage.
 
 func (r reader) EpisodeChanges(ctx context.Context, after int64, limit int) (storage.Head, []storage.EpisodeChange, error) {
 	return changes(ctx, r, selectEpisodeChanges, after, limit, func(r row) storage.EpisodeChange {
-		change := storage.EpisodeChange{Seq: r.int64(14), Key: r.id(0)}
+		change := storage.EpisodeChange{Seq: r.int64(13), Key: r.id(0)}
 		if !r.null(1) {
 			change.Episode = new(scanEpisode(r))
 		}
@@ -72,8 +72,8 @@ func (r reader) EpisodeChanges(ctx context.Context, after int64, limit int) (sto
 
 var (
 	putEpisode = prepared(`INSERT OR REPLACE INTO episodes (space, key, seq, id, task, reward, time, time_offset,
-		stored_at, stored_offset, metadata, steps, revision, embedded, model, vector)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+		stored_at, metadata, steps, revision, embedded, model, vector)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	deleteEpisode        = prepared(`DELETE FROM episodes WHERE space = ? AND key = ? AND id IS NOT NULL`)
 	insertDeletedEpisode = prepared(`INSERT INTO episodes (space, key, seq) VALUES (?, ?, ?)`)
 
@@ -90,7 +90,7 @@ func (t tx) PutEpisodes(ctx context.Context, episodes []storage.Episode) error {
 				reward = *e.Reward
 			}
 			c.exec(putEpisode, c.space, e.Key, c.nextSeq(), e.ID, e.Task, reward,
-				e.Time.UnixMicro(), offsetOf(e.Time), e.StoredAt.UnixMicro(), offsetOf(e.StoredAt),
+				e.Time.UnixMicro(), offsetOf(e.Time), e.StoredAt.UnixMicro(),
 				e.Metadata, e.Steps, e.Revision, e.Embedded, e.Model, e.Vector)
 			c.exec(deleteStepsFrom, c.space, e.Key, e.Steps)
 		}

@@ -2,17 +2,15 @@ package sqlite
 
 import (
 	"context"
-	"math"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
-	jobColumns = `SELECT space, id, kind, parked, due, due_offset, created, created_offset,
-		tokens, attempts, fence, error, messages FROM jobs `
-	jobQueue = ` parked = ? AND due <= ? ORDER BY due, space, id LIMIT ?+0`
-	jobSums  = `SELECT kind, parked, count(*), sum(tokens), min(created) FROM jobs `
+	jobColumns = `SELECT space, id, kind, parked, due, created, tokens, attempts, fence, error, messages FROM jobs `
+	jobQueue   = ` parked = ? ORDER BY due, space, id LIMIT ?+0`
+	jobSums    = `SELECT kind, parked, count(*), sum(tokens), min(created) FROM jobs `
 )
 
 var (
@@ -25,24 +23,24 @@ var (
 	selectJobStats         = prepared(jobSums + `GROUP BY kind, parked ORDER BY kind, parked`)
 	selectJobStatsForSpace = prepared(jobSums + `WHERE space = ? GROUP BY kind, parked ORDER BY kind, parked`)
 
-	putJob = prepared(`INSERT OR REPLACE INTO jobs (space, id, kind, parked, due, due_offset, created,
-		created_offset, tokens, attempts, fence, error, messages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	putJob = prepared(`INSERT OR REPLACE INTO jobs (space, id, kind, parked, due, created,
+		tokens, attempts, fence, error, messages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	deleteJob = prepared(`DELETE FROM jobs WHERE space = ? AND id = ?`)
 )
 
 func (c *call) scanJob(r row) storage.Job {
-	messages := c.unpack(r.bytes(12))
+	messages := c.unpack(r.bytes(10))
 	return storage.Job{
 		Space: r.text(0), ID: r.id(1), Kind: storage.JobKind(r.text(2)), Parked: r.bool(3),
-		Due: r.time(4), Created: r.time(6), Tokens: r.int(8), Attempts: r.int(9),
-		Fence: r.text(10), Error: r.text(11), Messages: messages.ids(),
+		Due: r.utc(4), Created: r.utc(5), Tokens: r.int(6), Attempts: r.int(7),
+		Fence: r.text(8), Error: r.text(9), Messages: messages.ids(),
 	}
 }
 
 func scanJobStat(r row) storage.JobStat {
 	return storage.JobStat{
 		Kind: storage.JobKind(r.text(0)), Parked: r.bool(1), Jobs: r.int(2), Tokens: r.int(3),
-		Oldest: timeAt(r.int64(4), 0),
+		Oldest: r.utc(4),
 	}
 }
 
@@ -56,12 +54,8 @@ func (s *store) Jobs(ctx context.Context, q storage.JobQuery) ([]storage.Job, er
 	case q.Kind != "":
 		query, args = selectJobsOfKind, []any{q.Kind}
 	}
-	dueBy := int64(math.MaxInt64)
-	if !q.DueBy.IsZero() {
-		dueBy = q.DueBy.UnixMicro()
-	}
 	return read(ctx, s.readers, "list jobs", func(c *call) []storage.Job {
-		return collect(c, c.scanJob, query, append(args, q.Parked, dueBy, q.Limit)...)
+		return collect(c, c.scanJob, query, append(args, q.Parked, q.Limit)...)
 	})
 }
 
@@ -85,8 +79,8 @@ func (t tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 		for _, j := range jobs {
 			var messages packer
 			messages.ids(j.Messages)
-			c.exec(putJob, t.name, j.ID, j.Kind, j.Parked, j.Due.UnixMicro(), offsetOf(j.Due),
-				j.Created.UnixMicro(), offsetOf(j.Created), j.Tokens, j.Attempts, j.Fence, j.Error, messages)
+			c.exec(putJob, t.name, j.ID, j.Kind, j.Parked, j.Due.UnixMicro(), j.Created.UnixMicro(),
+				j.Tokens, j.Attempts, j.Fence, j.Error, messages)
 		}
 	})
 }

@@ -5,6 +5,9 @@
 // labels and links, episodes, records, jobs and tombstones; the files in
 // migrations describe the tables. It is in WAL mode, so readers never wait for
 // a writer, and it must not lie on a network file system.
+//
+// Programs reach this store through recollect.Open. What [Open] returns is
+// internal, and may change in any release.
 package sqlite
 
 import (
@@ -32,7 +35,7 @@ type store struct {
 // Open opens the store in the file at path, and brings its schema up to date.
 // A missing file is created with its folder, both private to the user. A file
 // that is not a Recollect store is refused and left as it is, and so is a store
-// of a later version, with [storage.ErrNewerStore].
+// of a later version, with recollect.ErrNewerStore.
 func Open(ctx context.Context, path string) (storage.Store, error) {
 	s, err := open(ctx, path)
 	if err != nil {

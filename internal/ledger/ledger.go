@@ -9,6 +9,8 @@
 //	correction    which statements a person has struck, as hashes
 //	alias         two names that mean the same, and who says so
 //	alias_undone  the hash of a pair of names that a person has parted
+//
+// A record has no version of its own: the store's schema version covers it.
 package ledger
 
 import (

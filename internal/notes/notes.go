@@ -7,7 +7,9 @@
 // projecting again leaves no trace of it.
 //
 // The JSON of these types is stored, and is part of the export format. Fields
-// may be added, but never renamed or given another meaning.
+// may be added, but never renamed or given another meaning. Adding one takes a
+// migration of both stores, if only an empty one: its number keeps out earlier
+// releases, which would drop the field when they rewrite a note.
 package notes
 
 import (

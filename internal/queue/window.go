@@ -11,9 +11,9 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// RecordKind is the kind of the record that numbers a space's windows. It
+// recordKind is the kind of the record that numbers a space's windows. It
 // describes the queue, and has no place in an export.
-const RecordKind = "queue"
+const recordKind = "queue"
 
 // maxMessages bounds a window of very short messages, whose reply would
 // otherwise be far longer than its prompt.
@@ -204,13 +204,13 @@ type numbers struct {
 	Open int64 `json:"open"` // the one that takes new messages
 }
 
-var numbersID = graph.NewID(RecordKind)
+var numbersID = graph.NewID(recordKind)
 
 // windowID sorts as n does, so windows that are due together run in order.
 func windowID(n int64) graph.ID { return graph.ID(fmt.Sprintf("%024x", n)) }
 
 func readNumbers(ctx context.Context, r storage.Reader) (n numbers, err error) {
-	records, err := r.Records(ctx, RecordKind, []graph.ID{numbersID})
+	records, err := r.Records(ctx, recordKind, []graph.ID{numbersID})
 	if err != nil || len(records) == 0 {
 		return n, err
 	}
@@ -223,5 +223,5 @@ func (n numbers) write(ctx context.Context, tx storage.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.PutRecords(ctx, []storage.Record{{Kind: RecordKind, ID: numbersID, Data: data}})
+	return tx.PutRecords(ctx, []storage.Record{{Kind: recordKind, ID: numbersID, Data: data}})
 }

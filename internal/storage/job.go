@@ -38,8 +38,7 @@ type Job struct {
 type JobQuery struct {
 	Space  string // empty for all spaces
 	Kind   JobKind
-	Parked bool      // the parked jobs instead of the others
-	DueBy  time.Time // unless zero, only those due at or before it
+	Parked bool // the parked jobs instead of the others
 	Limit  int
 }
 
@@ -49,5 +48,5 @@ type JobStat struct {
 	Parked bool
 	Jobs   int
 	Tokens int
-	Oldest time.Time // the earliest Created, in UTC
+	Oldest time.Time // the earliest Created
 }

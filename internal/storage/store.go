@@ -2,8 +2,9 @@
 // meet. A store keeps and walks the graph; it ranks nothing and decides nothing.
 // The package is internal so that the contracts can change in any release.
 //
-// Every time comes back from a store as it went in: the same instant, to the
-// microsecond, with the same offset from UTC. The zero time means unknown.
+// Every time comes back from a store as the same instant, to the microsecond.
+// A time of storing and a job's times come back in UTC, and all others with the
+// offset that they had. The zero time means unknown.
 // Every string comes back byte for byte, provided that it is valid UTF-8.
 package storage
 

@@ -2,7 +2,8 @@
 -- IDs are hashes, so that each entry in an index on one dirties a page of its
 -- own; row numbers rise, and entries keyed by them share pages.
 --
--- A time is two columns: microseconds since 1970, and seconds east of UTC.
+-- A time is microseconds since 1970. One that a caller gave has its offset
+-- beside it, in seconds east of UTC.
 
 CREATE TABLE spaces (
     n       INTEGER PRIMARY KEY,
@@ -21,21 +22,20 @@ CREATE TABLE conversations (
 ) STRICT;
 
 CREATE TABLE messages (
-    n             INTEGER PRIMARY KEY,
-    space         INTEGER NOT NULL,
-    key           TEXT NOT NULL,
-    conversation  INTEGER NOT NULL,
-    position      INTEGER NOT NULL,
-    ordinal       INTEGER NOT NULL,
-    id            TEXT NOT NULL,
-    role          TEXT NOT NULL,
-    speaker       TEXT NOT NULL,
-    said_at       INTEGER NOT NULL,
-    said_offset   INTEGER NOT NULL,
-    stored_at     INTEGER NOT NULL,
-    stored_offset INTEGER NOT NULL,
-    metadata      BLOB,
-    text          TEXT NOT NULL,
+    n            INTEGER PRIMARY KEY,
+    space        INTEGER NOT NULL,
+    key          TEXT NOT NULL,
+    conversation INTEGER NOT NULL,
+    position     INTEGER NOT NULL,
+    ordinal      INTEGER NOT NULL,
+    id           TEXT NOT NULL,
+    role         TEXT NOT NULL,
+    speaker      TEXT NOT NULL,
+    said_at      INTEGER NOT NULL,
+    said_offset  INTEGER NOT NULL,
+    stored_at    INTEGER NOT NULL,
+    metadata     BLOB,
+    text         TEXT NOT NULL,
     UNIQUE (space, key)
 ) STRICT;
 CREATE INDEX messages_by_position ON messages (conversation, position);
@@ -107,23 +107,22 @@ CREATE INDEX links_by_target ON links (target);
 
 -- Like contents, episodes are their own change log.
 CREATE TABLE episodes (
-    n             INTEGER PRIMARY KEY,
-    space         INTEGER NOT NULL,
-    key           TEXT NOT NULL,
-    seq           INTEGER NOT NULL,
-    id            TEXT, -- NULL once deleted
-    reward        REAL,
-    time          INTEGER,
-    time_offset   INTEGER,
-    stored_at     INTEGER,
-    stored_offset INTEGER,
-    steps         INTEGER,
-    revision      TEXT,
-    embedded      INTEGER,
-    model         TEXT,
-    task          TEXT,
-    metadata      BLOB,
-    vector        BLOB,
+    n           INTEGER PRIMARY KEY,
+    space       INTEGER NOT NULL,
+    key         TEXT NOT NULL,
+    seq         INTEGER NOT NULL,
+    id          TEXT, -- NULL once deleted
+    reward      REAL,
+    time        INTEGER,
+    time_offset INTEGER,
+    stored_at   INTEGER,
+    steps       INTEGER,
+    revision    TEXT,
+    embedded    INTEGER,
+    model       TEXT,
+    task        TEXT,
+    metadata    BLOB,
+    vector      BLOB,
     UNIQUE (space, key)
 ) STRICT;
 CREATE INDEX episodes_by_seq ON episodes (space, seq);
@@ -153,20 +152,18 @@ CREATE TABLE records (
 ) STRICT;
 
 CREATE TABLE jobs (
-    n              INTEGER PRIMARY KEY,
-    space          TEXT NOT NULL, -- the name, by which jobs are listed
-    id             TEXT NOT NULL,
-    kind           TEXT NOT NULL,
-    parked         INTEGER NOT NULL,
-    due            INTEGER NOT NULL,
-    due_offset     INTEGER NOT NULL,
-    created        INTEGER NOT NULL,
-    created_offset INTEGER NOT NULL,
-    tokens         INTEGER NOT NULL,
-    attempts       INTEGER NOT NULL,
-    fence          TEXT NOT NULL,
-    error          TEXT NOT NULL,
-    messages       BLOB, -- packed
+    n        INTEGER PRIMARY KEY,
+    space    TEXT NOT NULL, -- the name, by which jobs are listed
+    id       TEXT NOT NULL,
+    kind     TEXT NOT NULL,
+    parked   INTEGER NOT NULL,
+    due      INTEGER NOT NULL,
+    created  INTEGER NOT NULL,
+    tokens   INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    fence    TEXT NOT NULL,
+    error    TEXT NOT NULL,
+    messages BLOB, -- packed
     UNIQUE (space, id)
 ) STRICT;
 CREATE INDEX jobs_by_due ON jobs (parked, due, space, id);
