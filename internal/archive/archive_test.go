@@ -240,6 +240,8 @@ func TestAnInterruptedImportResumes(t *testing.T) {
 	assert.Empty(t, w.Windows())
 	_, err = w.Add(t.Context(), []recollect.Message{{Content: "meanwhile"}}, recollect.AddOptions{})
 	assert.ErrorContains(t, err, "has not finished")
+	_, err = w.RecordEpisodes(t.Context(), recollect.RecordEpisodesRequest{Episodes: []recollect.Episode{{ID: "long", Task: "run"}}})
+	assert.ErrorContains(t, err, "has not finished", "the rest of the import would overwrite it")
 	assert.ErrorContains(t, w.Export(t.Context(), &bytes.Buffer{}), "has not finished")
 
 	_, err = w.Import(t.Context(), strings.NewReader(export))

@@ -67,11 +67,7 @@ type importer struct {
 }
 
 func (im importer) write(ctx context.Context, b *batch, last bool) error {
-	return im.ledger.Update(ctx, im.space, func(tx storage.Tx) error {
-		state, err := ledger.ReadState(ctx, tx)
-		if err != nil {
-			return err
-		}
+	return im.ledger.UpdateState(ctx, im.space, func(tx storage.Tx, state ledger.State) error {
 		if state.Import.Checksum != im.checksum {
 			if err := im.admit(ctx, tx, state, b.number); err != nil {
 				return err

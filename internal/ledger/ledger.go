@@ -40,8 +40,18 @@ var errErasing = errors.New("the space is being erased")
 
 // Update is Space.Update for whoever brings new data to a space. If the space
 // has been forgotten, it first finishes the erasure, which would otherwise
-// take the new data along.
+// take the new data along. It refuses a space whose import has not finished.
 func (l Ledger) Update(ctx context.Context, sp storage.Space, fn func(storage.Tx) error) error {
+	return l.UpdateState(ctx, sp, func(tx storage.Tx, state State) error {
+		if err := state.Import.Refuse(sp.Name()); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+}
+
+// UpdateState is Update for a caller that judges the space's state itself.
+func (l Ledger) UpdateState(ctx context.Context, sp storage.Space, fn func(storage.Tx, State) error) error {
 	for {
 		err := sp.Update(ctx, func(tx storage.Tx) error {
 			head, err := tx.Head(ctx)
@@ -51,7 +61,11 @@ func (l Ledger) Update(ctx context.Context, sp storage.Space, fn func(storage.Tx
 			if head.Erasing {
 				return errErasing
 			}
-			return fn(tx)
+			state, err := ReadState(ctx, tx)
+			if err != nil {
+				return err
+			}
+			return fn(tx, state)
 		})
 		if !errors.Is(err, errErasing) {
 			return err
@@ -65,11 +79,7 @@ func (l Ledger) Update(ctx context.Context, sp storage.Space, fn func(storage.Tx
 // change is Update with the space's state at hand. If fn reports a change, the
 // state is saved and the change sequence advanced.
 func (l Ledger) change(ctx context.Context, sp storage.Space, fn func(storage.Tx, *State) (bool, error)) error {
-	return l.Update(ctx, sp, func(tx storage.Tx) error {
-		state, err := ReadState(ctx, tx)
-		if err != nil {
-			return err
-		}
+	return l.UpdateState(ctx, sp, func(tx storage.Tx, state State) error {
 		if err := state.Import.Refuse(sp.Name()); err != nil {
 			return err
 		}

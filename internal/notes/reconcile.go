@@ -8,8 +8,8 @@ import (
 	"github.com/recollect/recollect/graph"
 )
 
-// Corrects is the relation of the link from a person's fact to the wrong one.
-const Corrects = "corrects"
+// corrects is the relation of the link from a person's fact to the wrong one.
+const corrects = "corrects"
 
 // reconcile turns the statements of a slot, which come in order of saying,
 // into facts. Each run of one value is a fact, closed by the next. So exactly
@@ -59,7 +59,7 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 			c.Attribute = statements[home].Claim.Attribute
 		}
 		if wrong, ok := corrected[c.ID]; ok {
-			facts[i].History.Closes = append(facts[i].History.Closes, Link{To: wrong, Kind: graph.Supersedes, Relation: Corrects})
+			facts[i].History.Closes = append(facts[i].History.Closes, Link{To: wrong, Kind: graph.Supersedes, Relation: corrects})
 		}
 	}
 	return facts
