@@ -23,7 +23,7 @@ type Paging struct {
 // Page is a part of a list.
 type Page[T any] struct {
 	Items []T    `json:"items"`
-	Next  string `json:"next,omitempty"` // the cursor of the next page; empty on the last
+	Next  string `json:"next_cursor,omitempty"` // the cursor of the next page; empty on the last
 }
 
 var errCursor = invalid.Field("cursor", "is not one that this list gave: start again without it")

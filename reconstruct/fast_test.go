@@ -84,6 +84,8 @@ func TestCurrentFactsComeFirst(t *testing.T) {
 			assert.Equal(t, e.Text == old.Text, e.Outdated)
 		}
 
+		assert.Contains(t, m.fast("When did I live in Porto?").Evidence[0].Text, "Porto", "a question about the past")
+
 		r = m.ask(reconstruct.Query{Question: "Where do I live?", AsOf: newYear.AddDate(0, 0, 1)}, nil)
 		assert.ElementsMatch(t, []string{old.Text, "I live in Porto."}, texts(r.Evidence))
 		assert.Contains(t, r.Context, `"The user lives in Porto." (since 2024-01-02)`)

@@ -135,6 +135,7 @@ func (q *question) note(words []text.Word, i int) {
 		q.aboutListener = q.aboutListener || i > 0 && words[i-1].Term == "the"
 	case "when", "wann":
 		q.asksWhen = q.asksWhen || words[i].Opens
+		q.asksPast = q.asksPast || slices.Contains([]string{"did", "was", "were"}, next)
 	case "how":
 		q.asksWhen = q.asksWhen || next == "long"
 		q.asksCount = q.asksCount || slices.Contains([]string{"mani", "much", "long", "old", "often"}, next)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // so that --zone works where the system has no zones
 
 	"github.com/spf13/pflag"
 
@@ -72,12 +71,7 @@ func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
 // zoneFlag declares a flag that takes a zone's name or an offset.
 func zoneFlag(flags *pflag.FlagSet, zone **time.Location) {
 	flags.Func("zone", "the `zone` of times that have no offset, such as Europe/Berlin or +01:00 (default UTC)", func(s string) (err error) {
-		if t, err := time.Parse("-07:00", s); err == nil {
-			_, offset := t.Zone()
-			*zone = time.FixedZone(s, offset)
-			return nil
-		}
-		*zone, err = time.LoadLocation(s)
+		*zone, err = history.ParseZone(s)
 		return err
 	})
 }

@@ -115,7 +115,7 @@ func TestListsShowOnlyWhatTheKeyMaySee(t *testing.T) {
 		var names []any
 		for cursor := any(""); cursor != nil; {
 			page := r.ok(fmt.Sprintf("GET /v1/spaces?limit=%d&cursor=%s", limit, cursor), "", some)
-			names, cursor = append(names, page.at("items.*.name").([]any)...), page.at("next")
+			names, cursor = append(names, page.at("items.*.name").([]any)...), page.at("next_cursor")
 		}
 		assert.Equal(t, []any{"a", "b-1", "b-2", "b-3", "c"}, names)
 	}

@@ -42,7 +42,7 @@ type (
 		From   string   `query:"from" format:"date" doc:"The first day."`
 		To     string   `query:"to" format:"date" doc:"The last day."`
 		Kinds  []string `query:"kind,explode" enum:"passage,event,fact,topic" nullable:"false" doc:"Repeat it for several. All but topics by default."`
-		Cursor string   `query:"cursor" doc:"The next of the page before."`
+		Cursor string   `query:"cursor" doc:"The next_cursor of the page before."`
 		Limit  int      `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 )

@@ -137,6 +137,7 @@ func TestBadRequestsNameTheField(t *testing.T) {
 		{"episodes", `{"episodes": [{"task": "t", "reward": "high"}]}`, 422, "episodes[0].reward"},
 		{"episodes", `{"episodes": [{"task": "t", "steps": [{"state": "s"}]}]}`, 422, "episodes[0].steps[0].action"},
 		{"history?zone=Atlantis", "Ada: hi", 422, "zone"},
+		{"history?zone=+01:00", "Ada: hi", 422, "zone"},
 		{"history", "\x00\x01\x02", 422, "body"},
 		{"import", "", 400, "body"},
 	} {
@@ -162,7 +163,7 @@ func TestBrowsing(t *testing.T) {
 		r.ok("POST "+space+"/history?name=log.jsonl", lines+"{\"content\": 1,,}\n").has("stored", `7`, "refused", `1`)
 
 		first := r.ok("GET "+space+"/conversations/c/messages?limit=4", "")
-		r.ok("GET "+space+"/conversations/c/messages?cursor="+first.text("next"), "").has("items.*.id", `["m4", "m5", "m6"]`, "next", `null`)
+		r.ok("GET "+space+"/conversations/c/messages?cursor="+first.text("next_cursor"), "").has("items.*.id", `["m4", "m5", "m6"]`, "next_cursor", `null`)
 		r.ok("GET "+space+"/conversations/c/messages?limit=3&around=m4", "").has("items.*.id", `["m3", "m4", "m5"]`)
 		r.do("GET "+space+"/conversations/other/messages", "").refused(404, "")
 		r.ok("GET "+space+"/timeline?from=2025-03-06&kind=passage&kind=event", "").has("items.*.sources.0.message", `["m5", "m6"]`)

@@ -53,7 +53,7 @@ type none struct{}
 
 // PageParams are the parameters of a paged list. Huma reads only exported embedded fields.
 type PageParams struct {
-	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000" doc:"The size of the page; 100 by default."`
 }
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"sync"
 	"time"
-	_ "time/tzdata" // for zone names, on systems that have none
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/history"
 	"github.com/recollect/recollect/internal/invalid"
 )
 
@@ -35,7 +35,7 @@ type (
 	historyParams struct {
 		FileParams
 		DateOrder string `query:"date_order" enum:"dmy,mdy" doc:"How to read 01/02/2024. By default the file's other dates decide."`
-		Zone      string `query:"zone" maxLength:"64" example:"Europe/Berlin" doc:"The zone of times that have no offset; UTC by default."`
+		Zone      string `query:"zone" maxLength:"64" example:"Europe/Berlin" doc:"The zone of times that have no offset, by name or as an offset such as -05:00; UTC by default."`
 		DryRun    bool   `query:"dry_run" doc:"Store nothing, and report what would be stored and spent."`
 	}
 	episodeFileParams struct {
@@ -76,9 +76,9 @@ func (s *server) transferRoutes() {
 }
 
 func (s *server) uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
-	zone, err := time.LoadLocation(p.Zone)
+	zone, err := history.ParseZone(p.Zone)
 	if err != nil || p.Zone == "Local" {
-		return recollect.IngestReport{}, invalid.Field("zone", "is not a zone name such as Europe/Berlin")
+		return recollect.IngestReport{}, invalid.Field("zone", "is neither a zone such as Europe/Berlin nor an offset such as +01:00, whose plus a URL writes as %%2B")
 	}
 	opts := recollect.IngestOptions{
 		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: s.cfg.MaxBodyBytes,

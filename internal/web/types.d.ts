@@ -1,7 +1,7 @@
 // The shapes of the HTTP API's replies, as far as the inspector reads them.
 
 type Kind = "passage" | "event" | "fact" | "topic";
-interface Paged<T> { items: T[]; next?: string }
+interface Paged<T> { items: T[]; next_cursor?: string }
 interface Source { conversation: string; message: string }
 interface Interval { from?: string; to?: string }
 interface Cost { llm_calls: number; input_tokens: number; output_tokens: number }

@@ -116,7 +116,7 @@ export async function paged(load, draw, nothing) {
     try {
       const page = await load(next);
       items = items.concat(page.items);
-      next = page.next;
+      next = page.next_cursor;
       fill(list, draw(items));
       fill(trouble);
     } catch (error) {

@@ -40,7 +40,7 @@ async function episode({ space, signal }, id) {
   const steps = await paged(
     async (from) => {
       const page = from ? await api.trajectory(space, id, { from }, signal) : run;
-      return { items: page.steps, next: page.next_from ? String(page.next_from) : undefined };
+      return { items: page.steps, next_cursor: page.next_from ? String(page.next_from) : undefined };
     },
     (items) => phases(items, moves.change_points),
     empty("This episode has no steps yet"),
