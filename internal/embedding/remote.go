@@ -25,10 +25,12 @@ const (
 	remoteBatch = 32
 	// remoteTextBytes keeps a text within the 8,192 tokens of hosted models.
 	remoteTextBytes = 8000
-	maxReplyBytes   = 32 << 20
-	requestTimeout  = time.Minute
-	firstWait       = 250 * time.Millisecond
-	maxTries        = 4
+	// leastTextBytes is so short that a server which refuses it minds something else.
+	leastTextBytes = 64
+	maxReplyBytes  = 32 << 20
+	requestTimeout = time.Minute
+	firstWait      = 250 * time.Millisecond
+	maxTries       = 4
 )
 
 // remote calls an OpenAI-compatible embeddings endpoint.
@@ -70,13 +72,33 @@ func (r *remote) Model() string { return "api:" + r.model }
 func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	var vectors [][]float32
 	for batch := range slices.Chunk(texts, remoteBatch) {
-		part, err := r.embedBatch(ctx, batch)
+		part, err := r.embedFitting(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
 		vectors = append(vectors, part...)
 	}
 	return vectors, nil
+}
+
+// embedFitting halves a batch that the server refuses, and then the text, so
+// that one text past its limits holds up no other.
+func (r *remote) embedFitting(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := r.embedBatch(ctx, texts)
+	refused, ok := errors.AsType[*refusal](err)
+	switch half := len(texts) / 2; {
+	case !ok || !refused.blamesInput():
+		return vectors, err
+	case half > 0:
+		if vectors, err = r.embedFitting(ctx, texts[:half]); err != nil {
+			return nil, err
+		}
+		rest, err := r.embedFitting(ctx, texts[half:])
+		return append(vectors, rest...), err
+	case len(texts[0]) > leastTextBytes:
+		return r.embedFitting(ctx, []string{text.Head(texts[0], min(len(texts[0]), remoteTextBytes)/2)})
+	}
+	return nil, err
 }
 
 func (r *remote) embedBatch(ctx context.Context, texts []string) ([][]float32, error) {

@@ -146,3 +146,30 @@ func TestRemoteForgetsCancellationButNotDimensions(t *testing.T) {
 	_, err = e.Embed(t.Context(), []string{"kayak"})
 	require.ErrorContains(t, err, "from 2 dimensions to 3")
 }
+
+func TestRemoteFitsWhatAServerRefuses(t *testing.T) {
+	requests, longest := 0, 200
+	e := remoteWith(t, func(w http.ResponseWriter, r *http.Request) {
+		requests++
+		var asked struct{ Input []string }
+		require.NoError(t, json.NewDecoder(r.Body).Decode(&asked))
+		var data []string
+		for _, s := range asked.Input {
+			if len(s) > longest {
+				w.WriteHeader(http.StatusRequestEntityTooLarge)
+				return
+			}
+			data = append(data, fmt.Sprintf(`{"embedding": [%d, %d]}`, strings.Count(s, "a"), strings.Count(s, "b")))
+		}
+		fmt.Fprintf(w, `{"data": [%s]}`, strings.Join(data, ","))
+	})
+	texts := []string{"b", strings.Repeat("a ", 300), "b", "a"}
+	vectors, err := e.Embed(t.Context(), texts)
+	require.NoError(t, err)
+	require.Equal(t, [][]float32{{0, 1}, {1, 0}, {0, 1}, {1, 0}}, vectors)
+
+	requests, longest = 0, 0
+	_, err = e.Embed(t.Context(), texts)
+	require.ErrorContains(t, err, "413")
+	require.Equal(t, 3, requests, "a server that refuses all is soon left alone")
+}
