@@ -28,7 +28,7 @@ type SpaceInfo struct {
 // Spaces lists the spaces that exist, by name.
 func (m *Memory) Spaces(ctx context.Context, q SpaceQuery) (Page[SpaceInfo], error) {
 	after, limit, err := q.open()
-	if err := cmp.Or(err, ledger.CheckText("prefix", q.Prefix, ledger.NameBytes)); err != nil {
+	if err := cmp.Or(err, invalid.Text("prefix", q.Prefix, ledger.NameBytes)); err != nil {
 		return Page[SpaceInfo]{}, err
 	}
 	var names []string
@@ -76,7 +76,7 @@ type MessageQuery struct {
 // ErrNotFound if the conversation, or the message named by Around, does not exist.
 func (s *Space) Messages(ctx context.Context, q MessageQuery) (Page[Message], error) {
 	after, limit, err := q.open()
-	if err := cmp.Or(err, ledger.CheckText("conversation", q.Conversation, ledger.NameBytes)); err != nil {
+	if err := cmp.Or(err, invalid.Text("conversation", q.Conversation, ledger.NameBytes)); err != nil {
 		return Page[Message]{}, err
 	}
 	q.Conversation = cmp.Or(q.Conversation, ledger.DefaultConversation)

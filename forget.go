@@ -67,5 +67,5 @@ func (f Forget) check() error {
 	case f.Message != "" && f.Conversation == "":
 		return invalid.Field("conversation", "is needed to forget a message, whose id is unique only within it")
 	}
-	return cmp.Or(ledger.CheckText("conversation", f.Conversation, ledger.NameBytes), ledger.CheckText("message", f.Message, ledger.NameBytes))
+	return cmp.Or(invalid.Text("conversation", f.Conversation, ledger.NameBytes), invalid.Text("message", f.Message, ledger.NameBytes))
 }

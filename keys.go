@@ -92,5 +92,5 @@ func (m *Memory) checkKey(opts KeyOptions) error {
 	if strings.ContainsFunc(opts.Name, unicode.IsControl) {
 		return invalid.Field("name", "must be one line of text")
 	}
-	return ledger.CheckText("name", opts.Name, ledger.NameBytes)
+	return invalid.Text("name", opts.Name, ledger.NameBytes)
 }

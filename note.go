@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/storage"
@@ -73,7 +74,7 @@ type NoteLink struct {
 
 // Note reads any content by its id, or returns ErrNotFound.
 func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
-	if ledger.CheckText("id", id, ledger.NameBytes) != nil {
+	if invalid.Text("id", id, ledger.NameBytes) != nil {
 		return NoteDetail{}, ledger.NoNote(graph.ID(id))
 	}
 	found, err := whileLive(ctx, s, func() ([]storage.Content, error) { return s.store.Contents(ctx, []graph.ID{graph.ID(id)}) })

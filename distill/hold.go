@@ -99,7 +99,7 @@ func (x *run) giveUp(stopped string, cause error) {
 // affords reports whether a window fits under the token ceiling beside those
 // in flight. If it does not fit even alone, the run is done with the model.
 func (x *run) affords(job storage.Job) bool {
-	ceiling := x.opts.MaxTokens
+	ceiling := x.opts.BudgetTokens
 	if ceiling <= 0 {
 		return true
 	}

@@ -207,12 +207,12 @@ func TestTokenCeilingLeavesTheRestQueued(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.singly()
 		r.add("c", trips(8)...)
-		_, err := r.run(distill.Options{MaxTokens: 10})
+		_, err := r.run(distill.Options{BudgetTokens: 10})
 		require.ErrorContains(r, err, "the ceiling is 10: raise it", "every later run would stop there too")
 		assert.Zero(r, r.calls())
 
 		ceiling := r.status().Estimated.InputTokens / 2
-		report, err := r.run(distill.Options{Parallel: 8, MaxTokens: ceiling})
+		report, err := r.run(distill.Options{Parallel: 8, BudgetTokens: ceiling})
 		require.NoError(r, err)
 		assert.Equal(r, "token_limit", report.Stopped)
 		assert.LessOrEqual(r, report.InputTokens+report.OutputTokens, ceiling)

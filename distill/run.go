@@ -30,11 +30,11 @@ type Options struct {
 	Space string
 	// Parallel is how many windows are with the model at once; 4 by default.
 	Parallel int
-	// MaxTokens, unless 0, is a ceiling on input and output tokens together. No
-	// window is begun whose estimated cost would pass it. Reaching it is no
+	// BudgetTokens, unless 0, is a ceiling on input and output tokens together.
+	// No window is begun whose estimated cost would pass it. Reaching it is no
 	// error, unless not even one window fits: the report says so, and the rest
 	// stays queued.
-	MaxTokens int
+	BudgetTokens int
 	// Follow keeps the run going until its context ends, as a server needs. It
 	// lets windows gather, and sits out failures of the store and the models.
 	Follow bool

@@ -6,7 +6,6 @@ import (
 	"math"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
@@ -33,12 +32,7 @@ func (c *checker) refuse(field, format string, args ...any) {
 	c.note(invalid.Field(c.prefix+field, format, args...))
 }
 
-func (c *checker) sized(field, s string, limit int) {
-	c.note(invalid.Size(c.prefix+field, len(s), limit))
-	if !utf8.ValidString(s) {
-		c.refuse(field, "is not valid UTF-8")
-	}
-}
+func (c *checker) sized(field, s string, limit int) { c.note(invalid.Text(c.prefix+field, s, limit)) }
 
 func (c *checker) text(field, s string) { c.sized(field, s, c.cfg.TextBytes) }
 
@@ -72,47 +66,16 @@ func (c *checker) count(field string, n, otherwise, most int) int {
 	return n
 }
 
-// time returns a time as the store will give it back.
 func (c *checker) time(field string, t time.Time) time.Time {
-	if _, offset := t.Zone(); offset%60 != 0 || max(offset, -offset) >= 24*3600 {
-		t = t.UTC() // RFC 3339 cannot write such an offset
-	}
-	if t.Year() < 1 || t.Year() > 9999 {
-		c.refuse(field, "is in the year %d: give one from 1 to 9999", t.Year())
-	}
-	return t.Truncate(time.Microsecond)
+	t, err := invalid.Time(c.prefix+field, t)
+	c.note(err)
+	return t
 }
 
 func (c *checker) metadata(field string, metadata map[string]any) json.RawMessage {
-	if len(metadata) == 0 {
-		return nil
-	}
-	raw, err := json.Marshal(metadata)
-	if err != nil {
-		c.refuse(field, "cannot be written as JSON: %v", err)
-		return nil
-	}
-	c.note(invalid.Size(c.prefix+field, len(raw), c.cfg.MetadataBytes))
-	if c.err == nil && depth(decode(raw)) > c.cfg.MetadataDepth {
-		c.refuse(field, "is nested past the limit of %d levels", c.cfg.MetadataDepth)
-	}
+	raw, err := invalid.Metadata(c.prefix+field, metadata, c.cfg.MetadataBytes, c.cfg.MetadataDepth)
+	c.note(err)
 	return raw
-}
-
-func depth(value any) (deepest int) {
-	switch v := value.(type) {
-	case map[string]any:
-		for _, member := range v {
-			deepest = max(deepest, depth(member))
-		}
-	case []any:
-		for _, element := range v {
-			deepest = max(deepest, depth(element))
-		}
-	default:
-		return 0
-	}
-	return deepest + 1
 }
 
 func (c *checker) steps(steps []Step) []storage.Step {

@@ -1,6 +1,6 @@
 // Package graphtest is the conformance suite of the stores: the contracts of
-// internal/storage, written as tests that both must pass alike. It serves this
-// module's own tests, and may change in any release.
+// internal/storage, written as tests that both must pass alike. Only this
+// module has a store to give it.
 package graphtest
 
 import (

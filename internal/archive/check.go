@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/vec"
@@ -94,7 +95,7 @@ func checkLabels(lists ...[]graph.Label) error {
 			return errors.New("a cue or tag is blank, or there twice")
 		}
 		for _, l := range labels {
-			if err := cmp.Or(checkIDs(l.ID), ledger.CheckText("label", l.Name, ledger.NameBytes)); err != nil {
+			if err := cmp.Or(checkIDs(l.ID), invalid.Text("label", l.Name, ledger.NameBytes)); err != nil {
 				return err
 			}
 		}
@@ -189,7 +190,7 @@ func (v *vector) check(c *checker) error {
 	c.sizes[v.Model] = cmp.Or(c.sizes[v.Model], len(v.Vector))
 	length := vec.Cosine(v.Vector, v.Vector)
 	return cmp.Or(
-		c.once(typeVector, v.Content), checkIDs(v.Of), ledger.CheckText("model", v.Model, ledger.NameBytes),
+		c.once(typeVector, v.Content), checkIDs(v.Of), invalid.Text("model", v.Model, ledger.NameBytes),
 		need(v.Model != "" && vec.Vector(v.Vector).Dim() > 0 && len(v.Vector) == c.sizes[v.Model], "it has no model, or not the size of that model's others"),
 		need(length >= 0 && length < 1.1, "it is not a unit vector"),
 	)
@@ -236,7 +237,7 @@ func (c *checker) closeEpisode() error {
 func (e *episode) check(c *checker) error {
 	_, err := object(e.Metadata)
 	err = cmp.Or(
-		err, c.closeEpisode(), ledger.CheckText("id", e.ID, ledger.NameBytes), c.once(typeEpisode, e.stored().Key), checkTimes(e.Time, e.StoredAt),
+		err, c.closeEpisode(), invalid.Text("id", e.ID, ledger.NameBytes), c.once(typeEpisode, e.stored().Key), checkTimes(e.Time, e.StoredAt),
 		need(e.ID != "" && e.Embedded >= 0 && e.Embedded <= e.Steps, "it lacks an id, or its counts are wrong"),
 	)
 	c.Episodes++

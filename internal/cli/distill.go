@@ -49,7 +49,7 @@ it is safe to run every night, and beside other runs and servers.`,
 	f.BoolVar(&job.ingest.Restore, "restore", false, "store again what had been forgotten")
 	f.BoolVar(&job.rebuild, "rebuild", false, "distil everything again, as after a change of model or guidance")
 	f.BoolVar(&job.retry, "retry", false, "also try work that was parked after failing (see status)")
-	f.IntVar(&job.work.MaxTokens, "budget-tokens", 0, "stop before the model takes more tokens than this (default: no limit)")
+	f.IntVar(&job.work.BudgetTokens, "budget-tokens", 0, "stop before the model takes more tokens than this (default: no limit)")
 	var dateOrder *choice
 	asSettings(f, func(f *pflag.FlagSet) {
 		f.IntVar(&job.work.Parallel, "parallel", 4, "calls to the model at once")
@@ -59,7 +59,7 @@ it is safe to run every night, and beside other runs and servers.`,
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "rebuild")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "retry")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if job.work.Parallel < 1 || job.work.MaxTokens < 0 {
+		if job.work.Parallel < 1 || job.work.BudgetTokens < 0 {
 			return usagef("--parallel and --budget-tokens must be positive")
 		}
 		job.paths, job.ingest.DateOrder, job.work.Space = paths, dateOrder.value, job.ingest.Space

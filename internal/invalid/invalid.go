@@ -1,5 +1,6 @@
 // Package invalid holds the errors that blame a request, so that every layer
-// can raise them and every front end can tell them from failures.
+// can raise them and every front end can tell them from failures. It also
+// checks the values that messages and episodes have in common.
 package invalid
 
 import (

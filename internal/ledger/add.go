@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -28,7 +29,7 @@ type Added struct {
 // Add stores checked messages with their passages, and queues the work on
 // them, all in one transaction.
 func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Message, o AddOptions) (added Added, err error) {
-	if err := CheckText("Idempotency-Key", o.IdempotencyKey, NameBytes); err != nil {
+	if err := invalid.Text("Idempotency-Key", o.IdempotencyKey, NameBytes); err != nil {
 		return Added{}, err
 	}
 	if o.DryRun {

@@ -48,7 +48,7 @@ func PutUndone(ctx context.Context, tx storage.Tx, ids []graph.ID) error {
 
 // Name returns the label of a name that a caller gave.
 func Name(field, name string) (graph.Label, error) {
-	if err := CheckText(field, name, NameBytes); err != nil {
+	if err := invalid.Text(field, name, NameBytes); err != nil {
 		return graph.Label{}, err
 	}
 	label := text.Cue(name)

@@ -67,7 +67,7 @@ func (l Ledger) Retract(ctx context.Context, sp storage.Space, id graph.ID) erro
 // Correct retracts a fact and puts a person's text in its place. It returns
 // the ID of the new fact.
 func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text string) (right graph.ID, err error) {
-	if err := CheckText("text", text, correctionBytes); err != nil {
+	if err := invalid.Text("text", text, correctionBytes); err != nil {
 		return "", err
 	}
 	if text = strings.TrimSpace(text); text == "" {
@@ -100,7 +100,7 @@ func (b *book) putCorrection(ctx context.Context, c notes.Correction) error {
 // strike returns the correction of a fact, making it if there is none, and the
 // fact's statements.
 func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.Correction, struck []notes.Statement, err error) {
-	if CheckText("id", string(id), NameBytes) != nil {
+	if invalid.Text("id", string(id), NameBytes) != nil {
 		return c, nil, NoNote(id)
 	}
 	found, err := b.fetch(ctx, []graph.ID{id})

@@ -106,7 +106,7 @@ export function prose(text, length = 600) {
  * @param {Child} nothing is shown for an empty list
  */
 export async function paged(load, draw, nothing) {
-  let { items, next } = await load();
+  let { items, next_cursor: next } = await load();
   if (!items.length && !next) return nothing;
   const list = h("div", "", draw(items));
   const trouble = h("div");
