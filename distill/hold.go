@@ -138,10 +138,3 @@ func (x *run) persist(ctx context.Context, step func() error) error {
 	}
 	return queue.Persist(ctx, patience, func(err error) { x.cfg.Logger.Warn("waiting for the store", "cause", err) }, step)
 }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-}

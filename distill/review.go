@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -42,7 +43,7 @@ func (x *run) review(ctx context.Context) error {
 }
 
 func (x *run) keepReviewing(ctx context.Context) {
-	for ; ctx.Err() == nil; sleep(ctx, reviewEvery) {
+	for ended := ctx.Err(); ended == nil; ended = pause.For(ctx, reviewEvery) {
 		if err := x.persist(ctx, func() error { return x.review(ctx) }); err != nil && ctx.Err() == nil {
 			x.cfg.Logger.Error("cannot review the spaces", "cause", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -122,7 +123,7 @@ func (x *run) loop(ctx context.Context) error {
 					return err
 				}
 				x.cfg.Logger.Error("cannot read the queue", "cause", err)
-				sleep(ctx, x.cfg.Policy.Lease)
+				_ = pause.For(ctx, x.cfg.Policy.Lease)
 				continue
 			}
 			// However large the queue, looking at it takes a small share of the time.

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -78,7 +79,7 @@ func (t *task) leased(ctx context.Context) error {
 	defer cancel(nil)
 	job := t.job
 	heart.Go(func() {
-		for sleep(ctx, t.cfg.Policy.Lease/3); ctx.Err() == nil; sleep(ctx, t.cfg.Policy.Lease/3) {
+		for pause.For(ctx, t.cfg.Policy.Lease/3) == nil {
 			err := t.space.Update(ctx, func(tx storage.Tx) error { return t.cfg.Policy.Renew(ctx, tx, job, time.Now()) })
 			if errors.Is(err, queue.ErrLost) && job.Kind != storage.EraseJob { // which scrubs after deleting its job
 				cancel(err)

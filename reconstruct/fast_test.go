@@ -140,9 +140,9 @@ func TestDegradedRecallSaysWhy(t *testing.T) {
 	broken := &embeddingtest.Fake{Name: "first"}
 	broken.Fail(errors.New("no route to the model"))
 	for warning, embedder := range map[string]embedding.Embedder{
-		"1 contents are not embedded yet": m.embedder,
-		`["first"] are never compared`:    &embeddingtest.Fake{Name: "second"},
-		"no route to the model":           broken,
+		"1 of the contents must be matched by terms alone, until": m.embedder,
+		`["first"] are never compared`:                            &embeddingtest.Fake{Name: "second"},
+		"no route to the model":                                   broken,
 	} {
 		m.embedder = embedder
 		r := m.fast("boiler exploded")

@@ -153,9 +153,9 @@ func (r *run) warnOfMissingVectors() {
 	}
 	switch missing, others := r.view.Unembedded(); {
 	case len(others) > 0:
-		r.warn("%d contents have no vector of %s and are matched by terms alone: vectors of %q are never compared with it; run `recollect distill` to embed them again",
+		r.warn("%d of the contents must be matched by terms alone, having no vector of %s: vectors of %q are never compared with it; run `recollect distill` to embed them again",
 			missing, r.Embedder.Model(), others)
 	case missing > 0:
-		r.warn("%d contents are not embedded yet and are matched by terms alone", missing)
+		r.warn("%d of the contents must be matched by terms alone, until embedding catches up", missing)
 	}
 }

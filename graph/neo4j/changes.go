@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -101,11 +102,11 @@ func (t *tx) changes(ctx context.Context, kind changeKind, after int64, limit in
 
 // changes waits a little for a commit to become whole, and then for the lock.
 func (s *space) changes(ctx context.Context, kind changeKind, after int64, limit int) (p page, err error) {
-	for pause := 2 * time.Millisecond; pause < 100*time.Millisecond; pause *= 2 {
+	for delay := 2 * time.Millisecond; delay < 100*time.Millisecond; delay *= 2 {
 		if p, err = s.page(ctx, kind, after, limit, nil); err != nil || p.whole {
 			return p, err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := pause.For(ctx, delay); err != nil {
 			return page{}, err
 		}
 	}

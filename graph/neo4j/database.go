@@ -13,6 +13,8 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/recollect/recollect/internal/pause"
 )
 
 const (
@@ -138,7 +140,7 @@ func collect(ctx context.Context, result driver.ResultWithContext) ([]row, error
 // from the first failure. The driver's own retries start with too long a pause.
 func retry(ctx context.Context, worthIt func(error) bool, attempt func() error) error {
 	var deadline time.Time
-	for pause := 4 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+	for delay := 4 * time.Millisecond; ; delay = min(2*delay, 250*time.Millisecond) {
 		err := attempt()
 		if err == nil || !worthIt(err) {
 			return err
@@ -146,18 +148,9 @@ func retry(ctx context.Context, worthIt func(error) bool, attempt func() error) 
 		if deadline.IsZero() {
 			deadline = time.Now().Add(retryFor)
 		}
-		if time.Now().After(deadline) || sleep(ctx, pause/2+rand.N(pause)) != nil {
+		if time.Now().After(deadline) || pause.For(ctx, delay/2+rand.N(delay)) != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 
@@ -180,7 +173,7 @@ func (db *database) watch(ctx context.Context, request func(context.Context) err
 	defer context.AfterFunc(db.life, func() { cancel(errClosed) })()
 	timer := time.AfterFunc(probeAfter, func() {
 		for !db.silent() {
-			if sleep(ctx, probeAfter) != nil {
+			if pause.For(ctx, probeAfter) != nil {
 				return
 			}
 		}

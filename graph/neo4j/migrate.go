@@ -8,6 +8,7 @@ import (
 
 	driver "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -112,7 +113,7 @@ func (db *database) awaitIndexes(ctx context.Context) error {
 					db.target.server, index.str("name"))
 			}
 		}
-		if err := sleep(ctx, 50*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 50*time.Millisecond); err != nil {
 			return db.explain(ctx, "migrate", err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -174,7 +175,7 @@ func (w *writer) emptyLog(ctx context.Context) error {
 			return fmt.Errorf("%w: another process keeps a transaction open, so deleted text may remain "+
 				"in the store's files; try again when it has finished", storage.ErrUnavailable)
 		}
-		if err := sleep(ctx, 5*turnPause); err != nil {
+		if err := pause.For(ctx, 5*turnPause); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/recollect/recollect/internal/pause"
 )
 
 // The log may grow to 16,384 pages between checkpoints, so that a page which
@@ -97,10 +99,10 @@ func (w *writer) run(ctx context.Context, fn func(*call)) error {
 
 // lock begins a write transaction, after giving other processes their turn.
 func (w *writer) lock(ctx context.Context, deadline time.Time) error {
-	pause := turnPause - time.Since(w.released)
-	newTurn := pause <= 0 || time.Since(w.turnBegan) >= turnLength
-	if newTurn && pause > 0 {
-		if err := sleep(ctx, pause); err != nil {
+	delay := turnPause - time.Since(w.released)
+	newTurn := delay <= 0 || time.Since(w.turnBegan) >= turnLength
+	if newTurn && delay > 0 {
+		if err := pause.For(ctx, delay); err != nil {
 			return err
 		}
 	}
@@ -120,18 +122,9 @@ func whileBusy(ctx context.Context, deadline time.Time, try func() error) error 
 		if err := try(); !isBusy(err) || time.Now().After(deadline) {
 			return err
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := pause.For(ctx, pollInterval); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 

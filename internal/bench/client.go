@@ -77,12 +77,3 @@ func (t timings) percentile(p float64) float64 {
 func (t timings) String() string {
 	return fmt.Sprintf("p50 %5.1f ms  p95 %5.1f ms  p99 %5.1f ms  of %d", t.percentile(50), t.percentile(95), t.percentile(99), len(t))
 }
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -99,7 +99,7 @@ func (s *subject) ask(ctx context.Context, questions []string) error {
 		s.took = append(s.took, time.Since(began))
 		for _, warning := range reply.Warnings {
 			var unembedded int // the latest writes may still be waiting for their vectors
-			if _, err := fmt.Sscanf(warning, "%d contents are not embedded yet", &unembedded); err != nil || unembedded > 50 {
+			if _, err := fmt.Sscanf(warning, "%d of the contents must be matched by terms alone, until", &unembedded); err != nil || unembedded > 50 {
 				return fmt.Errorf("a recall was degraded: %s", warning)
 			}
 		}

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/recollect/recollect/internal/pause"
 )
 
 // soak is two API processes and two workers on one store, and their clients.
@@ -85,7 +87,7 @@ func (s *soak) load(ctx context.Context, clients int, length time.Duration) erro
 	}
 	for range 2 {
 		repeat(func() error {
-			sleep(running, time.Second)
+			_ = pause.For(running, time.Second)
 			return s.work(running)
 		})
 	}
@@ -94,7 +96,7 @@ func (s *soak) load(ctx context.Context, clients int, length time.Duration) erro
 		repeat(func() error { return s.exchange(running, c) })
 	}
 	group.Go(func() error {
-		if !sleep(running, length/2) {
+		if pause.For(running, length/2) != nil {
 			return nil
 		}
 		log.Print("killing an API process")
@@ -161,7 +163,7 @@ func (s *soak) try(ctx context.Context, via int, took *timings, request func(*se
 			return err
 		}
 		for s.apis[via].Load() == api {
-			if !sleep(ctx, 20*time.Millisecond) {
+			if pause.For(ctx, 20*time.Millisecond) != nil {
 				return errors.Join(err, ctx.Err())
 			}
 		}

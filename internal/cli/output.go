@@ -60,7 +60,9 @@ func (p *printer) print(result any, forPeople func()) error {
 	}
 	enc := json.NewEncoder(p.app.Stdout)
 	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
+	if isTerminal(p.app.Stdout) { // and else one line, so that a log of runs is JSON Lines
+		enc.SetIndent("", "  ")
+	}
 	return enc.Encode(result)
 }
 
@@ -119,8 +121,10 @@ func all[T any](page func(recollect.Paging) (recollect.Page[T], error)) ([]T, er
 	}
 }
 
-func (a *app) onTerminal() bool {
-	f, ok := a.Stderr.(*os.File)
+func (a *app) onTerminal() bool { return isTerminal(a.Stderr) }
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 

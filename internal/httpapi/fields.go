@@ -59,6 +59,12 @@ var fields = map[string]field{
 	"Interval.to":                            {doc: "The last day, likewise."},
 	"NoteDetail.history":                     {doc: "For a fact, all the values that its attribute has had, oldest first."},
 
+	"NoteLink.link":            {enum: []any{"related", "supersedes", "in_topic"}},
+	"NoteLink.incoming":        {doc: "The link starts at the other end."},
+	"NoteLink.id":              {doc: "Of the other end, whose kind and opening come with it."},
+	"Branch.said":              {doc: "The first and last day on which its contents were said."},
+	"IngestReport.bytes_total": {doc: "0 where it is not known beforehand, as for an upload."},
+
 	"Evidence|Note|NoteDetail|NoteLink|Reading.kind": {enum: kinds},
 
 	"Distillation.state":        {doc: "Of the space's background work. Messages can be recalled in any state.", enum: []any{"done", "pending", "failed"}},

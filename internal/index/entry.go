@@ -133,7 +133,7 @@ var kinds = []graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}
 // part of m and has these words.
 func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
 	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
-	finish(c, d, words, metadataPairs(m.Metadata))
+	finish(c, d, words, MetadataPairs(m.Metadata))
 }
 
 // FinishNote sets the search entry and VectorOf of a note. Its first basis
@@ -244,8 +244,9 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 	return d, nil
 }
 
-// metadataPairs hashes each top-level key of a JSON object with its value.
-func metadataPairs(object json.RawMessage) []Hash {
+// MetadataPairs hashes each top-level key of a JSON object with its value, alike
+// for all spellings of it.
+func MetadataPairs(object json.RawMessage) []Hash {
 	var values map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(object))
 	decoder.UseNumber()

@@ -103,7 +103,7 @@ func (f Filter) compile() (selects func(*Doc) bool, limited bool) {
 	for _, name := range f.Speakers {
 		speakers[HashOf(text.Fold(name))] = true
 	}
-	pairs := metadataPairs(f.Metadata)
+	pairs := MetadataPairs(f.Metadata)
 	limited = len(conversations)+len(speakers)+len(pairs) > 0 || !f.After.IsZero() || !f.Before.IsZero()
 	return func(d *Doc) bool {
 		return f.inTime(d) &&

@@ -10,6 +10,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/recollect/recollect/internal/pause"
 )
 
 // A call has this much patience. Each retry uses some, by the kind of failure.
@@ -119,7 +121,7 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 		if left -= fail.cost; left <= 0 {
 			return "", total, fmt.Errorf("%w (tried %d times)", fail, total.Calls)
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return "", total, fmt.Errorf("%w while waiting to retry: %s", err, fail.cause)
 		}
 	}

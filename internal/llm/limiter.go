@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/recollect/recollect/internal/pause"
 )
 
 // Limiter paces the requests of all the gateways that share it. When a server
@@ -30,12 +32,12 @@ func NewLimiter(requestsPerMinute int) *Limiter {
 // wait returns when a request may be sent, or with the context's error.
 func (l *Limiter) wait(ctx context.Context) error {
 	for {
-		if err := sleep(ctx, l.paused()); err != nil {
+		if err := pause.For(ctx, l.paused()); err != nil {
 			return err
 		}
 		// rate.Limiter.Wait would fail ahead of a deadline, with an error of its own.
 		turn := l.rate.Reserve()
-		if err := sleep(ctx, turn.Delay()); err != nil {
+		if err := pause.For(ctx, turn.Delay()); err != nil {
 			turn.Cancel()
 			return err
 		}
@@ -58,14 +60,4 @@ func (l *Limiter) paused() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return time.Until(l.until)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }

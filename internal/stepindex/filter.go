@@ -1,16 +1,14 @@
 package stepindex
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/index"
 )
 
 // Filter says which episodes may be found. The zero value lets all through.
@@ -26,7 +24,7 @@ type Filter struct {
 
 // passing returns the episodes that pass a filter, in no order.
 func (x *Index) passing(f Filter) []*episode {
-	pairs := pairsOf(f.Metadata)
+	pairs := index.MetadataPairs(f.Metadata)
 	excluded := make(map[graph.ID]bool, len(f.Exclude))
 	for _, key := range f.Exclude {
 		excluded[key] = true
@@ -40,7 +38,7 @@ func (x *Index) passing(f Filter) []*episode {
 			!f.After.IsZero() && (e.time.IsZero() || e.time.Before(f.After)),
 			!f.Before.IsZero() && (e.time.IsZero() || !e.time.Before(f.Before)),
 			f.MaxNoise != nil && e.noise > *f.MaxNoise,
-			slices.ContainsFunc(pairs, func(p digest) bool { return !slices.Contains(e.metadata, p) }),
+			slices.ContainsFunc(pairs, func(p index.Hash) bool { return !slices.Contains(e.metadata, p) }),
 			excluded[e.key]:
 		default:
 			passing = append(passing, e)
@@ -59,41 +57,4 @@ func prefer(a, b *episode) int {
 		return *e.reward
 	}
 	return cmp.Or(cmp.Compare(reward(b), reward(a)), cmp.Compare(len(a.steps), len(b.steps)), cmp.Compare(a.key, b.key))
-}
-
-// pairsOf hashes each member of a JSON object, alike for all spellings of it.
-func pairsOf(object json.RawMessage) (pairs []digest) {
-	if len(object) == 0 {
-		return nil
-	}
-	var members map[string]any
-	d := json.NewDecoder(bytes.NewReader(object))
-	d.UseNumber()
-	if d.Decode(&members) != nil {
-		return nil
-	}
-	for key, value := range members {
-		pair, _ := json.Marshal([]any{key, canonical(value)}) // what was decoded encodes
-		pairs = append(pairs, digestOf(string(pair)))
-	}
-	return pairs
-}
-
-// canonical writes 2.0 as 2, and leaves integers all their digits.
-func canonical(value any) any {
-	switch v := value.(type) {
-	case json.Number:
-		if f, err := v.Float64(); err == nil && strings.ContainsAny(v.String(), ".eE") {
-			return json.Number(strconv.FormatFloat(f, 'f', -1, 64))
-		}
-	case []any:
-		for i := range v {
-			v[i] = canonical(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = canonical(v[key])
-		}
-	}
-	return value
 }

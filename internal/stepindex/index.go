@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/vec"
@@ -32,7 +33,7 @@ type episode struct {
 	key, revision  graph.ID
 	time, storedAt time.Time
 	reward         *float64
-	metadata       []digest
+	metadata       []index.Hash
 	task           int32
 	steps          []step
 	embedded       int // how many of its first steps gave their vectors
@@ -96,7 +97,7 @@ func (x *Index) put(stored *storage.Episode) storage.StepSpan {
 		}
 		x.episodes[e.key] = e
 	}
-	e.time, e.reward, e.metadata = stored.Time, stored.Reward, pairsOf(stored.Metadata)
+	e.time, e.reward, e.metadata = stored.Time, stored.Reward, index.MetadataPairs(stored.Metadata)
 	if x.model != "" && stored.Model == x.model {
 		x.tasks.setVector(e.task, stored.Vector)
 	}
