@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -116,6 +117,11 @@ func TestDecompressionIsBounded(t *testing.T) {
 
 func TestASpaceThatIsNoNameNeverMeansTheDefault(t *testing.T) {
 	for _, space := range []string{`""`, `" "`, `["ada"]`, "true"} {
+		for _, nested := range []string{`{"messages":[{"space":%s,"content":"private"}]}`, `{"request":{"space":%s,"messages":[{"content":"private"}]}}`} {
+			r := read(t, "f", fmt.Sprintf(nested, space))
+			assert.Empty(t, r.texts(), nested)
+			assert.Len(t, r.errs, 1, nested)
+		}
 		r := read(t, "f", `{"space":`+space+`,"content":"private"}`+"\n"+`{"space":null,"content":"a"}`+"\n")
 		assert.Equal(t, []string{"a"}, r.texts(), space)
 		require.Len(t, r.errs, 1, space)

@@ -93,6 +93,12 @@ func TestWrappedRecordsAreInTheWrappersSpace(t *testing.T) {
 	assert.Equal(t, []string{"ada/a/1", "bo/b/1", "ada/c/1", "ada/d/1", "ada/e/1", "ada/f/1"}, r.keys())
 }
 
+func TestAMessageInAListKeepsItsOwnSpace(t *testing.T) {
+	r := clean(t, "f.jsonl", `{"conversation":"c","messages":[{"id":"1","space":"ada","content":"A"},{"id":"2","space":"bo","content":"B"},{"id":"3","content":"C"}]}
+{"request":{"space":"cy","conversation":"d","messages":[{"id":"1","content":"D"}]}}`)
+	assert.ElementsMatch(t, []string{"ada/c/1", "bo/c/2", "/c/3", "cy/d/1"}, r.keys())
+}
+
 func TestOtherShapes(t *testing.T) {
 	exchange := []string{"user|||Hi", "assistant|||Yo"}
 	for name, c := range map[string]struct {

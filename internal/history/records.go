@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,14 +76,13 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 		return f.readList(e, nil, v)
 	}
 	o := objectOf(v)
-	// An object there is another program's notion of a space, such as a chat room.
-	if space := o.get(spaceKeys...); space.Exists() && !space.IsObject() && o.str(spaceKeys...) == "" {
-		return errSpace
-	}
-	e.Space = cmp.Or(o.str(spaceKeys...), e.Space)
 	request := o.child("request", "body", "params")
 	if body := request.child("body"); body != nil {
 		request = body
+	}
+	var err error
+	if e.Space, err = spaceOf(e.Space, request, o); err != nil {
+		return err
 	}
 	switch {
 	case o.str("format") == "recollect-export":
@@ -115,6 +115,19 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	}
 	e.Format = FormatNative
 	return f.readMessage(e, o)
+}
+
+// spaceOf returns the space that the last of some objects to name one names, or else outer.
+func spaceOf(outer string, objects ...object) (string, error) {
+	for _, o := range objects {
+		// An object there is another program's notion of a space, such as a chat room.
+		if space := o.get(spaceKeys...); space.Exists() && !space.IsObject() {
+			if outer = o.str(spaceKeys...); outer == "" {
+				return "", errSpace
+			}
+		}
+	}
+	return outer, nil
 }
 
 // holdsRecords tells a list of conversations, or of messages that name theirs,
@@ -168,7 +181,7 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	if objectOf(list.Get("0")).has("from") {
 		e.Format = FormatShareGPT
 	}
-	e.Space, e.When = cmp.Or(o.str(spaceKeys...), e.Space), whenOf(o)
+	e.When = whenOf(o)
 	e.Conversation = cmp.Or(o.str(conversationKeys...), o.child("metadata").str(conversationKeys...))
 	isRequest := e.Format == FormatMessages && o.has("model", "request", "response", "choices")
 	if id := o.str("id", "uuid"); !isRequest && !requestIDPattern.MatchString(id) {
@@ -177,15 +190,25 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	if system := partsText(o.get("system", "instructions")); system != "" {
 		e.Drafts = append(e.Drafts, draft{Role: RoleSystem, Text: system})
 	}
+	elsewhere := map[string]*entry{} // the parts of it that messages put in other spaces
 	for i, item := range items {
 		m := messageOf(item)
-		var err error
-		if e.Conversation == "" && m.str(conversationKeys...) != "" {
-			err = f.readMessage(entry{Format: FormatNative, Space: e.Space, Line: e.Line, Record: e.Record}, m)
-		} else {
+		space, err := spaceOf(e.Space, objectOf(item), m)
+		switch {
+		case err != nil:
+		case e.Conversation == "" && m.str(conversationKeys...) != "":
+			err = f.readMessage(entry{Format: FormatNative, Space: space, Line: e.Line, Record: e.Record}, m)
+		default:
+			into := &e
+			if space != e.Space {
+				if into = elsewhere[space]; into == nil {
+					into = new(e)
+					into.Space, into.Drafts, elsewhere[space] = space, nil, into
+				}
+			}
 			var drafts []draft
 			drafts, err = draftsOf(m)
-			e.Drafts = append(e.Drafts, drafts...)
+			into.Drafts = append(into.Drafts, drafts...)
 		}
 		if err != nil {
 			f.failAt(e.Line, e.Record, fmt.Errorf("message %d: %w", i+1, err))
@@ -193,6 +216,9 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	}
 	e.Drafts = append(e.Drafts, replyOf(o)...)
 	f.add(e)
+	for _, space := range slices.Sorted(maps.Keys(elsewhere)) {
+		f.add(*elsewhere[space])
+	}
 	return nil
 }
 
