@@ -47,6 +47,7 @@ func furnish(t *testing.T, w *lt.World) {
 	w.Tell(lt.Said("b/1", "2025-02-01", "Ada lives in Rome"), lt.Said("b/2", "2025-02-01", "Mel is short for Melanie, Bo is short for Boris"))
 	w.Tell(lt.Said("gone/1", "2025-02-02", "Ada likes jam"))
 	w.Drop(recollect.Forget{Conversation: "gone"})
+	w.Drop(recollect.Forget{Conversation: "default", Message: w.Put(recollect.Message{Content: "My PIN is secret"}).IDs[0]})
 	_, err := w.Correct(ctx, w.Find("Ada likes figs").ID, "Ada likes dates")
 	require.NoError(t, err)
 	require.NoError(t, w.Unalias(ctx, "Bo"))
@@ -97,7 +98,7 @@ func TestFromSQLiteToEachStoreWithTheSameContentAndRecall(t *testing.T) {
 	from := onSQLite(t)
 	furnish(t, from)
 	export := from.Exported()
-	for _, kind := range []string{"space", "tombstone", "message", "note", "vector", "links", "correction", "alias", "undone_alias", "episode", "step", "end"} {
+	for _, kind := range []string{"space", "tombstone", "message", "note", "vector", "links", "correction", "alias", "undone_alias", "gaps", "episode", "step", "end"} {
 		require.Contains(t, export, `{"type":"`+kind+`"`)
 	}
 	lt.Each(t, func(t *testing.T, to *lt.World) {
@@ -124,6 +125,7 @@ func TestFromSQLiteToEachStoreWithTheSameContentAndRecall(t *testing.T) {
 		}
 		to.Drain(lt.Distil)
 		assert.Equal(t, []string{"Ada likes dates", "Ada lives in Oslo"}, to.Current(), "the pending message is distilled here")
+		assert.Equal(t, 1, to.Put(recollect.Message{Role: "system", Content: "Be brief"}, recollect.Message{Content: "My PIN is secret"}).Forgotten)
 	})
 }
 

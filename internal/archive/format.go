@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/notes"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -52,6 +53,7 @@ const (
 	typeCorrection = "correction"
 	typeAlias      = "alias"
 	typeUndone     = "undone_alias"
+	typeGaps       = "gaps"
 	typeEpisode    = "episode"
 	typeStep       = "step"
 	typeEnd        = "end"
@@ -72,8 +74,9 @@ var types = map[string]struct {
 	typeCorrection: {5, func() record { return new(correction) }},
 	typeAlias:      {6, func() record { return new(alias) }},
 	typeUndone:     {7, func() record { return new(undone) }},
-	typeEpisode:    {8, func() record { return new(episode) }},
-	typeStep:       {8, func() record { return new(step) }},
+	typeGaps:       {8, func() record { return new(gaps) }},
+	typeEpisode:    {9, func() record { return new(episode) }},
+	typeStep:       {9, func() record { return new(step) }},
 }
 
 type space struct {
@@ -180,6 +183,12 @@ type alias struct {
 type undone struct {
 	typed
 	ID graph.ID `json:"id"`
+}
+
+type gaps struct {
+	typed
+	Of   graph.ID     `json:"of"`
+	Gaps []ledger.Gap `json:"gaps"`
 }
 
 type episode struct {

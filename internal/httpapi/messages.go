@@ -59,6 +59,7 @@ func (m newMessage) textless() bool {
 type addReply struct {
 	Stored       int                    `json:"stored" doc:"New or edited."`
 	Unchanged    int                    `json:"unchanged"`
+	Forgotten    int                    `json:"forgotten,omitempty" doc:"Passed over, since they repeat messages of this conversation that were forgotten."`
 	Skipped      int                    `json:"skipped,omitempty" doc:"Tool calls and pictures that had no text."`
 	IDs          []string               `json:"ids" doc:"One for each message sent; empty for one that was skipped."`
 	Distillation recollect.Distillation `json:"distillation"`
@@ -87,7 +88,7 @@ func (s *server) addMessages(c *call, p *addParams, req addRequest) (addReply, e
 		ids[places[i]] = id
 	}
 	return addReply{
-		Stored: added.Stored, Unchanged: added.Unchanged, Skipped: len(req.Messages) - len(messages),
+		Stored: added.Stored, Unchanged: added.Unchanged, Forgotten: added.Forgotten, Skipped: len(req.Messages) - len(messages),
 		IDs: ids, Distillation: s.distillation(c, req.Wait),
 	}, nil
 }

@@ -30,10 +30,15 @@ func TestMain(m *testing.M) {
 	storetest.Main(m)
 }
 
+// transcript makes messages without ids. A text that starts with S is a system prompt.
 func transcript(texts ...string) []recollect.Message {
 	var messages []recollect.Message
 	for _, s := range texts {
-		messages = append(messages, recollect.Message{Content: s})
+		m := recollect.Message{Content: s}
+		if s[0] == 'S' {
+			m.Role = graph.RoleSystem
+		}
+		messages = append(messages, m)
 	}
 	return messages
 }
@@ -85,67 +90,6 @@ func TestAHistoryKeepsTimesUnknownAndMayMendThem(t *testing.T) {
 		assert.Equal(t, 1, read(dated).Unchanged)
 		assert.Equal(t, graph.Interval{From: "2023-03-09", To: "2023-03-09"}, w.Notes(graph.Passage)[0].Happened)
 		w.Audit()
-	})
-}
-
-func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
-	lt.Each(t, func(t *testing.T, w *lt.World) {
-		for name, c := range map[string]struct{ requests, want string }{
-			"again, then longer":     {"a b c|a b c|a b c d e", "a b c d e"},
-			"a lone word is new":     {"ok|ok|ok", "ok ok ok"},
-			"one repeat is too few":  {"s a|s b|s c", "s a s b s c"},
-			"not from the start":     {"a b c|b c", "a b c b c"},
-			"the opening came alone": {"a|a b c|a b c d e", "a a b c d e"},
-			"a regenerated reply":    {"a b c|a b x|a b x y", "a b c x y"},
-			"a shorter one":          {"a b c|a b", "a b c"},
-		} {
-			w := w.In(t, storetest.SpaceName(t))
-			for request := range strings.SplitSeq(c.requests, "|") {
-				w.Put(transcript(strings.Fields(request)...)...)
-			}
-			_, texts := listed(t, w, "")
-			assert.Equal(t, c.want, texts, name)
-		}
-
-		first := w.Put(transcript("a", "b", "c", "d")...)
-		w.Drain(lt.Distil)
-		w.Drop(recollect.Forget{Conversation: "default", Message: first.IDs[1]})
-		again := w.Put(transcript("a", "b", "c", "d", "e")...)
-		assert.Equal(t, []int{1, 3, 1}, []int{again.Stored, again.Unchanged, again.Forgotten})
-		assert.Equal(t, first.IDs, again.IDs[:4])
-		require.Len(t, w.Windows(), 1)
-		assert.Len(t, w.Windows()[0].Messages, 1, "only the tail goes to the model")
-	})
-}
-
-func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
-	lt.Each(t, func(t *testing.T, w *lt.World) {
-		// "-x" forgets the first message that says x, and "-" the conversation.
-		for name, c := range map[string]struct{ requests, want string }{
-			"the last message":          {"a b c|-c|a b c d", "a b d"},
-			"twice":                     {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
-			"the opening came alone":    {"a|a b c d|-c|a b c d e", "a a b d e"},
-			"one copy of the opening":   {"a|a b c|-a|a b c d", "a b c d"},
-			"after a regenerated reply": {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
-			"said again later":          {"a b c|-c|a b c d c", "a b d c"},
-			"begun afresh":              {"a b c d|-|a b|a b c d", "a b c d"},
-		} {
-			w := w.In(t, storetest.SpaceName(t))
-			for request := range strings.SplitSeq(c.requests, "|") {
-				said, forget := strings.CutPrefix(request, "-")
-				if !forget {
-					w.Put(transcript(strings.Fields(request)...)...)
-					continue
-				}
-				f := recollect.Forget{Conversation: "default"}
-				if messages, texts := listed(t, w, ""); said != "" {
-					f.Message = messages[slices.Index(strings.Fields(texts), said)].ID
-				}
-				w.Drop(f)
-			}
-			_, texts := listed(t, w, "")
-			assert.Equal(t, c.want, texts, name)
-		}
 	})
 }
 

@@ -61,11 +61,6 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 			return nil
 		}
 		return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
-			if madeIDForm.MatchString(s.Message) {
-				if err := tx.PutTombstones(ctx, []graph.ID{singledOut(keys[0])}); err != nil {
-					return false, err
-				}
-			}
 			return l.forgetMessages(ctx, tx, state, keys)
 		})
 	})
@@ -171,6 +166,9 @@ func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State,
 		return false, err
 	}
 	if err := tx.PutTombstones(ctx, keys); err != nil {
+		return false, err
+	}
+	if err := leaveGaps(ctx, tx, messages); err != nil {
 		return false, err
 	}
 	// A note that lives on in other words needs a new vector.

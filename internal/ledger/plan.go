@@ -192,7 +192,7 @@ func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int
 	return b.heedTombstones(ctx, r, made, holder)
 }
 
-var madeIDForm = regexp.MustCompile(`^m[0-9a-f]{16}$`)
+var madeIDForm = regexp.MustCompile(`^m[0-9a-f]{16}(-\d+)?$`)
 
 // madeID is the id of a message that came without one, as a turn of its conversation.
 func madeID(m storage.Message, turn int) string {

@@ -1,16 +1,30 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
 )
 
+// turn is a place in a conversation: a stored message, or the gap of a forgotten one.
+type turn struct {
+	Gap
+	stored *storage.Message // nil for a gap
+}
+
+// optional reports whether a transcript may leave a turn out, and still repeat
+// the conversation: a caller may have dropped what was forgotten, and a system
+// prompt may change with every request.
+func (t turn) optional() bool { return t.stored == nil || t.stored.Role == graph.RoleSystem }
+
 // matchTranscript recognises a conversation that is sent again without ids:
-// members, the batch's messages of c, that repeat two or more stored messages
-// from its start. Only what follows the repetition is new.
+// members, the batch's messages of c, that repeat two or more of its turns from
+// its start. Only what follows the repetition is new, and what was forgotten of
+// it stays so.
 func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage.Conversation, members []int) error {
 	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.keys[i] != "" }) {
 		return nil
@@ -19,104 +33,95 @@ func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage
 	for _, i := range members {
 		sent = append(sent, b.messages[i])
 	}
-	gaps, err := forgottenAmong(ctx, r, c, sent)
+	turns, err := turnsIfOpenedBy(ctx, r, c, sent[:2])
 	if err != nil {
 		return err
 	}
-	kept, matches, err := b.alignAround(ctx, r, c, members, gaps)
-	if err == nil && len(matches) == 0 && gaps[0] { // the opening may have been stored twice
-		delete(gaps, 0)
-		kept, matches, err = b.alignAround(ctx, r, c, members, gaps)
-	}
-	if err != nil || len(matches) == 0 {
-		return err
-	}
-	// Positions drift from the transcript's own count, by which a later one finds what was forgotten.
-	for n, i := range members {
-		b.turns[i] = n
-	}
-	if len(matches)+len(gaps) < 2 {
+	matches, proof := align(turns, sent)
+	if len(matches) == 0 {
 		return nil
 	}
-	for n, m := range matches {
-		b.messages[kept[n]], b.verdicts[kept[n]] = m, isUnchanged
-	}
-	// A transcript that is sent again does not undo the forgetting of a part of it.
 	for n, i := range members {
-		if gaps[n] {
-			b.messages[i].Message, b.verdicts[i] = madeID(sent[n], n), isForgotten
+		b.turns[i] = n
+		switch t, repeated := matches[n]; {
+		case !repeated || proof < 2:
+		case t.stored != nil:
+			b.messages[i], b.verdicts[i] = *t.stored, isUnchanged
+		default:
+			b.messages[i].Message, b.verdicts[i] = t.ID, isForgotten
 		}
 	}
 	return nil
 }
 
-// alignAround returns the members that are not in a gap, and the stored
-// messages that the first of those repeat.
-func (b *batch) alignAround(ctx context.Context, r storage.Reader, c storage.Conversation, members []int, gaps map[int]bool) (kept []int, matches []storage.Message, err error) {
-	for n, i := range members {
-		if !gaps[n] {
-			kept = append(kept, i)
-		}
-	}
-	if len(kept) == 0 {
-		return nil, nil, nil
-	}
-	stored, err := storedIfOpenedBy(ctx, r, c, b.messages[kept[0]])
-	return kept, align(stored, kept, b.messages), err
-}
-
-// singledOut returns the key of a second tombstone, for a message without an id
-// of the caller's that was forgotten by itself. Past the end of a conversation,
-// a tombstone alone may be left from an earlier conversation of the same name.
-func singledOut(key graph.ID) graph.ID { return graph.NewID("singled out", string(key)) }
-
-// forgottenAmong returns the indexes at which c once held what is sent now.
-func forgottenAmong(ctx context.Context, r storage.Reader, c storage.Conversation, sent []storage.Message) (map[int]bool, error) {
-	var keys, beyond []graph.ID
-	for n, m := range sent {
-		m.Message = madeID(m, n)
-		if keys = append(keys, m.Key()); n >= c.Next {
-			beyond = append(beyond, singledOut(keys[n]))
-		}
-	}
-	found, err := r.Tombstoned(ctx, slices.Concat(keys, beyond))
-	buried, gaps := setOf(found), map[int]bool{}
-	for n, key := range keys {
-		if buried[key] && (n < c.Next || buried[singledOut(key)]) {
-			gaps[n] = true
-		}
-	}
-	return gaps, err
-}
-
-// storedIfOpenedBy returns the messages of c if the first is like opening. A
-// caller that sends each turn once, the usual case, costs one short read.
-func storedIfOpenedBy(ctx context.Context, r storage.Reader, c storage.Conversation, opening storage.Message) ([]storage.Message, error) {
-	// The first message can be no further in than the gaps add up to.
-	start, err := r.Spans(ctx, []storage.Span{{Conversation: c.ID, To: c.Next - c.Messages + 1}})
-	if err != nil || len(start) == 0 || !repeats(start[0], opening) {
+// turnsIfOpenedBy returns the turns of c in order, if one of its first is among
+// opening. A caller that sends each turn once, the usual case, costs short reads.
+func turnsIfOpenedBy(ctx context.Context, r storage.Reader, c storage.Conversation, opening []storage.Message) ([]turn, error) {
+	gaps, _, err := readRecord[[]Gap](ctx, r, gapsKind, gapsID(c.ID))
+	if err != nil {
 		return nil, err
 	}
-	return r.Spans(ctx, []storage.Span{{Conversation: c.ID, To: c.Next}})
+	upTo := func(position int) ([]turn, error) {
+		messages, err := r.Spans(ctx, []storage.Span{{Conversation: c.ID, To: position}})
+		var turns []turn
+		for i, m := range messages {
+			turns = append(turns, turn{gapOf(m), &messages[i]})
+		}
+		for _, gap := range gaps {
+			turns = append(turns, turn{Gap: gap})
+		}
+		slices.SortFunc(turns, func(a, b turn) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+		return turns, err
+	}
+	// The first messages can be no further in than the missing ones add up to.
+	const systemPrompts = 3
+	start, err := upTo(c.Next - c.Messages + systemPrompts + 1)
+	if err != nil || !slices.ContainsFunc(opening, func(m storage.Message) bool { return following(start, saying(m)) >= 0 }) {
+		return nil, err
+	}
+	return upTo(c.Next)
 }
 
-// align returns the stored messages that the first of sent repeat, in order.
-// The first two open the conversation. After them stored messages may be
-// skipped, since a reply that was generated again leaves the old one behind.
-func align(stored []storage.Message, sent []int, messages []storage.Message) (matches []storage.Message) {
-	for _, i := range sent {
-		at := slices.IndexFunc(stored, func(m storage.Message) bool {
-			// The opening is stored twice if it first came alone.
-			return repeats(m, messages[i]) || len(matches) == 1 && !repeats(m, matches[0])
-		})
-		if at < 0 || !repeats(stored[at], messages[i]) {
+// align returns the turns that sent repeats, by index, and how many of them
+// prove that it is the same conversation.
+//
+// A reply that was generated again, or a question that was edited, leaves the
+// old branch behind and puts the new one further on. There it is known by its
+// id, which holds its place in the transcript that brought it.
+func align(turns []turn, sent []storage.Message) (matches map[int]turn, proof int) {
+	matches = map[int]turn{}
+	sharedPrompt := false
+	for n, m := range sent {
+		id := madeID(m, n)
+		brought := func(t turn) bool { return strings.HasPrefix(t.ID, id) }
+		if m.Role == graph.RoleSystem {
+			if len(turns) > 0 && turns[0].Says == saying(m) {
+				matches[n], turns, sharedPrompt = turns[0], turns[1:], true
+			} else if at := slices.IndexFunc(turns, brought); at >= 0 {
+				matches[n] = turns[at]
+			}
+			continue
+		}
+		at := following(turns, saying(m))
+		if at < 0 && len(matches) > 0 {
+			at = slices.IndexFunc(turns, brought)
+		} else if sharedPrompt && proof == 0 {
+			proof++ // only for the chat that opened the conversation: others share its prompt
+		}
+		if at < 0 {
 			break
 		}
-		matches, stored = append(matches, stored[at]), stored[at+1:]
+		matches[n], turns, proof = turns[at], turns[at+1:], proof+1
 	}
-	return matches
+	return matches, proof
 }
 
-func repeats(a, b storage.Message) bool {
-	return a.Text == b.Text && a.Role == b.Role && a.Speaker == b.Speaker
+// following returns the index of the turn that says something, if only optional
+// ones come before it, and else -1.
+func following(turns []turn, says graph.ID) int {
+	at := slices.IndexFunc(turns, func(t turn) bool { return t.Says == says || !t.optional() })
+	if at < 0 || turns[at].Says != says {
+		return -1
+	}
+	return at
 }

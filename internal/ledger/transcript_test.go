@@ -1,0 +1,133 @@
+package ledger_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect"
+	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
+	"github.com/recollect/recollect/internal/testenv/storetest"
+)
+
+// play sends the transcripts between bars, and returns what is stored then. "-x"
+// forgets the first message that says x, "-" the conversation, and "!" the space.
+func play(t *testing.T, w *lt.World, requests string) string {
+	for request := range strings.SplitSeq(requests, "|") {
+		switch said, forget := strings.CutPrefix(request, "-"); {
+		case request == "!":
+			w.Drop(recollect.Forget{All: true})
+		case request == "-":
+			w.Drop(recollect.Forget{Conversation: "default"})
+		case forget:
+			messages, texts := listed(t, w, "")
+			w.Drop(recollect.Forget{Conversation: "default", Message: messages[slices.Index(strings.Fields(texts), said)].ID})
+		default:
+			w.Put(transcript(strings.Fields(request)...)...)
+		}
+	}
+	_, texts := listed(t, w, "")
+	return texts
+}
+
+func playEach(t *testing.T, cases map[string][2]string) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		for name, c := range cases {
+			assert.Equal(t, c[1], play(t, w.In(t, storetest.SpaceName(t)), c[0]), name)
+		}
+	})
+}
+
+func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
+	playEach(t, map[string][2]string{
+		"again, then longer":             {"a b c|a b c|a b c d e", "a b c d e"},
+		"a shorter one":                  {"a b c|a b", "a b c"},
+		"first turn by turn":             {"a|b c|d|a b c d e", "a b c d e"},
+		"a lone word is new":             {"ok|ok|ok", "ok ok ok"},
+		"one repeat is too few":          {"a b|a c|a d", "a b a c a d"},
+		"not from the start":             {"a b c|b c", "a b c b c"},
+		"the opening came alone":         {"a|a b c|a b c d e", "a a b c d e"},
+		"a regenerated reply":            {"a b c|a b x|a b x y", "a b c x y"},
+		"a regenerated first reply":      {"a b|a x|a x c|a x c d", "a b a x c d"},
+		"an edit to what is said later":  {"a b yes c more d no|a b no", "a b yes c more d no no"},
+		"a system prompt counts":         {"S a|S a b c", "S a b c"},
+		"a system prompt with each turn": {"S a|S ok|S b|S ok", "S a S ok S b S ok"},
+		"a system prompt that changes":   {"S1 a b|S2 a b c d|S2 a b c d|S3 a b c d e", "S1 a b S2 c d S3 e"},
+		"a second chat with that prompt": {"S a b|S x y|S x y z|S x y z w|S a b c", "S a b S x y z w c"},
+	})
+}
+
+func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
+	playEach(t, map[string][2]string{
+		"the last message":              {"a b c|-c|a b c d", "a b d"},
+		"the first":                     {"a b|-a|a b c", "b c"},
+		"all but the system prompt":     {"S a|-a|S a b", "S b"},
+		"twice":                         {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
+		"the opening came alone":        {"a|a b c d|-c|a b c d e", "a a b d e"},
+		"one copy of the opening":       {"a|a b c|-a|a b c d", "a b c d"},
+		"after a regenerated reply":     {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
+		"sent alone after one":          {"a b c|a b x|y|-y|a b x y z", "a b c x z"},
+		"the caller dropped another":    {"a b x c y d|-x|-y|a b c y d e", "a b c d e"},
+		"under another system prompt":   {"S1 a b x|-x|S2 a b x c", "S1 a b S2 c"},
+		"said again later":              {"a b c|-c|a b c d c|a b c d c e", "a b d c e"},
+		"said again, the first dropped": {"a b c d|-c|a b d c", "a b d c"},
+	})
+}
+
+func TestWhatAnEarlierConversationForgotCanBeSaidAgain(t *testing.T) {
+	playEach(t, map[string][2]string{
+		"begun afresh":               {"a b c d|-|a b|a b c d", "a b c d"},
+		"after a single message":     {"a b c|-c|-|a b|a b c", "a b c"},
+		"in a new space of its name": {"a b c|-c|!|a b|a b c", "a b c"},
+		"behind another chat":        {"S a b|!|S x y|S a b", "S x y S a b"},
+	})
+}
+
+func TestOnlyTheTailOfATranscriptGoesToTheModel(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		first := w.Put(transcript("a", "b", "c", "d")...)
+		w.Drain(lt.Distil)
+		w.Drop(recollect.Forget{Conversation: "default", Message: first.IDs[1]})
+		again := w.Put(transcript("a", "b", "c", "d", "e")...)
+		assert.Equal(t, []int{1, 3, 1}, []int{again.Stored, again.Unchanged, again.Forgotten})
+		assert.Equal(t, first.IDs, again.IDs[:4])
+		require.Len(t, w.Windows(), 1)
+		assert.Len(t, w.Windows()[0].Messages, 1)
+	})
+}
+
+// A client goes on, generates replies again, changes its system prompt and has
+// messages forgotten, and each time sends all that it holds.
+func TestAnyClientsTranscriptIsStoredOnce(t *testing.T) {
+	world := lt.New(t, filepath.Join(t.TempDir(), "memory.db"))
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		held, want := []string{"S", "a", "b"}, []string{"a", "b"}
+		requests := []string{"S a b"}
+		for n := range 25 {
+			word := fmt.Sprint("w", n)
+			switch choice := random.IntN(6); {
+			case choice == 0:
+				held[0] = "S" + word
+			case choice == 1 && len(want) > 2:
+				at := 1 + random.IntN(len(want)-1)
+				requests, want = append(requests, "-"+want[at]), slices.Delete(want, at, at+1)
+			case choice == 2 && len(held) > 3:
+				held = held[:3+random.IntN(len(held)-3)]
+				fallthrough
+			default:
+				held, want = append(held, word), append(want, word)
+			}
+			requests = append(requests, strings.Join(held, " "))
+		}
+		script := strings.Join(requests, "|")
+		stored := strings.Fields(play(t, world.In(t, storetest.SpaceName(t)), script))
+		require.Equal(t, want, slices.DeleteFunc(stored, func(s string) bool { return s[0] == 'S' }), script)
+	}
+}
