@@ -10,8 +10,9 @@ import (
 	"github.com/recollect/recollect/internal/text"
 )
 
-// exampleYear is that of the prompt's example, which small models copy.
-const exampleYear = 2019
+// exampleYear is that of the prompt's example, which small models copy. It lies
+// far enough back for few true dates to fall in it.
+const exampleYear = 1968
 
 // grounded reports whether the cited messages could have given a model a date
 // that the rules do not read in them. It asks only for some sign of one, and
@@ -54,7 +55,7 @@ func mayTellTime(s string) bool {
 		switch {
 		case timeWords[w.Term], strings.ContainsFunc(w.Text, unicode.IsDigit):
 			return true
-		case name && i > 0 && words[i-1].Term == "over": // an occasion
+		case name && i > 0 && (words[i-1].Term == "over" || words[i-1].Term == "on"): // an occasion
 			return true
 		case name:
 		case strings.ContainsFunc(w.Text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }):
@@ -75,7 +76,7 @@ var timeWords = func() termSet {
 		ago back since until till before after during while when last next past earlier later recently once
 		day week month year decade century semester quarter season anniversary birthday
 		spring summer autumn fall winter january february march april may june july august september october november december
-		christmas xmas easter thanksgiving halloween valentine carnival ramadan eid diwali hanukkah passover holiday vacation
+		christmas xmas easter pentecost thanksgiving halloween valentine carnival ramadan eid diwali hanukkah passover holiday vacation
 		pandemic covid lockdown war election olympics
 		age old born birth baby child childhood kid teen teenager young youth school college university graduated
 		two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen

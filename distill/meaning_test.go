@@ -42,6 +42,22 @@ func TestYesterdayIsTheSpeakersOwn(t *testing.T) {
 	})
 }
 
+func TestANoteOnAnExchangeTakesNothingFromTheOtherSpeaker(t *testing.T) {
+	eachStore(t, func(r *rig) {
+		reply := ada("2024-02-20", "I'll borrow it, and look at Tartu.")
+		reply.Speaker = "Bo"
+		r.distils("c", `{"events":[{"src":[1,2],"text":"Bo plans to borrow The Salt Ledger."},{"src":[1,2],"text":"Ada read about Tartu.","when":"2024-02"}]}`,
+			ada("2024-02-20", "I read The Salt Ledger last week, it is on Tartu."), reply)
+		events := map[string]storage.Content{}
+		for _, e := range r.notes(graph.Event) {
+			events[e.Text] = e
+		}
+		assert.Equal(r, "Bo", events["Bo plans to borrow The Salt Ledger."].Speaker)
+		assert.Zero(r, events["Bo plans to borrow The Salt Ledger."].Happened)
+		assert.Equal(r, "Ada", events["Ada read about Tartu."].Speaker)
+	})
+}
+
 func TestAFalseConflictClosesNothing(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.distils("a", fact("Ada is an engineer at Northwind.", "employer", "Northwind", `,"single":true`), ada("2023-01-10", "I am an engineer at Northwind."))

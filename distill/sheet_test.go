@@ -90,7 +90,8 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 		{name: "the next message", message: "I adopted a dog.", next: "As a teenager.", proposed: "2010", from: "2010-01-01", to: "2010-12-31"},
 		{name: "the story's date", message: "I adopted a dog there.", earlier: "I went to Porto in 2021.", proposed: "2021", from: "2021-01-01", to: "2021-12-31"},
 		{name: "not the story's date", message: "I adopted a dog there.", earlier: "I went to Porto in 2021.", proposed: "2017"},
-		{name: "the example's day", message: "I adopted a dog after a long search.", proposed: "2019-04-01"},
+		{name: "the example's day", message: "I adopted a dog after a long search.", proposed: "1968-04-01"},
+		{name: "on an occasion", message: "I adopted a dog on Midsummer.", proposed: "2022-06", from: "2022-06-01", to: "2022-06-30"},
 		{name: "fact stays open", message: "I adopted a dog yesterday.", proposed: "2023-03-09", kind: graph.Fact, from: "2023-03-09"},
 		{name: "fact from afar", message: "I adopted a dog at twenty, and it ran off yesterday.", proposed: "2015", kind: graph.Fact, from: "2015-01-01"},
 	} {
@@ -125,7 +126,7 @@ func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
 		"Ich war vor vier Jahren in Köln.", "Ik was vier jaar geleden in de stad.", "Me casé a los veinte.", "On a déménagé il y a quatre ans.",
 		"I sommer for fire år siden var vi i Paris.", "Sono a Roma da quattro anni.", "Четыре года назад я жил в Казани.", "四年前我看了The Matrix",
 	} {
-		for when, kept := range map[string]bool{"2019": true, "2018-06": true, "2019-04-01": false} {
+		for when, kept := range map[string]bool{"2019": true, "2019-04": true, "1968": true, "1968-04-01": false} {
 			reply := prompting.DistillReply{Events: []prompting.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
 			sheet := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
 			proposal, _ := sheet.check(reply, &wiring.Distill{})

@@ -34,7 +34,8 @@ func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []
 	span, given := parseWhen(proposed)
 	agrees := slices.ContainsFunc(all, func(m dates.Mention) bool { return m.Gap(span) == 0 })
 	switch ruled := len(nearest) > 0; {
-	case !given && ruled && kind == graph.Event:
+	// In an exchange, the date that one person gives may not be that of what the other does.
+	case !given && ruled && kind == graph.Event && oneSpeaker(cited):
 		span = nearest[0].Span
 	case !given:
 		return graph.Interval{}
@@ -52,6 +53,10 @@ func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []
 		return graph.Interval{From: span.From.String()}
 	}
 	return span.Interval()
+}
+
+func oneSpeaker(lines []*line) bool {
+	return !slices.ContainsFunc(lines, func(l *line) bool { return l.Speaker != lines[0].Speaker })
 }
 
 // sharpen settles between a model's reading and a sentence's only date where

@@ -136,9 +136,14 @@ func (r *run) describe(c *candidate, words string) string {
 		who = strings.TrimSuffix(string(content.Kind)+" from "+who, " from ")
 	}
 	var remarks []string
-	when := dates.Brief(r.happened(c))
-	if content.Kind == graph.Passage {
+	var when string
+	switch content.Kind {
+	case graph.Passage:
 		when = mentioned(words, content.SaidAt)
+	case graph.Fact:
+		when = dates.Held(r.happened(c))
+	default:
+		when = dates.Brief(r.happened(c))
 	}
 	if when != "" {
 		remarks = append(remarks, when)

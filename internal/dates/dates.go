@@ -4,6 +4,7 @@
 package dates
 
 import (
+	"strings"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -59,6 +60,19 @@ func Brief(i graph.Interval) string {
 		return i.From[:len("YYYY")]
 	}
 	return i.From + ".." + i.To
+}
+
+// Held is Brief for the days in which a fact holds. One that began "in March" is
+// stored from the first, so an end on the first of a month or a year is written
+// as that month or year.
+func Held(i graph.Interval) string {
+	coarse := func(day string) string {
+		if year, ok := strings.CutSuffix(day, "-01-01"); ok {
+			return year
+		}
+		return strings.TrimSuffix(day, "-01")
+	}
+	return Brief(graph.Interval{From: coarse(i.From), To: coarse(i.To)})
 }
 
 // Find returns the first date that s mentions. With said unknown, only dates

@@ -76,6 +76,15 @@ func TestBrief(t *testing.T) {
 	}
 }
 
+func TestHeld(t *testing.T) {
+	for want, i := range map[string]graph.Interval{
+		"": {}, "since 2024": {From: "2024-01-01"}, "since 2024-01-02": {From: "2024-01-02"},
+		"2022-12..2024-03-09": {From: "2022-12-01", To: "2024-03-09"}, "until 2024-03": {To: "2024-03-01"},
+	} {
+		assert.Equal(t, want, dates.Held(i))
+	}
+}
+
 func FuzzMentions(f *testing.F) {
 	for _, seed := range []string{"last 999 years", "a few of", "31st of May 2099", "- / 0", "next winter"} {
 		f.Add(seed, said.Unix())

@@ -61,9 +61,8 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 }
 
 // origin makes the origin of words that rest on the window's messages that
-// pass, and returns the latest of them.
-func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Message) bool) (o notes.Origin, latest storage.Message, reason string) {
-	var messages []storage.Message
+// pass, and returns those in the order of saying.
+func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Message) bool) (o notes.Origin, messages []storage.Message, reason string) {
 	reason = RefusedNoSource
 	others := setOf(slices.Concat(influences, sources))
 	for key := range setOf(sources) {
@@ -75,19 +74,33 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Mess
 		}
 	}
 	if len(messages) == 0 {
-		return o, latest, reason
+		return o, nil, reason
 	}
 	slices.SortFunc(messages, func(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) })
-	latest = messages[len(messages)-1]
+	latest := messages[len(messages)-1]
 	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return !c.existing[key] })
 	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
 	for _, m := range messages {
 		o.Sources = append(o.Sources, m.Source)
-		if byPerson(m) { // a person's words stay theirs, whoever echoed them
-			latest = m
+	}
+	return o, messages, ""
+}
+
+// teller returns the source whose speaker a note is put down to: the person whom
+// it names first, or else the last to speak. A person's words stay theirs,
+// whoever echoed them.
+func teller(note string, sources []storage.Message) storage.Message {
+	if people := slices.DeleteFunc(slices.Clone(sources), func(m storage.Message) bool { return !byPerson(m) }); len(people) > 0 {
+		sources = people
+	}
+	for _, term := range text.Terms(note) {
+		for _, m := range slices.Backward(sources) {
+			if slices.Contains(text.Terms(m.Speaker), term) {
+				return m
+			}
 		}
 	}
-	return o, latest, ""
+	return sources[len(sources)-1]
 }
 
 func byPerson(m storage.Message) bool { return m.Role == graph.RoleUser }
@@ -110,10 +123,11 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	default:
 		return st, RefusedIncomplete
 	}
-	var by storage.Message
-	if st.Origin, by, reason = c.origin(p.Sources, p.Influences, passes); reason != "" {
+	var sources []storage.Message
+	if st.Origin, sources, reason = c.origin(p.Sources, p.Influences, passes); reason != "" {
 		return st, reason
 	}
+	by := teller(st.Text, sources)
 	st.Role, st.Speaker = by.Role, by.Speaker
 	st.Cues, st.Tags = p.Cues, p.Tags
 	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
