@@ -60,7 +60,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	}
 }
 
-// check uses the stored terms, cues, notes, steps and tombstones, and then
+// check uses the stored terms, cues, notes, steps and gaps, and then
 // changes them, which needs their stored histories.
 func check(t *testing.T, space *recollect.Space) {
 	ctx := t.Context()
@@ -98,6 +98,10 @@ func check(t *testing.T, space *recollect.Space) {
 	require.NoError(t, err)
 	assert.Equal(t, []int{1}, added.Changed)
 	assert.Equal(t, "A newer message", first("newer"))
+
+	added, err = space.Add(ctx, []recollect.Message{{Role: "system", Content: "Be brief"}, {Content: "My PIN is secret"}}, recollect.AddOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, [2]int{1, 1}, [2]int{added.Unchanged, added.Forgotten})
 
 	gone, err := space.Forget(ctx, recollect.Forget{Conversation: "b"})
 	require.NoError(t, err)
