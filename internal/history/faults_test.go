@@ -117,7 +117,7 @@ func TestDecompressionIsBounded(t *testing.T) {
 
 func TestASpaceThatIsNoNameNeverMeansTheDefault(t *testing.T) {
 	for _, space := range []string{`""`, `" "`, `["ada"]`, "true"} {
-		for _, nested := range []string{`{"messages":[{"space":%s,"content":"private"}]}`, `{"request":{"space":%s,"messages":[{"content":"private"}]}}`} {
+		for _, nested := range []string{`{"message":{"space":%s,"content":"private"}}`, `{"messages":[{"space":%s,"content":"private"}]}`, `{"request":{"space":%s,"messages":[{"content":"private"}]}}`} {
 			r := read(t, "f", fmt.Sprintf(nested, space))
 			assert.Empty(t, r.texts(), nested)
 			assert.Len(t, r.errs, 1, nested)

@@ -93,10 +93,23 @@ func TestWrappedRecordsAreInTheWrappersSpace(t *testing.T) {
 	assert.Equal(t, []string{"ada/a/1", "bo/b/1", "ada/c/1", "ada/d/1", "ada/e/1", "ada/f/1"}, r.keys())
 }
 
-func TestAMessageInAListKeepsItsOwnSpace(t *testing.T) {
-	r := clean(t, "f.jsonl", `{"conversation":"c","messages":[{"id":"1","space":"ada","content":"A"},{"id":"2","space":"bo","content":"B"},{"id":"3","content":"C"}]}
-{"request":{"space":"cy","conversation":"d","messages":[{"id":"1","content":"D"}]}}`)
-	assert.ElementsMatch(t, []string{"ada/c/1", "bo/c/2", "/c/3", "cy/d/1"}, r.keys())
+func TestASpaceMayBeNamedFurtherIn(t *testing.T) {
+	for _, record := range []string{
+		`{"system":"Be brief","messages":[{"space":"ada","role":"user","content":"A"},{"content":"B"}],"response":"C"}`,
+		`{"request":{"space":"ada","body":{"messages":[{"content":"A"}]}}}`,
+		`{"message":{"space":"ada","content":"A"}}`,
+		`{"uuid":"c","chat_messages":[{"space":"ada","text":"A"}]}`,
+	} {
+		keys := clean(t, "f.jsonl", record).keys()
+		require.NotEmpty(t, keys, record)
+		for _, key := range keys {
+			assert.Regexp(t, "^ada/", key, record)
+		}
+	}
+	r := read(t, "f.jsonl", `{"messages":[{"space":"ada","content":"A"},{"space":"bo","content":"B"}]}`)
+	assert.Empty(t, r.keys())
+	require.Len(t, r.errs, 1)
+	assert.ErrorContains(t, r.errs[0], "several spaces")
 }
 
 func TestOtherShapes(t *testing.T) {

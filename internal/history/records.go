@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ var (
 	errOwnExport = errors.New("this is an export of Recollect, not a history: read it with `recollect import`")
 	errEpisodes  = errors.New("this holds episodes, not messages: read it with `recollect episodes import`")
 	errSpace     = errors.New(`"space" is empty or no text: name the space, or leave the field out for the default`)
+	errSpaces    = errors.New(`one conversation names several spaces: write a record for each space, or give each message its "conversation"`)
 	errShape     = errors.New(`the record is no message or conversation: it needs "content" or "messages"`)
 
 	listKeys         = strings.Fields("messages conversations conversation chatmessages turns history chat dialogue dialog contents")
@@ -77,12 +77,12 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	}
 	o := objectOf(v)
 	request := o.child("request", "body", "params")
+	var err error
+	if e.Space, err = spaceOf(e.Space, o, request, request.child("body")); err != nil {
+		return err
+	}
 	if body := request.child("body"); body != nil {
 		request = body
-	}
-	var err error
-	if e.Space, err = spaceOf(e.Space, request, o); err != nil {
-		return err
 	}
 	switch {
 	case o.str("format") == "recollect-export":
@@ -90,8 +90,10 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	case o.has("mapping") && !o.has("content"):
 		return f.readChatGPT(e, o)
 	case o.list("chatmessages").Exists():
-		f.readClaude(e, o)
-		return nil
+		if e.Space, err = sharedSpace(e.Space, o.list("chatmessages").Array()); err == nil {
+			f.readClaude(e, o)
+		}
+		return err
 	case sampleFormat(o) != "":
 		_, err := f.readSample(e, o)
 		return err
@@ -113,6 +115,9 @@ func (f *file) readRecord(e entry, v gjson.Result) error {
 	if o = unwrapMessage(o); !isMessage(o) {
 		return errShape
 	}
+	if e.Space, err = spaceOf(e.Space, o); err != nil {
+		return err
+	}
 	e.Format = FormatNative
 	return f.readMessage(e, o)
 }
@@ -126,6 +131,22 @@ func spaceOf(outer string, objects ...object) (string, error) {
 				return "", errSpace
 			}
 		}
+	}
+	return outer, nil
+}
+
+// sharedSpace returns the space of one conversation, which its messages may name.
+// Its system prompt and reply name none, so it cannot be split between several.
+func sharedSpace(outer string, messages []gjson.Result) (string, error) {
+	for _, item := range messages {
+		space, err := spaceOf(outer, objectOf(item), messageOf(item))
+		if err != nil {
+			return "", err
+		}
+		if outer != "" && space != outer {
+			return "", errSpaces
+		}
+		outer = space
 	}
 	return outer, nil
 }
@@ -172,7 +193,7 @@ func (f *file) readMessage(e entry, o object) (err error) {
 
 // readList reads a conversation given as a list: OpenAI's, Anthropic's,
 // ShareGPT's, or the body of a request to Recollect.
-func (f *file) readList(e entry, o object, list gjson.Result) error {
+func (f *file) readList(e entry, o object, list gjson.Result) (err error) {
 	items := list.Array()
 	if len(items) > 0 && !slices.ContainsFunc(items, func(v gjson.Result) bool { return isMessage(messageOf(v)) }) {
 		return errShape
@@ -190,25 +211,24 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	if system := partsText(o.get("system", "instructions")); system != "" {
 		e.Drafts = append(e.Drafts, draft{Role: RoleSystem, Text: system})
 	}
-	elsewhere := map[string]*entry{} // the parts of it that messages put in other spaces
+	standsAlone := func(item gjson.Result) bool {
+		return e.Conversation == "" && messageOf(item).str(conversationKeys...) != ""
+	}
+	outer := e.Space
+	if e.Space, err = sharedSpace(outer, slices.DeleteFunc(slices.Clone(items), standsAlone)); err != nil {
+		return err
+	}
 	for i, item := range items {
 		m := messageOf(item)
-		space, err := spaceOf(e.Space, objectOf(item), m)
-		switch {
-		case err != nil:
-		case e.Conversation == "" && m.str(conversationKeys...) != "":
-			err = f.readMessage(entry{Format: FormatNative, Space: space, Line: e.Line, Record: e.Record}, m)
-		default:
-			into := &e
-			if space != e.Space {
-				if into = elsewhere[space]; into == nil {
-					into = new(e)
-					into.Space, into.Drafts, elsewhere[space] = space, nil, into
-				}
+		if standsAlone(item) {
+			own := entry{Format: FormatNative, Line: e.Line, Record: e.Record}
+			if own.Space, err = spaceOf(outer, objectOf(item), m); err == nil {
+				err = f.readMessage(own, m)
 			}
+		} else {
 			var drafts []draft
 			drafts, err = draftsOf(m)
-			into.Drafts = append(into.Drafts, drafts...)
+			e.Drafts = append(e.Drafts, drafts...)
 		}
 		if err != nil {
 			f.failAt(e.Line, e.Record, fmt.Errorf("message %d: %w", i+1, err))
@@ -216,9 +236,6 @@ func (f *file) readList(e entry, o object, list gjson.Result) error {
 	}
 	e.Drafts = append(e.Drafts, replyOf(o)...)
 	f.add(e)
-	for _, space := range slices.Sorted(maps.Keys(elsewhere)) {
-		f.add(*elsewhere[space])
-	}
 	return nil
 }
 
