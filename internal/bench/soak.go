@@ -97,7 +97,7 @@ func (s *soak) load(ctx context.Context, clients int, length time.Duration) erro
 	}
 	group.Go(func() error {
 		if pause.For(running, length/2) != nil {
-			return nil
+			return nil //nolint:nilerr // the soak has ended early, and says why itself
 		}
 		log.Print("killing an API process")
 		s.doomed.Store(s.apis[0].Load())

@@ -47,7 +47,7 @@ func leaveGaps(ctx context.Context, tx storage.Tx, deleted []storage.Message) er
 	left := map[string][]Gap{}
 	for _, m := range deleted {
 		gaps := left[m.Conversation]
-		if madeIDForm.MatchString(m.Message) {
+		if madeIDForm.MatchString(m.Message) || hashedID.MatchString(m.Message) {
 			gaps = append(gaps, gapOf(m))
 		}
 		left[m.Conversation] = gaps

@@ -42,7 +42,6 @@ type batch struct {
 	messages []storage.Message
 	keys     []graph.ID // empty for a message that has no id yet
 	verdicts []verdict
-	turns    map[int]int // the place of each message that came in a transcript
 	stored   map[graph.ID]storage.Message
 	restored []graph.ID
 }
@@ -51,7 +50,7 @@ type batch struct {
 func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o AddOptions, ordinal int64, now time.Time) (plan, error) {
 	b := batch{
 		AddOptions: o, messages: slices.Clone(given),
-		keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given)), turns: map[int]int{},
+		keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given)),
 	}
 	members := map[string][]int{}
 	var ids []string
@@ -75,7 +74,7 @@ func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o A
 			return plan{}, err
 		}
 	}
-	if err := b.place(ctx, r, next, ordinal); err != nil {
+	if err := b.place(ctx, r, next); err != nil {
 		return plan{}, err
 	}
 	p := b.plan(ordinal, now)
@@ -156,47 +155,54 @@ func (b *batch) heedTombstones(ctx context.Context, r storage.Reader, keys []gra
 }
 
 // place gives new messages their positions, and ids to those that have none.
-func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int, ordinal int64) error {
-	holder := map[graph.ID]int{}
+func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int) error {
+	var unnamed []int
 	var made []graph.ID
+	before := map[string]*storage.Message{} // in each conversation of the batch
 	for i := range b.messages {
 		m := &b.messages[i]
-		if b.verdicts[i] != isNew {
-			continue
+		if b.verdicts[i] == isNew {
+			m.Position = next[m.Conversation]
+			next[m.Conversation]++
 		}
-		m.Position = next[m.Conversation]
-		next[m.Conversation]++
 		if m.Message == "" {
-			turn, inTranscript := b.turns[i]
-			if !inTranscript {
-				turn = m.Position
+			place := strconv.Itoa(m.Position)
+			if earlier := before[m.Conversation]; earlier != nil {
+				place = string(saying(*earlier))
 			}
-			m.Message = madeID(*m, turn)
-			holder[m.Key()], made = i, append(made, m.Key())
+			m.Message = madeID(*m, place)
+			unnamed, made = append(unnamed, i), append(made, m.Key())
+		}
+		if !isSystem(*m) {
+			before[m.Conversation] = m
 		}
 	}
 	if len(made) == 0 {
 		return nil
 	}
 	// The id is taken if a turn is said again, or a caller has reused it.
-	taken, err := messagesByKey(ctx, r, made)
+	stored, err := messagesByKey(ctx, r, made)
 	if err != nil {
 		return err
 	}
-	given := setOf(b.keys)
-	for _, key := range made {
-		if _, clash := taken[key]; clash || given[key] {
-			b.messages[holder[key]].Message += "-" + strconv.FormatInt(ordinal+1, 10)
+	taken, holder := setOf(b.keys), map[graph.ID]int{}
+	for n, i := range unnamed {
+		m := &b.messages[i]
+		if _, clash := stored[made[n]]; clash || taken[made[n]] {
+			m.Message += "-" + strconv.Itoa(m.Position)
 		}
+		made[n] = m.Key()
+		taken[made[n]], holder[made[n]] = true, i
 	}
 	return b.heedTombstones(ctx, r, made, holder)
 }
 
 var madeIDForm = regexp.MustCompile(`^m[0-9a-f]{16}(-\d+)?$`)
 
-// madeID is the id of a message that came without one, as a turn of its conversation.
-func madeID(m storage.Message, turn int) string {
-	return "m" + string(graph.NewID(strconv.Itoa(turn), m.Role, m.Speaker, m.Text)[:16])
+// madeID is the id of a message that came without one. Its place is the saying of
+// the message that it came after, or its position if it came first.
+func madeID(m storage.Message, place string) string {
+	return "m" + string(graph.NewID(place, m.Role, m.Speaker, m.Text)[:16])
 }
 
 func (b *batch) plan(ordinal int64, now time.Time) plan {

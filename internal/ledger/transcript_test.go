@@ -46,20 +46,27 @@ func playEach(t *testing.T, cases map[string][2]string) {
 
 func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
 	playEach(t, map[string][2]string{
-		"again, then longer":             {"a b c|a b c|a b c d e", "a b c d e"},
-		"a shorter one":                  {"a b c|a b", "a b c"},
-		"first turn by turn":             {"a|b c|d|a b c d e", "a b c d e"},
-		"a lone word is new":             {"ok|ok|ok", "ok ok ok"},
-		"one repeat is too few":          {"a b|a c|a d", "a b a c a d"},
-		"not from the start":             {"a b c|b c", "a b c b c"},
-		"the opening came alone":         {"a|a b c|a b c d e", "a a b c d e"},
-		"a regenerated reply":            {"a b c|a b x|a b x y", "a b c x y"},
-		"a regenerated first reply":      {"a b|a x|a x c|a x c d", "a b a x c d"},
-		"an edit to what is said later":  {"a b yes c more d no|a b no", "a b yes c more d no no"},
-		"a system prompt counts":         {"S a|S a b c", "S a b c"},
-		"a system prompt with each turn": {"S a|S ok|S b|S ok", "S a S ok S b S ok"},
-		"a system prompt that changes":   {"S1 a b|S2 a b c d|S2 a b c d|S3 a b c d e", "S1 a b S2 c d S3 e"},
-		"a second chat with that prompt": {"S a b|S x y|S x y z|S x y z w|S a b c", "S a b S x y z w c"},
+		"again, then longer":              {"a b c|a b c|a b c d e", "a b c d e"},
+		"a shorter one":                   {"a b c|a b", "a b c"},
+		"first turn by turn":              {"a|b c|d|a b c d e", "a b c d e"},
+		"a lone word is new":              {"ok|ok|ok", "ok ok ok"},
+		"one repeat is too few":           {"a b|a c|a d", "a b a c a d"},
+		"not from the start":              {"a b c|b c", "a b c b c"},
+		"the opening came alone":          {"a|a b c|a b c d e", "a a b c d e"},
+		"a regenerated reply":             {"a b c|a b x|a b x y", "a b c x y"},
+		"a regenerated first reply":       {"a b|a x|a x c|a x c d", "a b a x c d"},
+		"an edit to what is said later":   {"a b yes c more d no|a b no", "a b yes c more d no no"},
+		"a system prompt counts":          {"S a|S a b c", "S a b c"},
+		"a system prompt with each turn":  {"S a|S ok|S b|S ok", "S a S ok S b S ok"},
+		"a system prompt that changes":    {"S1 a b|S2 a b c d|S2 a b c d|S3 a b c d e", "S1 a b S2 c d S3 e"},
+		"a second chat with that prompt":  {"S a b|S x y z|S x y z w|S a b c", "S a b S x y z w c"},
+		"a prompt with each exchange":     {"S a b|S yes done|S c d|S yes done", "S a b S yes done S c d S yes done"},
+		"two prompts with each":           {"S1 S2 a b|S1 S2 yes done|S1 S2 yes done", "S1 S2 a b yes done yes done"},
+		"two prompts that change":         {"S1 S2 a b|S3 S4 a b c", "S1 S2 a b S3 S4 c"},
+		"only the prompts":                {"S1 S2 a|S1 S2", "S1 S2 a"},
+		"the same reply on two branches":  {"a b q r|a b s t yes|a b q r yes", "a b q r s t yes yes"},
+		"one exchange twice in a request": {"a b ok ok ok ok|a b ok ok ok ok ok", "a b ok ok ok ok ok"},
+		"the middle left out":             {"a b c d e f g|a b e f g h|a b f g h i", "a b c d e f g h i"},
 	})
 }
 
@@ -75,17 +82,24 @@ func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
 		"sent alone after one":          {"a b c|a b x|y|-y|a b x y z", "a b c x z"},
 		"the caller dropped another":    {"a b x c y d|-x|-y|a b c y d e", "a b c d e"},
 		"under another system prompt":   {"S1 a b x|-x|S2 a b x c", "S1 a b S2 c"},
+		"after an edit in place":        {"a b c d x e|-x|a b C d x e f|a b C d x e f g", "a b c d e C f g"},
+		"a branch, and a new prompt":    {"S a b c|S a b d x e|-x|S S2 a b d x e f", "S a b c d e S2 f"},
+		"a branch, and a turn dropped":  {"a b x c d|a b x c e f|-x|a b c e f g", "a b c d e f g"},
+		"two that the caller holds":     {"a b x y z c|-x|-y|-z|a b y z c d", "a b c d"},
 		"said again later":              {"a b c|-c|a b c d c|a b c d c e", "a b d c e"},
 		"said again, the first dropped": {"a b c d|-c|a b d c", "a b d c"},
 	})
 }
 
-func TestWhatAnEarlierConversationForgotCanBeSaidAgain(t *testing.T) {
+func TestWhatWasForgottenCanBeSaidAgain(t *testing.T) {
 	playEach(t, map[string][2]string{
-		"begun afresh":               {"a b c d|-|a b|a b c d", "a b c d"},
-		"after a single message":     {"a b c|-c|-|a b|a b c", "a b c"},
-		"in a new space of its name": {"a b c|-c|!|a b|a b c", "a b c"},
-		"behind another chat":        {"S a b|!|S x y|S a b", "S x y S a b"},
+		"after the start has expired":   {"a b|yes c|d done|e f|-a|-b|-yes|-c|-d|-done|yes done|yes done", "e f yes done yes done"},
+		"where the caller dropped more": {"a b c d yes e|-c|-d|-yes|-e|a b yes f", "a b yes f"},
+		"with the system prompt alone":  {"S a|S ok|S c|-a|-ok|S ok", "S S S c S ok"},
+		"begun afresh":                  {"a b c d|-|a b|a b c d", "a b c d"},
+		"after a single message":        {"a b c|-c|-|a b|a b c", "a b c"},
+		"in a new space of its name":    {"a b c|-c|!|a b|a b c", "a b c"},
+		"behind another chat":           {"S a b|!|S x y|S a b", "S x y S a b"},
 	})
 }
 
@@ -100,6 +114,17 @@ func TestOnlyTheTailOfATranscriptGoesToTheModel(t *testing.T) {
 		require.Len(t, w.Windows(), 1)
 		assert.Len(t, w.Windows()[0].Messages, 1)
 	})
+}
+
+func TestATranscriptKnowsWhatWasForgottenOfAFile(t *testing.T) {
+	w := lt.New(t, filepath.Join(t.TempDir(), "memory.db"))
+	_, err := w.Memory.IngestReader(t.Context(), "chat.jsonl", strings.NewReader(`{"content":"a"}
+{"content":"b"}
+{"content":"x"}
+{"content":"c"}
+`), recollect.IngestOptions{Space: w.Name()})
+	require.NoError(t, err)
+	assert.Equal(t, "a b c d", play(t, w, "-x|a b x c d"))
 }
 
 // A client goes on, generates replies again, changes its system prompt and has

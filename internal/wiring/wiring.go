@@ -70,8 +70,8 @@ type Traces struct {
 type Recorded struct {
 	Stored    int // new or changed
 	Unchanged int
-	Forgotten int // passed over, since they were forgotten
-	IDs       []string                 // of all, in order
+	Forgotten int      // passed over, since they were forgotten
+	IDs       []string // of all, in order
 }
 
 // RecordOptions say how episodes are recorded.
@@ -81,4 +81,3 @@ type RecordOptions struct {
 	// KeepForgotten passes over forgotten episodes, where their tombstones would be lifted.
 	KeepForgotten bool
 }
-
