@@ -64,13 +64,17 @@ func turnsIfOpenedBy(ctx context.Context, r storage.Reader, c storage.Conversati
 	}
 	// The first messages can be no further in than the missing ones add up to.
 	const systemPrompts = 8
-	start, err := upTo(c.Next - c.Messages + systemPrompts + 1)
+	opening := c.Next - c.Messages + systemPrompts + 1
+	start, err := upTo(opening)
 	if err != nil || len(start) == 0 {
 		return nil, err
 	}
 	first := max(0, slices.IndexFunc(sent, func(m storage.Message) bool { return !isSystem(m) }))
 	if at, _ := newAligner(start).following(saying(sent[first])); at < 0 && start[0].Says != saying(sent[0]) {
 		return nil, nil
+	}
+	if opening >= c.Next {
+		return start, nil
 	}
 	return upTo(c.Next)
 }
