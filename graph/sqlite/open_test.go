@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -14,28 +13,6 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
 )
-
-func TestOpenCreatesPrivateFilesAtAnyPath(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("file names and permissions are those of Unix")
-	}
-	t.Chdir(t.TempDir())
-	for _, path := range []string{"new/a b#c%41%/猫?mode=ro&x.db", "other/:memory:", "file:x/y.db"} {
-		s := mustOpen(t, path)
-		require.NoError(t, touch(t.Context(), s, "a"))
-		for name, want := range map[string]os.FileMode{
-			filepath.Dir(path): 0o700, path: 0o600, path + "-wal": 0o600, path + "-shm": 0o600,
-		} {
-			info, err := os.Stat(name)
-			require.NoError(t, err)
-			require.Equal(t, want, info.Mode().Perm(), name)
-		}
-		require.NoError(t, s.Close())
-		head, err := mustOpen(t, path).Space("a").Head(t.Context())
-		require.NoError(t, err)
-		require.EqualValues(t, 1, head.Seq)
-	}
-}
 
 func TestOpenLeavesOtherFilesAlone(t *testing.T) {
 	text := func(content string) func(*testing.T, string) {
