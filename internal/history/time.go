@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // for zone names, on systems that have none
+
+	"github.com/recollect/recollect/internal/invalid"
 )
 
 const (
@@ -37,6 +39,16 @@ func ParseTime(s string, opts Options) (time.Time, error) {
 		err = fmt.Errorf("the time %q %w", clip(s), errNotATime)
 	}
 	return st.in(opts.Zone), err
+}
+
+// FieldTime is ParseTime for a field of a request, which it refuses by name. With
+// no offset the time is in UTC.
+func FieldTime(field, s string) (time.Time, error) {
+	t, err := ParseTime(s, Options{})
+	if err != nil {
+		return time.Time{}, invalid.Field(field, "must be written as 2025-03-10 or 2025-03-10T09:00:00+01:00")
+	}
+	return t, nil
 }
 
 // stamp is a time as written, before a zone is assumed for it.

@@ -12,7 +12,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect/internal/history"
-	"github.com/recollect/recollect/internal/invalid"
 )
 
 const (
@@ -66,9 +65,9 @@ func respellTime(written, field string) (string, error) {
 	if _, err := time.Parse(time.RFC3339, written); err == nil {
 		return written, nil
 	}
-	t, err := history.ParseTime(written, history.Options{})
+	t, err := history.FieldTime(field, written)
 	if err != nil {
-		return "", invalid.Field(field, "must be written as 2025-03-10 or 2025-03-10T09:00:00+01:00")
+		return "", err
 	}
 	return t.Format(time.RFC3339Nano), nil
 }

@@ -48,11 +48,7 @@ func timeOf(field, s string) (time.Time, error) {
 	if s == "" {
 		return time.Time{}, nil
 	}
-	t, err := history.ParseTime(s, history.Options{})
-	if err != nil {
-		return time.Time{}, invalid.Field(field, "must be written as 2025-03-10 or 2025-03-10T09:00:00+01:00")
-	}
-	return t, nil
+	return history.FieldTime(field, s)
 }
 
 type forgetArgs struct {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/recollect/recollect/internal/pause"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -15,7 +16,7 @@ const Patience = 3 * time.Minute
 // patience lasts. It calls waiting with the first such failure.
 func Persist(ctx context.Context, patience time.Duration, waiting func(error), step func() error) error {
 	var began time.Time
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+	for delay := 100 * time.Millisecond; ; delay = min(2*delay, 2*time.Second) {
 		err := step()
 		if !errors.Is(err, storage.ErrUnavailable) || ctx.Err() != nil {
 			return err
@@ -27,10 +28,8 @@ func Persist(ctx context.Context, patience time.Duration, waiting func(error), s
 		if time.Since(began) >= patience {
 			return err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return errors.Join(ctx.Err(), err)
+		if ended := pause.For(ctx, delay); ended != nil {
+			return errors.Join(ended, err)
 		}
 	}
 }
