@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -13,14 +12,6 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/notifications"
 	"golang.org/x/sync/singleflight"
-
-	"github.com/recollect/recollect/internal/pause"
-)
-
-const (
-	retryFor   = 2 * time.Second // how long transient errors are retried
-	probeAfter = 2 * time.Second // how long a request waits before the server's health is in doubt
-	probeFor   = 5 * time.Second // how long the server then has to show a sign of life
 )
 
 // runner runs one of the embedded queries, alone or in a transaction.
@@ -82,7 +73,8 @@ func (db *database) use() error {
 	return nil
 }
 
-// close cuts short the requests under way, and waits for open transactions to end.
+// close refuses new requests, and waits for open transactions to end. Requests
+// under way have up to probeAfter to finish.
 func (db *database) close() error {
 	db.mu.Lock()
 	db.stop()
@@ -111,8 +103,10 @@ func (db *database) run(ctx context.Context, query string, p params) (rows []row
 }
 
 // once runs a statement as a transaction, and returns the driver's error as it is.
-func (db *database) once(ctx context.Context, statement string, p params) (rows []row, summary driver.ResultSummary, err error) {
-	err = db.watch(ctx, func(ctx context.Context) error {
+func (db *database) once(ctx context.Context, statement string, p params) ([]row, driver.ResultSummary, error) {
+	var rows []row
+	var summary driver.ResultSummary
+	_, err := db.send(ctx, func(ctx context.Context) error {
 		session := db.session(ctx)
 		defer session.Close(ctx)
 		result, err := session.Run(ctx, statement, params{"p": p})
@@ -124,7 +118,10 @@ func (db *database) once(ctx context.Context, statement string, p params) (rows 
 		}
 		return err
 	})
-	return rows, summary, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return rows, summary, nil
 }
 
 // collect reads a result to its end, and unpacks the list in its one record.
@@ -134,73 +131,4 @@ func collect(ctx context.Context, result driver.ResultWithContext) ([]row, error
 		return nil, err
 	}
 	return asRows(records[0].Values[0]), nil
-}
-
-// retry repeats attempt while it fails in a way worth repeating, for retryFor
-// from the first failure. The driver's own retries start with too long a pause.
-func retry(ctx context.Context, worthIt func(error) bool, attempt func() error) error {
-	var deadline time.Time
-	for delay := 4 * time.Millisecond; ; delay = min(2*delay, 250*time.Millisecond) {
-		err := attempt()
-		if err == nil || !worthIt(err) {
-			return err
-		}
-		if deadline.IsZero() {
-			deadline = time.Now().Add(retryFor)
-		}
-		if time.Now().After(deadline) || pause.For(ctx, delay/2+rand.N(delay)) != nil {
-			return err
-		}
-	}
-}
-
-// watch runs a request, and cuts it short if the server falls silent. A fixed
-// time limit could not tell a dead server from a long query or a wait for a
-// lock, so a slow request has the server probed on another connection.
-func (db *database) watch(ctx context.Context, request func(context.Context) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if err := db.use(); err != nil {
-		return err
-	}
-	defer db.users.Done()
-	// The driver heeds cancellation only in a context that also has a deadline.
-	ctx, release := context.WithTimeout(ctx, 24*time.Hour)
-	defer release()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(db.life, func() { cancel(errClosed) })()
-	timer := time.AfterFunc(probeAfter, func() {
-		for !db.silent() {
-			if pause.For(ctx, probeAfter) != nil {
-				return
-			}
-		}
-		cancel(errSilent)
-	})
-	defer timer.Stop()
-	err := request(ctx)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-// silent reports whether a probe got neither an answer nor a refusal from the server.
-func (db *database) silent() bool {
-	_, err, _ := db.probes.Do("", func() (any, error) {
-		if err := db.use(); err != nil {
-			return nil, err
-		}
-		defer db.users.Done()
-		ctx, cancel := context.WithTimeout(db.life, probeFor)
-		defer cancel()
-		err := db.prober.VerifyConnectivity(ctx)
-		if err != nil && code(err) == "" && ctx.Err() == nil {
-			err = db.prober.VerifyConnectivity(ctx) // the first try may have met a stale connection
-		}
-		return nil, err
-	})
-	return err != nil && code(err) == ""
 }

@@ -80,3 +80,7 @@ func passage(m storage.Message, tag string, cues ...string) storage.Content {
 	}
 	return c
 }
+
+func touch(ctx context.Context, space storage.Space) error {
+	return space.Update(ctx, func(tx storage.Tx) error { return tx.Touch(ctx) })
+}

@@ -58,7 +58,7 @@ func (db *database) migrate(ctx context.Context) error {
 	if err := db.alter(ctx, queries["schema_lock_constraint"]); err != nil {
 		return err
 	}
-	lock, err := db.begin(ctx)
+	lock, err := db.begin(ctx, func() {})
 	if err != nil {
 		return db.explain(ctx, "migrate", err)
 	}

@@ -33,18 +33,6 @@ func (s *space) Update(ctx context.Context, fn func(storage.Tx) error) error {
 }
 
 func (s *space) update(ctx context.Context, fn func(*tx) error) error {
-	db := s.store.db
-	var leave func()
-	// The wait is watched, so that in an outage waiting writers fail together and not in turn.
-	err := db.watch(ctx, impatient(func(ctx context.Context) (err error) {
-		leave, err = s.store.writers.enter(ctx, s.key)
-		return err
-	}))
-	if err != nil {
-		return db.explain(ctx, "lock space", err)
-	}
-	defer leave()
-
 	var again bool
 	return retry(ctx, func(error) bool { return again }, func() (err error) {
 		again, err = s.attempt(ctx, fn)
@@ -68,7 +56,16 @@ func impatient(wait func(context.Context) error) func(context.Context) error {
 // attempt runs fn in one transaction, and says whether a failure is worth another.
 func (s *space) attempt(ctx context.Context, fn func(*tx) error) (again bool, err error) {
 	db := s.store.db
-	conn, err := db.begin(ctx)
+	var leave func()
+	// The wait is watched, so that in an outage waiting writers fail together and not in turn.
+	err = db.watch(ctx, impatient(func(ctx context.Context) (err error) {
+		leave, err = s.store.writers.enter(ctx, s.key)
+		return err
+	}))
+	if err != nil {
+		return false, db.explain(ctx, "lock space", err)
+	}
+	conn, err := db.begin(ctx, leave)
 	if err != nil {
 		return transient(err), db.explain(ctx, "begin", err)
 	}
@@ -103,13 +100,7 @@ type tx struct {
 
 func (t *tx) lock(ctx context.Context, conn *transaction) error {
 	var rows []row
-	err := conn.do(ctx, "lock space", impatient(func(ctx context.Context) error {
-		result, err := conn.tx.Run(ctx, queries["space_lock"], params{"p": params{"space": t.key}})
-		if err == nil {
-			rows, err = collect(ctx, result)
-		}
-		return err
-	}))
+	err := conn.do(ctx, "lock space", impatient(conn.request("space_lock", params{"space": t.key}, &rows)))
 	if err != nil {
 		return err
 	}
