@@ -226,7 +226,9 @@ func TestARunOutlastsARestartOfNeo4j(t *testing.T) {
 	server := storetest.StartNeo4j(t, "RECOLLECT_TEST_NEO4J_HEAP=384m", "RECOLLECT_TEST_NEO4J_PAGECACHE=32m")
 	var calls atomic.Int32
 	midway, gone := make(chan struct{}), make(chan struct{})
-	d, memory := deploy(t, server.URL, func(req llmtest.Request) llmtest.Reply {
+	// Without routing: when a server fails under concurrent requests, the driver
+	// races on its own routing table. TestOwnServer has a restart with routing.
+	d, memory := deploy(t, strings.Replace(server.URL, "neo4j://", "bolt://", 1), func(req llmtest.Request) llmtest.Reply {
 		if n := calls.Add(1); n >= 5 { // these replies arrive while the store is away
 			if n == 5 {
 				close(midway)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,8 +97,20 @@ func TestOwnServer(t *testing.T) {
 	})
 
 	t.Run("a restart loses nothing", func(t *testing.T) {
-		require.NoError(t, server.Restart())
+		restarted := make(chan error, 1)
+		go func() { restarted <- server.Restart() }()
 		space := store.Space("first")
+		var refused int
+		for ; len(restarted) == 0; time.Sleep(20 * time.Millisecond) {
+			for _, err := range []error{store.Ping(t.Context()), space.Update(t.Context(), func(storage.Tx) error { return nil })} {
+				if err != nil {
+					assert.ErrorIs(t, err, storage.ErrUnavailable)
+					refused++
+				}
+			}
+		}
+		require.NoError(t, <-restarted)
+		assert.NotZero(t, refused, "the store was never away")
 		update(t, space, func(ctx context.Context, tx storage.Tx) error { return tx.Touch(ctx) })
 		head, err := space.Head(t.Context())
 		require.NoError(t, err)
