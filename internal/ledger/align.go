@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,8 +17,12 @@ const rejoinRun = 3
 // it repeats fewer than two. Where it is in doubt a message is new: to store it
 // twice loses nothing.
 func align(turns []turn, sent []storage.Message) map[int]turn {
-	matches := newAligner(turns).match(sent)
+	a := newAligner(turns)
+	matches := a.match(sent)
 	opensAlike := len(turns) >= 2 && turns[0].Says == saying(sent[0]) && turns[1].Says == saying(sent[1])
+	if a.mayBeSaidAnew(len(matches)) {
+		maps.DeleteFunc(matches, func(n int, _ turn) bool { return !opensAlike || n > 1 })
+	}
 	if len(matches) < 2 && !opensAlike {
 		return nil
 	}
@@ -25,27 +30,38 @@ func align(turns []turn, sent []storage.Message) map[int]turn {
 	for n, m := range sent {
 		if isSystem(m) {
 			says := saying(m)
-			if at := slices.IndexFunc(turns, func(t turn) bool { return t.Says == says }); at >= 0 {
-				matches[n] = turns[at]
+			if left := a.prompts[says]; len(left) > 0 {
+				matches[n], a.prompts[says] = left[0], left[1:]
 			}
 		}
 	}
 	return matches
 }
 
+// run is what rejoinRun turns in a row say.
+type run [rejoinRun]graph.ID
+
 // aligner walks through a conversation, less its system prompts, beside a transcript.
 type aligner struct {
-	turns  []turn
-	used   []bool
-	places map[graph.ID][]int // of each saying
-	next   int                // the turn after the last that matched
+	turns   []turn
+	used    []bool
+	places  map[run][]int       // where each run starts
+	prompts map[graph.ID][]turn // the system prompts, by saying
+	next    int                 // the turn after the last that matched
+	endsOld bool                // the transcript's last message matched
 }
 
 func newAligner(turns []turn) *aligner {
-	a := &aligner{places: map[graph.ID][]int{}}
+	a := &aligner{places: map[run][]int{}, prompts: map[graph.ID][]turn{}}
+	var says []graph.ID
 	for _, t := range turns {
-		if t.stored == nil || !isSystem(*t.stored) {
-			a.places[t.Says], a.turns = append(a.places[t.Says], len(a.turns)), append(a.turns, t)
+		if t.System {
+			a.prompts[t.Says] = append(a.prompts[t.Says], t)
+			continue
+		}
+		a.turns, says = append(a.turns, t), append(says, t.Says)
+		if at := len(says) - rejoinRun; at >= 0 {
+			a.places[run(says[at:])] = append(a.places[run(says[at:])], at)
 		}
 	}
 	a.used = make([]bool, len(a.turns))
@@ -95,8 +111,24 @@ func (a *aligner) match(sent []storage.Message) map[int]turn {
 			doubtful = append(doubtful, n)
 		}
 	}
+	a.endsOld = inStep && len(doubtful) == 0
 	drop()
 	return matches
+}
+
+// mayBeSaidAnew reports whether the transcript, of which so many messages
+// matched, could as well be an earlier exchange that has happened again: it has
+// no new tail, is no retry of the latest turns, and does not clearly open as the
+// conversation does, with or without what was forgotten.
+func (a *aligner) mayBeSaidAnew(matched int) bool {
+	var stored []bool
+	for at, t := range a.turns {
+		if t.stored != nil {
+			stored = append(stored, a.used[at])
+		}
+	}
+	opens := func(used []bool) bool { return len(used) >= 2 && used[0] && (used[1] || matched >= rejoinRun) }
+	return a.endsOld && a.next < len(a.turns) && !opens(a.used) && !opens(stored)
 }
 
 // following returns the next turn if it says this, and else -1. It looks past
@@ -133,10 +165,8 @@ func (a *aligner) rejoining(says []graph.ID) int {
 	if len(says) < rejoinRun {
 		return -1
 	}
-	for _, at := range a.places[says[0]] {
-		end := min(at+rejoinRun, len(a.turns))
-		if !slices.Contains(a.used[at:end], true) &&
-			slices.EqualFunc(a.turns[at:end], says[:rejoinRun], func(t turn, s graph.ID) bool { return t.Says == s }) {
+	for _, at := range a.places[run(says)] {
+		if !slices.Contains(a.used[at:at+rejoinRun], true) {
 			return at
 		}
 	}

@@ -22,11 +22,12 @@ type Gap struct {
 	ID      string   `json:"id"` // the one that was made for it
 	Ordinal int64    `json:"ordinal"`
 	Says    graph.ID `json:"says"`
+	System  bool     `json:"system,omitempty"` // it was a system prompt
 }
 
 func gapsID(conversation string) graph.ID { return graph.NewID(gapsKind, conversation) }
 
-func gapOf(m storage.Message) Gap { return Gap{m.Message, m.Ordinal, saying(m)} }
+func gapOf(m storage.Message) Gap { return Gap{m.Message, m.Ordinal, saying(m), isSystem(m)} }
 
 // saying is equal for messages that repeat each other.
 func saying(m storage.Message) graph.ID { return graph.NewID("says", m.Role, m.Speaker, m.Text) }

@@ -64,15 +64,15 @@ func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o A
 	if err != nil {
 		return plan{}, err
 	}
-	if err := b.compare(ctx, r); err != nil {
-		return plan{}, err
-	}
 	next := map[string]int{}
 	for _, c := range conversations {
 		next[c.ID] = c.Next
 		if err := b.matchTranscript(ctx, r, c, members[c.ID]); err != nil {
 			return plan{}, err
 		}
+	}
+	if err := b.compare(ctx, r); err != nil {
+		return plan{}, err
 	}
 	if err := b.place(ctx, r, next); err != nil {
 		return plan{}, err
@@ -82,12 +82,12 @@ func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o A
 	return p, err
 }
 
-// compare judges the messages that have ids against what is stored.
+// compare judges the messages that have ids, and no verdict yet, against what is stored.
 func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 	holder := map[graph.ID]int{}
 	var keys []graph.ID
 	for i, m := range b.messages {
-		if m.Message == "" {
+		if m.Message == "" || b.verdicts[i] != isNew {
 			continue
 		}
 		b.keys[i] = m.Key()

@@ -19,9 +19,10 @@ func isSystem(m storage.Message) bool { return m.Role == graph.RoleSystem }
 
 // matchTranscript recognises a conversation that is sent again without ids:
 // members, the batch's messages of c, that repeat two or more of its turns from
-// its start. What they repeat is not new, and what was forgotten of it stays so.
+// its start. What they repeat is not new, and what was forgotten of it stays so,
+// unless it is to be restored: then it only gets back its id.
 func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage.Conversation, members []int) error {
-	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.keys[i] != "" }) {
+	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.messages[i].Message != "" }) {
 		return nil
 	}
 	var sent []storage.Message
@@ -33,9 +34,12 @@ func (b *batch) matchTranscript(ctx context.Context, r storage.Reader, c storage
 		return err
 	}
 	for n, t := range align(turns, sent) {
-		if i := members[n]; t.stored != nil {
+		switch i := members[n]; {
+		case t.stored != nil:
 			b.messages[i], b.verdicts[i] = *t.stored, isUnchanged
-		} else {
+		case b.History && b.Restore:
+			b.messages[i].Message = t.ID
+		default:
 			b.messages[i].Message, b.verdicts[i] = t.ID, isForgotten
 		}
 	}

@@ -66,28 +66,37 @@ func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
 		"only the prompts":                {"S1 S2 a|S1 S2", "S1 S2 a"},
 		"the same reply on two branches":  {"a b q r|a b s t yes|a b q r yes", "a b q r s t yes yes"},
 		"one exchange twice in a request": {"a b ok ok ok ok|a b ok ok ok ok ok", "a b ok ok ok ok ok"},
+		"a later exchange said anew":      {"S a b|S status tool fine|S c d|S status tool fine", "S a b S status tool fine S c d S status tool fine"},
+		"the opening said anew":           {"next a|c d|next done|e f|next done", "next a c d next done e f next done"},
+		"the opening and prompt anew":     {"S next a|S next done|S e f|S next done", "S next a done S e f done"},
+		"a later exchange, retried":       {"S a b|S status tool fine|S status tool fine", "S a b S status tool fine"},
+		"a shorter one, on a branch":      {"a b|a x|a x c d|a x c", "a b a x c d"},
+		"a reminder that comes again":     {"a b S c|a b S c S d|a b S c S d e", "a b S c S d e"},
 		"the middle left out":             {"a b c d e f g|a b e f g h|a b f g h i", "a b c d e f g h i"},
 	})
 }
 
 func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
 	playEach(t, map[string][2]string{
-		"the last message":              {"a b c|-c|a b c d", "a b d"},
-		"the first":                     {"a b|-a|a b c", "b c"},
-		"all but the system prompt":     {"S a|-a|S a b", "S b"},
-		"twice":                         {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
-		"the opening came alone":        {"a|a b c d|-c|a b c d e", "a a b d e"},
-		"one copy of the opening":       {"a|a b c|-a|a b c d", "a b c d"},
-		"after a regenerated reply":     {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
-		"sent alone after one":          {"a b c|a b x|y|-y|a b x y z", "a b c x z"},
-		"the caller dropped another":    {"a b x c y d|-x|-y|a b c y d e", "a b c d e"},
-		"under another system prompt":   {"S1 a b x|-x|S2 a b x c", "S1 a b S2 c"},
-		"after an edit in place":        {"a b c d x e|-x|a b C d x e f|a b C d x e f g", "a b c d e C f g"},
-		"a branch, and a new prompt":    {"S a b c|S a b d x e|-x|S S2 a b d x e f", "S a b c d e S2 f"},
-		"a branch, and a turn dropped":  {"a b x c d|a b x c e f|-x|a b c e f g", "a b c d e f g"},
-		"two that the caller holds":     {"a b x y z c|-x|-y|-z|a b y z c d", "a b c d"},
-		"said again later":              {"a b c|-c|a b c d c|a b c d c e", "a b d c e"},
-		"said again, the first dropped": {"a b c d|-c|a b d c", "a b d c"},
+		"the last message":                    {"a b c|-c|a b c d", "a b d"},
+		"the first":                           {"a b|-a|a b c", "b c"},
+		"all but the system prompt":           {"S a|-a|S a b", "S b"},
+		"twice":                               {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
+		"the opening came alone":              {"a|a b c d|-c|a b c d e", "a a b d e"},
+		"one copy of the opening":             {"a|a b c|-a|a b c d", "a b c d"},
+		"after a regenerated reply":           {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
+		"sent alone after one":                {"a b c|a b x|y|-y|a b x y z", "a b c x z"},
+		"the caller dropped another":          {"a b x c y d|-x|-y|a b c y d e", "a b c d e"},
+		"under another system prompt":         {"S1 a b x|-x|S2 a b x c", "S1 a b S2 c"},
+		"after an edit in place":              {"a b c d x e|-x|a b C d x e f|a b C d x e f g", "a b c d e C f g"},
+		"a branch, and a new prompt":          {"S a b c|S a b d x e|-x|S S2 a b d x e f", "S a b c d e S2 f"},
+		"a branch, and a turn dropped":        {"a b x c d|a b x c e f|-x|a b c e f g", "a b c d e f g"},
+		"two that the caller holds":           {"a b x y z c|-x|-y|-z|a b y z c d", "a b c d"},
+		"with the system prompt":              {"S a b c d|-S|-a|S a x", "b c d x"},
+		"the start, and the reply anew":       {"S a b c d e|-S|-a|-b|-c|S a b c x y", "d e x y"},
+		"the start, which the caller dropped": {"a b x c d|-a|-x|b c", "b c d"},
+		"said again later":                    {"a b c|-c|a b c d c|a b c d c e", "a b d c e"},
+		"said again, the first dropped":       {"a b c d|-c|a b d c", "a b d c"},
 	})
 }
 
@@ -96,6 +105,7 @@ func TestWhatWasForgottenCanBeSaidAgain(t *testing.T) {
 		"after the start has expired":   {"a b|yes c|d done|e f|-a|-b|-yes|-c|-d|-done|yes done|yes done", "e f yes done yes done"},
 		"where the caller dropped more": {"a b c d yes e|-c|-d|-yes|-e|a b yes f", "a b yes f"},
 		"with the system prompt alone":  {"S a|S ok|S c|-a|-ok|S ok", "S S S c S ok"},
+		"with a reply that is stored":   {"a b|yes done|e f|-a|-b|-yes|yes done", "done e f yes done"},
 		"begun afresh":                  {"a b c d|-|a b|a b c d", "a b c d"},
 		"after a single message":        {"a b c|-c|-|a b|a b c", "a b c"},
 		"in a new space of its name":    {"a b c|-c|!|a b|a b c", "a b c"},
@@ -113,6 +123,25 @@ func TestOnlyTheTailOfATranscriptGoesToTheModel(t *testing.T) {
 		assert.Equal(t, first.IDs, again.IDs[:4])
 		require.Len(t, w.Windows(), 1)
 		assert.Len(t, w.Windows()[0].Messages, 1)
+	})
+}
+
+func TestAHistoryWithoutIDsCanBeRestored(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		add := func(restore bool) recollect.Added {
+			added, err := w.Add(t.Context(), transcript("a", "b", "x", "c"), recollect.AddOptions{History: true, Restore: restore})
+			require.NoError(t, err)
+			return added
+		}
+		first := add(false)
+		w.Drop(recollect.Forget{Conversation: "default", Message: first.IDs[2]})
+		assert.Equal(t, 1, add(false).Forgotten)
+		restored := add(true)
+		assert.Equal(t, []int{1, 3, 0}, []int{restored.Stored, restored.Unchanged, restored.Forgotten})
+		assert.Equal(t, first.IDs, restored.IDs)
+		assert.Equal(t, 4, add(true).Unchanged)
+		_, texts := listed(t, w, "")
+		assert.Equal(t, "a b c x", texts)
 	})
 }
 
