@@ -76,22 +76,68 @@ func TestACallerThatGivesUpCostsNoConnection(t *testing.T) {
 
 func TestACallerLearnsHowItsCommitEnded(t *testing.T) {
 	p := newProxy(t)
-	space := storetest.Open(t, p.url).Space(storetest.SpaceName(t))
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	// A tombstone leaves the head as it is, so the commit is the next thing sent.
-	require.NoError(t, space.Update(ctx, func(tx storage.Tx) error {
-		defer p.interrupt(t, func() {
-			cancel()
-			time.Sleep(50 * time.Millisecond)
-			p.state.Store(passing)
+	store := storetest.Open(t, p.url)
+	space, kind := store.Space(storetest.SpaceName(t)), storetest.SpaceName(t)
+	// interrupted runs a write whose context ends while the server is slow over its last step.
+	interrupted := func(write func(ctx context.Context, interrupt func()) error) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		require.NoError(t, write(ctx, func() {
+			p.interrupt(t, func() {
+				cancel()
+				time.Sleep(50 * time.Millisecond)
+				p.state.Store(passing)
+			})
+		}))
+		require.Error(t, ctx.Err())
+	}
+	shared := func() []storage.Record {
+		records, err := store.Shared().ListRecords(t.Context(), kind, "", 10)
+		require.NoError(t, err)
+		return records
+	}
+
+	interrupted(func(ctx context.Context, interrupt func()) error {
+		return space.Update(ctx, func(tx storage.Tx) error {
+			defer interrupt() // a tombstone leaves the head as it is, so the commit is sent next
+			return tx.PutTombstones(ctx, []graph.ID{"k"})
 		})
-		return tx.PutTombstones(ctx, []graph.ID{"k"})
-	}))
-	require.Error(t, ctx.Err())
+	})
 	tombstones, err := space.Tombstones(t.Context(), "", 10)
 	require.NoError(t, err)
 	assert.Equal(t, []graph.ID{"k"}, tombstones)
+
+	interrupted(func(ctx context.Context, interrupt func()) error {
+		interrupt()
+		return store.Shared().PutRecords(ctx, []storage.Record{{Kind: kind, ID: "k", Data: []byte("1")}})
+	})
+	assert.Len(t, shared(), 1)
+
+	interrupted(func(ctx context.Context, interrupt func()) error {
+		interrupt()
+		return store.Shared().DeleteRecords(ctx, kind, []graph.ID{"k"})
+	})
+	assert.Empty(t, shared())
+}
+
+func TestAnAbandonedRequestThatIsNeverAnsweredFreesItsSpace(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t)
+	space := storetest.Open(t, p.url).Space(storetest.SpaceName(t))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	require.ErrorIs(t, space.Update(ctx, func(tx storage.Tx) error {
+		p.interrupt(t, cancel)
+		return tx.PutTombstones(ctx, []graph.ID{"k"})
+	}), context.Canceled)
+	p.state.Store(swallowing)
+	for p.stalled.Load() > 0 {
+		time.Sleep(time.Millisecond)
+	}
+	p.state.Store(passing)
+
+	require.NoError(t, touch(t.Context(), space))
+	assert.NotZero(t, p.ended.Load(), "its connection is dropped")
 }
 
 // Otherwise callers that give up on one busy space could leave every connection waiting for it.

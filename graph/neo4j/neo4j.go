@@ -70,7 +70,7 @@ func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]
 }
 
 func (s *store) Shared() storage.SharedRecords {
-	return records{reader{runner: s.db, key: "shared"}}
+	return shared{records{reader{runner: s.db, key: "shared"}}}
 }
 
 // Scrub has nothing to ask of Neo4j, which offers no way to overwrite freed

@@ -80,10 +80,11 @@ func (p *proxy) relay(from, to net.Conn) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
-		if err == nil && p.state.Load() == stalling {
-			p.stall()
+		state := p.state.Load()
+		if err == nil && state == stalling {
+			state = p.stall()
 		}
-		switch state := p.state.Load(); {
+		switch {
 		case err != nil || state == hangingUp:
 			return
 		case state == passing:
@@ -92,10 +93,13 @@ func (p *proxy) relay(from, to net.Conn) {
 	}
 }
 
-func (p *proxy) stall() {
+// stall returns the state that ends the stalling.
+func (p *proxy) stall() int32 {
 	p.stalled.Add(1)
 	defer p.stalled.Add(-1)
-	for p.state.Load() == stalling {
-		time.Sleep(time.Millisecond)
+	for ; ; time.Sleep(time.Millisecond) {
+		if state := p.state.Load(); state != stalling {
+			return state
+		}
 	}
 }

@@ -43,6 +43,21 @@ func (s records) DeleteRecords(ctx context.Context, kind string, ids []graph.ID)
 	return err
 }
 
+// shared holds the records of no space. Each write commits, and is waited for as a commit is.
+type shared struct{ records }
+
+func (s shared) PutRecords(ctx context.Context, list []storage.Record) error {
+	ctx, release := lingering(ctx)
+	defer release()
+	return s.records.PutRecords(ctx, list)
+}
+
+func (s shared) DeleteRecords(ctx context.Context, kind string, ids []graph.ID) error {
+	ctx, release := lingering(ctx)
+	defer release()
+	return s.records.DeleteRecords(ctx, kind, ids)
+}
+
 func (t *tx) PutRecords(ctx context.Context, list []storage.Record) error {
 	if len(list) > 0 {
 		t.create()

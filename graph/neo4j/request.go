@@ -12,6 +12,7 @@ const (
 	retryFor   = 2 * time.Second // how long transient errors are retried
 	probeAfter = 2 * time.Second // how long a request waits before the server's health is in doubt
 	probeFor   = 5 * time.Second // how long the server then has to show a sign of life
+	lingerFor  = 7 * time.Second // how long a request goes on after its caller has given up
 )
 
 // retry repeats attempt while it fails in a way worth repeating, for retryFor
@@ -33,7 +34,7 @@ func retry(ctx context.Context, worthIt func(error) bool, attempt func() error) 
 }
 
 // send runs a request to the driver, and waits for it until ctx ends. The
-// request itself then goes on, so what it writes may be read only if err is nil.
+// request itself then lingers, so what it writes may be read only if err is nil.
 // If it was left running, its error arrives on abandoned, which is otherwise nil.
 //
 // The driver takes a cancelled request for a failed server. It drops all its
@@ -43,13 +44,31 @@ func (db *database) send(ctx context.Context, request func(context.Context) erro
 		return nil, err
 	}
 	done := make(chan error, 1)
-	go func() { done <- db.watch(context.WithoutCancel(ctx), request) }()
+	go func() {
+		ctx, release := lingering(ctx)
+		defer release()
+		done <- db.watch(ctx, request)
+	}()
 	select {
 	case err := <-done:
 		return nil, err
 	case <-ctx.Done():
 		return done, ctx.Err()
 	}
+}
+
+// lingering returns a context that ends lingerFor after ctx does, or ctx itself
+// if it has ended already.
+func lingering(ctx context.Context) (_ context.Context, release func()) {
+	if ctx.Err() != nil {
+		return ctx, func() {}
+	}
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = pause.For(later, lingerFor)
+		cancel()
+	})
+	return later, func() { stop(); cancel() }
 }
 
 // watch runs a request, and cuts it short if it is slow and the server has

@@ -60,12 +60,11 @@ func (t *transaction) request(query string, p params, rows *[]row) func(context.
 	}
 }
 
-// commit, once begun, is waited for even if ctx ends, so that the caller
+// commit, once begun, is waited for a while after ctx ends, so that the caller
 // learns whether the write happened.
 func (t *transaction) commit(ctx context.Context) error {
-	if ctx.Err() == nil {
-		ctx = context.WithoutCancel(ctx)
-	}
+	ctx, release := lingering(ctx)
+	defer release()
 	return t.do(ctx, "commit", t.tx.Commit)
 }
 
