@@ -81,14 +81,16 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 	parked := false
 	for _, stat := range stats {
 		late := stat.Kind == storage.WindowJob && !cutoff.IsZero() && stat.Oldest.After(cutoff.Add(clockSkew))
+		var held error
+		if x != nil {
+			held = x.held(stat.Kind)
+		}
 		switch {
 		case stat.Parked:
 			parked = true
 		case late || !slices.Contains(r.kinds(), stat.Kind):
-		case x != nil && x.held(stat.Kind) != nil:
-			if cause := x.held(stat.Kind); cause != nil {
-				state.Failure = cause.Error()
-			}
+		case held != nil:
+			state.Failure = held.Error()
 		default:
 			return wiring.WorkState{Pending: true}, nil
 		}
