@@ -236,7 +236,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 		},
 		"hangs": {
 			model:  llmtest.Func(func(ctx context.Context, _ llm.Request) (string, error) { <-ctx.Done(); return "", ctx.Err() }),
-			budget: reconstruct.Budget{Seconds: 1}, status: reconstruct.Partial, warning: "1 seconds", calls: 1, failure: reconstruct.ErrOutOfTime,
+			budget: reconstruct.Budget{Seconds: 3}, status: reconstruct.Partial, warning: "3 seconds", calls: 1, failure: reconstruct.ErrOutOfTime,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
