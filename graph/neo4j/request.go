@@ -35,23 +35,25 @@ func retry(ctx context.Context, worthIt func(error) bool, attempt func() error) 
 
 // send runs a request to the driver, and waits for it until ctx ends. The
 // request itself then lingers, so what it writes may be read only if err is nil.
-// If it was left running, its error arrives on abandoned, which is otherwise nil.
+// If it was left running, abandoned is not nil, and is closed when it has ended.
 //
 // The driver takes a cancelled request for a failed server. It drops all its
 // connections, and edits the routing table while other requests read it.
-func (db *database) send(ctx context.Context, request func(context.Context) error) (abandoned <-chan error, err error) {
+func (db *database) send(ctx context.Context, request func(context.Context) error) (abandoned <-chan struct{}, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	done := make(chan error, 1)
+	var outcome error
+	done := make(chan struct{})
 	go func() {
+		defer close(done)
 		ctx, release := lingering(ctx)
 		defer release()
-		done <- db.watch(ctx, request)
+		outcome = db.watch(ctx, request)
 	}()
 	select {
-	case err := <-done:
-		return nil, err
+	case <-done:
+		return nil, outcome
 	case <-ctx.Done():
 		return done, ctx.Err()
 	}

@@ -16,9 +16,9 @@ type transaction struct {
 	db        *database
 	session   driver.SessionWithContext
 	tx        driver.ExplicitTransaction
-	cause     error        // the first failure, as the driver gave it
-	failure   error        // the same, explained
-	abandoned <-chan error // the request that still has the session, if any
+	cause     error           // the first failure, as the driver gave it
+	failure   error           // the same, explained
+	abandoned <-chan struct{} // the end of the request that still has the session, if any
 	ended     func()
 }
 
