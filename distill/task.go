@@ -45,9 +45,8 @@ type task struct {
 // attempt claims the job, works on it under a renewed lease, and leaves it deleted,
 // handed back or failed.
 func (t *task) attempt(ctx context.Context) result {
-	writes, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	writes, release := pause.Outlast(ctx, grace)
+	defer release()
 	t.writes = writes
 
 	res := result{job: t.job, ended: true}

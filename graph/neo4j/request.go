@@ -65,12 +65,7 @@ func lingering(ctx context.Context) (_ context.Context, release func()) {
 	if ctx.Err() != nil {
 		return ctx, func() {}
 	}
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() {
-		_ = pause.For(later, lingerFor)
-		cancel()
-	})
-	return later, func() { stop(); cancel() }
+	return pause.Outlast(ctx, lingerFor)
 }
 
 // watch runs a request, and cuts it short if it is slow and the server has

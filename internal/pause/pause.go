@@ -1,4 +1,4 @@
-// Package pause waits in a way that a context can end.
+// Package pause waits in a way that a context can end, and puts off the end of one.
 package pause
 
 import (
@@ -15,4 +15,15 @@ func For(ctx context.Context, d time.Duration) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// Outlast returns a context with ctx's values that ends d after ctx does, or
+// when it is released.
+func Outlast(ctx context.Context, d time.Duration) (_ context.Context, release func()) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = For(later, d)
+		cancel()
+	})
+	return later, func() { stop(); cancel() }
 }
