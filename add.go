@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 )
 
 // Message is one turn of a conversation. Only Content is required.
@@ -43,7 +43,8 @@ type AddOptions struct {
 
 // Added is what became of the messages.
 type Added struct {
-	Stored    int      `json:"stored"` // new or edited
+	Stored    int      `json:"stored"`           // new or edited
+	Edited    int      `json:"edited,omitempty"` // those of Stored that replaced a message of the same ID
 	Unchanged int      `json:"unchanged"`
 	Forgotten int      `json:"forgotten,omitempty"` // passed over, since they had been forgotten
 	IDs       []string `json:"ids"`                 // one for each message given
@@ -72,7 +73,7 @@ func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (A
 	if len(added.Changed) > 0 && !opts.DryRun {
 		s.memory.wake()
 	}
-	return Added{added.Stored, added.Unchanged, added.Forgotten, added.IDs, added.Changed}, err
+	return Added{added.Stored, added.Edited, added.Unchanged, added.Forgotten, added.IDs, added.Changed}, err
 }
 
 func (m *Memory) ledger() ledger.Ledger {

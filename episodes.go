@@ -3,8 +3,7 @@ package recollect
 import (
 	"context"
 
-	"github.com/recollect/recollect/internal/stepindex"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/internal/search/stepindex"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -48,7 +47,7 @@ type episodeState struct {
 
 func (s *Space) traces() *trajectory.Traces {
 	m, limits := s.memory, s.memory.opts.Limits
-	return trajectory.New(wiring.Traces{
+	return trajectory.New(trajectory.Config{
 		Space: s.store, Indexes: &m.episodeIndexes, Embedder: m.embedder, Update: m.ledger().Update, Now: m.now,
 		TextBytes: limits.MessageBytes, MetadataBytes: limits.MetadataBytes, MetadataDepth: limits.MetadataDepth,
 		IndexBytes: limits.IndexBytes,
@@ -89,7 +88,7 @@ type RecordEpisodesResult struct {
 // were forgotten. A repeat changes nothing, and one that goes further adds its
 // new steps. Another run under a known id replaces the stored one.
 func (s *Space) RecordEpisodes(ctx context.Context, req RecordEpisodesRequest) (RecordEpisodesResult, error) {
-	recorded, err := s.traces().Record(ctx, req.Episodes, wiring.RecordOptions{})
+	recorded, err := s.traces().Record(ctx, req.Episodes, trajectory.RecordOptions{})
 	if err != nil {
 		return RecordEpisodesResult{}, err
 	}

@@ -5,10 +5,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/recollect/recollect/internal/episodefile"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/episodefile"
+	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -45,10 +44,10 @@ type ImportEpisodesResult struct {
 // error, and running it again is safe.
 func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (ImportEpisodesResult, error) {
 	result := ImportEpisodesResult{Errors: []string{}}
-	reading := history.Options{MaxRecordBytes: req.MaxRecordBytes}
-	values := history.Values(ctx, req.Path, reading)
+	reading := formats.Options{MaxRecordBytes: req.MaxRecordBytes}
+	values := formats.Values(ctx, req.Path, reading)
 	if req.Reader != nil {
-		values = history.StreamValues(ctx, cmp.Or(req.Path, "input"), req.Reader, reading)
+		values = formats.StreamValues(ctx, cmp.Or(req.Path, "input"), req.Reader, reading)
 	} else if req.Path == "" {
 		return result, invalid.Field("path", "is missing: name a file of episodes")
 	}
@@ -56,7 +55,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 	var batch []Episode
 	var size int
 	flush := func() error {
-		recorded, err := traces.Record(ctx, batch, wiring.RecordOptions{FromFile: true, KeepForgotten: !req.Restore})
+		recorded, err := traces.Record(ctx, batch, trajectory.RecordOptions{FromFile: true, KeepForgotten: !req.Restore})
 		result.Stored += recorded.Stored
 		result.Unchanged += recorded.Unchanged
 		result.Forgotten += recorded.Forgotten
@@ -94,7 +93,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 	return result, badRecords(result.Refused, result.Errors)
 }
 
-func episodeOf(traces *trajectory.Traces, value history.Value) (Episode, error) {
+func episodeOf(traces *trajectory.Traces, value formats.Value) (Episode, error) {
 	entry, err := episodefile.Parse(value.Raw)
 	if err == nil {
 		err = traces.Check(entry.Episode)

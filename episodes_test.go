@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 )
 
 const episodeLines = `{"id": "tea", "task": "brew tea", "reward": 1, "steps": [{"state": "cold kettle", "action": "boil water"}, {"state": "steam", "action": "pour"}]}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/text/dates"
 	"github.com/recollect/recollect/reconstruct"
 )
 

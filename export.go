@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/recollect/recollect/internal/archive"
+	"github.com/recollect/recollect/internal/ledger/archive"
 )
 
 // Imported counts what an export held.

@@ -18,29 +18,28 @@ const module = "github.com/recollect/recollect"
 // importers lists who alone may import a package, or anything below it. "." is
 // the root package, and a name stands for the packages below it too.
 var importers = map[string][]string{
-	"github.com/neo4j":           {"graph/neo4j", "internal/testenv"},
+	"github.com/neo4j":           {"graph/neo4j", "internal/dev/testenv"},
 	"modernc.org/sqlite":         {"graph/sqlite"},
-	"github.com/tmc/langchaingo": {"internal/llm", "langchain", "examples"},
-	"github.com/go-chi":          {"internal/httpapi"},
+	"github.com/tmc/langchaingo": {"internal/model/llm", "langchain", "examples"},
+	"github.com/go-chi":          {"internal/server/httpapi"},
 	"github.com/spf13/cobra":     {"internal/cli"},
 
-	"graph/neo4j":  {".", "internal/testenv", "internal/bench"},
-	"graph/sqlite": {".", "internal/testenv", "internal/bench"},
+	"graph/neo4j":  {".", "internal/dev/testenv", "internal/dev/bench"},
+	"graph/sqlite": {".", "internal/dev/testenv", "internal/dev/bench"},
 	"cypher":       {"graph/neo4j"},
-	"prompts":      {"internal/prompting"},
 
 	// The three pipelines never import each other. Front ends may name their types.
 	"distill":     {".", "eval"},
 	"reconstruct": append([]string{"."}, frontEnds...),
-	"trajectory":  append([]string{".", "internal/episodefile"}, frontEnds...),
+	"trajectory":  append([]string{".", "internal/ingest/episodefile"}, frontEnds...),
 
-	".":                    append([]string{"internal/ledger/ledgertest"}, frontEnds...),
-	"internal/ledger":      {".", "distill", "trajectory", "internal/archive", "internal/wiring", "internal/bench"},
-	"internal/cli":         {"cmd"},
-	"internal/llm/llmtest": {},
+	".":                          append([]string{"internal/ledger/ledgertest"}, frontEnds...),
+	"internal/ledger":            {".", "distill", "trajectory", "internal/ledger/archive", "internal/dev/bench"},
+	"internal/cli":               {"cmd"},
+	"internal/model/llm/llmtest": {},
 }
 
-var frontEnds = []string{"eval", "langchain", "examples", "internal/cli", "internal/httpapi", "internal/mcp", "internal/bench"}
+var frontEnds = []string{"eval", "langchain", "examples", "internal/cli", "internal/server/httpapi", "internal/server/mcp", "internal/dev/bench"}
 
 func within(pkg, parent string) bool { return pkg == parent || strings.HasPrefix(pkg, parent+"/") }
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 )
 
 // ErrBadRecords means that [Memory.Ingest] or [Space.ImportEpisodes] refused
@@ -76,23 +76,23 @@ type IngestReport struct {
 // stores only what is new. Bad records do not stop it: it stores the rest, and
 // then fails with [ErrBadRecords]. The report is valid with any error.
 func (m *Memory) Ingest(ctx context.Context, paths []string, opts IngestOptions) (IngestReport, error) {
-	return m.ingest(ctx, opts, history.Size(paths), func(ctx context.Context, o history.Options) iter.Seq2[history.Batch, error] {
-		return history.Read(ctx, paths, o)
+	return m.ingest(ctx, opts, formats.Size(paths), func(ctx context.Context, o formats.Options) iter.Seq2[formats.Batch, error] {
+		return formats.Read(ctx, paths, o)
 	})
 }
 
 // IngestReader is [Memory.Ingest] for one stream. The name serves as a file's would.
 func (m *Memory) IngestReader(ctx context.Context, name string, r io.Reader, opts IngestOptions) (IngestReport, error) {
-	return m.ingest(ctx, opts, 0, func(ctx context.Context, o history.Options) iter.Seq2[history.Batch, error] {
-		return history.ReadStream(ctx, name, r, o)
+	return m.ingest(ctx, opts, 0, func(ctx context.Context, o formats.Options) iter.Seq2[formats.Batch, error] {
+		return formats.ReadStream(ctx, name, r, o)
 	})
 }
 
-type batchSource func(context.Context, history.Options) iter.Seq2[history.Batch, error]
+type batchSource func(context.Context, formats.Options) iter.Seq2[formats.Batch, error]
 
 // ingest parses in one goroutine while it stores in the caller's.
 func (m *Memory) ingest(ctx context.Context, opts IngestOptions, size int64, read batchSource) (IngestReport, error) {
-	reading := history.Options{
+	reading := formats.Options{
 		DateOrder: opts.DateOrder, Zone: opts.Zone, Stdin: opts.Stdin,
 		MaxMessageBytes: m.opts.Limits.MessageBytes, MaxRecordBytes: opts.MaxRecordBytes,
 	}
@@ -175,7 +175,7 @@ func (in *intake) take(ctx context.Context, p pack, holdEdits bool) error {
 		return err
 	})
 	if errors.Is(err, ErrConflict) { // this space takes no messages now; others may
-		in.refuse(&history.RecordError{File: p.File, Line: p.Line, Err: fmt.Errorf("%d messages from here on: %w", len(p.Messages), err)})
+		in.refuse(&formats.RecordError{File: p.File, Line: p.Line, Err: fmt.Errorf("%d messages from here on: %w", len(p.Messages), err)})
 		return nil
 	}
 	if err != nil {
@@ -214,7 +214,7 @@ func (in *intake) estimate(p pack, changed []int) {
 
 func (in *intake) refuse(fault error) {
 	r := &in.report
-	if errors.Is(fault, history.ErrUnfinished) {
+	if errors.Is(fault, formats.ErrUnfinished) {
 		if len(r.Warnings) < listedFaults {
 			r.Warnings = append(r.Warnings, fault.Error())
 		}

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
+	"github.com/recollect/recollect/internal/ingest/spool"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/spool"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // spaceless are the formats whose files seldom name a space, and so are not
 // held back until they do.
-var spaceless = []string{history.FormatChatGPT, history.FormatClaude, history.FormatTranscript}
+var spaceless = []string{formats.FormatChatGPT, formats.FormatClaude, formats.FormatTranscript}
 
 // pack is the checked messages of one transaction, or a refusal.
 type pack struct {
@@ -60,7 +60,7 @@ type packer struct {
 	held    spool.Queue[pack]
 }
 
-func (p *packer) run(ctx context.Context, batches iter.Seq2[history.Batch, error]) error {
+func (p *packer) run(ctx context.Context, batches iter.Seq2[formats.Batch, error]) error {
 	defer p.held.Discard()
 	for batch, fault := range batches {
 		var err error
@@ -82,7 +82,7 @@ func (p *packer) run(ctx context.Context, batches iter.Seq2[history.Batch, error
 	return p.send(ctx, pack{BytesRead: p.bytesRead.Load()})
 }
 
-func (p *packer) add(ctx context.Context, b history.Batch) error {
+func (p *packer) add(ctx context.Context, b formats.Batch) error {
 	if b.File != p.file {
 		if err := p.endFile(ctx); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (p *packer) add(ctx context.Context, b history.Batch) error {
 		return nil
 	}
 	fail := func(line int, err error) error {
-		return p.send(ctx, pack{fault: &history.RecordError{File: b.File, Line: line, Err: err}})
+		return p.send(ctx, pack{fault: &formats.RecordError{File: b.File, Line: line, Err: err}})
 	}
 	if p.named = cmp.Or(p.named, b.Space); p.holding && b.Space != "" && b.Space != p.named {
 		p.refused = true

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 // openForIngest opens a store with no embedder. An empty one is a new SQLite file.

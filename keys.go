@@ -7,9 +7,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/recollect/recollect/internal/access"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 // ErrBadKey means that a secret is no key's, or a revoked one's.

@@ -9,7 +9,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -65,9 +64,9 @@ func (m *Memory) DefaultMode() reconstruct.Mode {
 	return Deep
 }
 
-func (s *Space) parts() wiring.Recall {
+func (s *Space) parts() reconstruct.Config {
 	m := s.memory
-	return wiring.Recall{Space: s.store, Indexes: m.indexes, Embedder: m.embedder, Model: m.recallModel}
+	return reconstruct.Config{Space: s.store, Indexes: m.indexes, Embedder: m.embedder, Model: m.recallModel}
 }
 
 func (m *Memory) checkQuery(q Query) error {

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 )
 

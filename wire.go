@@ -8,8 +8,8 @@ import (
 
 	"github.com/recollect/recollect/graph/neo4j"
 	"github.com/recollect/recollect/graph/sqlite"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
 )
 
 // wire builds the parts that the options name. The store comes last, so that

@@ -5,9 +5,8 @@ import (
 	"sync"
 
 	"github.com/recollect/recollect/distill"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
 // WorkOptions shape one call of [Memory.Work]. Package distill documents the fields.
@@ -28,7 +27,7 @@ type workState struct {
 func (m *Memory) runner() *distill.Runner {
 	m.runnerOnce.Do(func() {
 		o := m.opts.Distill
-		m.jobRunner = distill.New(wiring.Distill{
+		m.jobRunner = distill.New(distill.Config{
 			Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
 			Episodes: func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error {
 				return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
@@ -80,7 +79,7 @@ type Distillation struct {
 	Error *string `json:"error"` // why it failed
 }
 
-func distillationOf(state wiring.WorkState, err error) (Distillation, error) {
+func distillationOf(state distill.WorkState, err error) (Distillation, error) {
 	switch {
 	case err != nil:
 		return Distillation{}, err

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 // benchStores runs a benchmark on each store. Open gives it a new space, with the embedder off.

@@ -22,10 +22,10 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // workerVariable makes the test binary a worker. It holds a deployment as JSON.

@@ -9,10 +9,9 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/prompting"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/prompts"
 )
 
 // Why a part of a reply is refused here. The ledger has reasons of its own.
@@ -43,7 +42,7 @@ type checker struct {
 	refused  map[string]int
 }
 
-func (s *sheet) check(reply prompting.DistillReply, cfg *wiring.Distill) (ledger.Proposal, map[string]int) {
+func (s *sheet) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
 	c := &checker{
 		sheet: s, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(s.lines),
 		speakers: termsOf(graph.RoleUser, graph.RoleAssistant), said: termSet{}, refused: map[string]int{},
@@ -84,7 +83,7 @@ func unless[T any](off bool, items []T) []T {
 	return items
 }
 
-func (c *checker) event(n prompting.DistillNote) (ledger.Statement, string) {
+func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
 	people, machines := c.cited(n.Sources)
 	// A note is one side's word, so that a tool's cannot pass for a person's.
 	claim := c.claim(n.Text)
@@ -94,7 +93,7 @@ func (c *checker) event(n prompting.DistillNote) (ledger.Statement, string) {
 	return c.statement(graph.Event, n, people)
 }
 
-func (c *checker) fact(f prompting.DistillFact) (ledger.Statement, string) {
+func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 	people, machines := c.cited(f.Sources)
 	if len(people) == 0 && len(machines) > 0 {
 		return ledger.Statement{}, ledger.RefusedHearsay
@@ -126,18 +125,18 @@ func subject(name string, source *line) graph.Label {
 	return text.Cue(name)
 }
 
-func (c *checker) topic(t prompting.DistillTopic) (ledger.Statement, string) {
+func (c *checker) topic(t prompts.DistillTopic) (ledger.Statement, string) {
 	sources, machines := c.cited(t.Sources)
 	if len(sources) == 0 {
 		sources = machines
 	}
-	s, reason := c.statement(graph.Topic, prompting.DistillNote{Text: t.Text, Tag: t.Title, Cues: t.Cues}, sources)
+	s, reason := c.statement(graph.Topic, prompts.DistillNote{Text: t.Text, Tag: t.Title, Cues: t.Cues}, sources)
 	s.Topic = tidy(t.Title, maxShort)
 	return s, reason
 }
 
 // statement checks what all notes have in common. More is its other words.
-func (c *checker) statement(kind graph.Kind, n prompting.DistillNote, sources []*line, more ...string) (ledger.Statement, string) {
+func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*line, more ...string) (ledger.Statement, string) {
 	s := ledger.Statement{Kind: kind, Text: tidy(n.Text, maxText), Context: tidy(n.Context, maxShort)}
 	switch {
 	case s.Text == "":
@@ -173,7 +172,7 @@ func (c *checker) statement(kind graph.Kind, n prompting.DistillNote, sources []
 	return s, ""
 }
 
-func (c *checker) revision(r prompting.DistillRevision) (ledger.Revision, string) {
+func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) {
 	people, _ := c.cited(r.Sources)
 	note, ok := c.note(r.Note)
 	switch {
@@ -191,7 +190,7 @@ func (c *checker) revision(r prompting.DistillRevision) (ledger.Revision, string
 	return revision, ""
 }
 
-func (c *checker) alias(a prompting.DistillAlias) (ledger.Alias, string) {
+func (c *checker) alias(a prompts.DistillAlias) (ledger.Alias, string) {
 	people, _ := c.cited(a.Sources)
 	if len(people) == 0 {
 		return ledger.Alias{}, ledger.RefusedNoSource

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
 )
 
 const gap = " … "

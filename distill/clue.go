@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/recollect/recollect/internal/dates"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // exampleYear is that of the prompt's example, which small models copy. It lies

@@ -13,13 +13,11 @@ package distill
 
 import (
 	"sync"
-
-	"github.com/recollect/recollect/internal/wiring"
 )
 
 // Runner runs jobs. It is safe for concurrent use.
 type Runner struct {
-	cfg      wiring.Distill
+	cfg      Config
 	overhead int // tokens of a prompt beside its messages
 
 	mu   sync.Mutex
@@ -27,7 +25,7 @@ type Runner struct {
 }
 
 // New returns a Runner, which does nothing until it is asked to.
-func New(cfg wiring.Distill) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.Guidance)} }
+func New(cfg Config) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.Guidance)} }
 
 // Wake tells the runs in progress that work has been queued, which spares
 // them the wait for their next look at the store.

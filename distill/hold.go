@@ -9,9 +9,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -16,11 +16,11 @@ import (
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -7,14 +7,14 @@ import (
 	"strconv"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
-	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/passage"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/ledger/passage"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
-	"github.com/recollect/recollect/internal/vec"
+	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 )
 
 // A prompt's share of what is known already. Facts get most of it: a change
@@ -124,8 +124,8 @@ func (t *task) probes(ctx context.Context, view *index.View, s *sheet) []vec.Vec
 }
 
 // describe is how a prompt shows a known note.
-func describe(c storage.Content, number int) prompting.DistillKnown {
-	d := prompting.DistillKnown{Handle: "n" + strconv.Itoa(number), Kind: string(c.Kind), Text: text.Head(c.Text, maxText)}
+func describe(c storage.Content, number int) prompts.DistillKnown {
+	d := prompts.DistillKnown{Handle: "n" + strconv.Itoa(number), Kind: string(c.Kind), Text: text.Head(c.Text, maxText)}
 	switch c.Kind {
 	case graph.Fact:
 		d.About = c.Subject.Name + " / " + c.Attribute

@@ -17,10 +17,10 @@ import (
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
-	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )

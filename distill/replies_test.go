@@ -12,8 +12,8 @@ import (
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
 )
 

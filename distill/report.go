@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/llm"
 )
 
 // Why a run stopped.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/pause"
-	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -18,21 +18,20 @@ import (
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/prompts"
 )
 
 // rig is a new space, and a model behind a real gateway whose replies the test sets.
 type rig struct {
 	*testing.T
-	cfg    wiring.Distill
+	cfg    distill.Config
 	space  storage.Space
 	server *llmtest.Server
 
@@ -55,7 +54,7 @@ func newRig(t *testing.T, url string) *rig {
 	})
 	model, err := llm.New(r.server.Config())
 	require.NoError(t, err)
-	r.cfg = wiring.Distill{
+	r.cfg = distill.Config{
 		Store: store, Indexes: index.NewCache(1 << 26), Model: model, Logger: slog.New(slog.DiscardHandler), Now: time.Now,
 		Ledger: ledger.Ledger{Store: store, Windows: queue.Windows{Tokens: 3500, Gather: time.Hour}, Now: time.Now},
 		Policy: queue.Policy{Lease: 1500 * time.Millisecond, Attempts: 2},
@@ -249,12 +248,12 @@ var livesIn = regexp.MustCompile(`^I live in (\w+)`)
 
 // faithful makes one note of each of a person's messages, from its text alone.
 func faithful(req llmtest.Request) llmtest.Reply {
-	reply := prompting.DistillReply{Events: []prompting.DistillNote{}}
+	reply := prompts.DistillReply{Events: []prompts.DistillNote{}}
 	for _, l := range shownIn(req.User) {
-		note := prompting.DistillNote{Sources: []int{l.handle}, Text: l.speaker + " said: " + l.text, Tag: "travel"}
+		note := prompts.DistillNote{Sources: []int{l.handle}, Text: l.speaker + " said: " + l.text, Tag: "travel"}
 		if city := livesIn.FindStringSubmatch(l.text); city != nil {
 			note.Text, note.Tag = l.speaker+" lives in "+city[1]+".", "home"
-			reply.Facts = append(reply.Facts, prompting.DistillFact{DistillNote: note, Subject: l.speaker, Attribute: "city", Value: city[1], Single: true})
+			reply.Facts = append(reply.Facts, prompts.DistillFact{DistillNote: note, Subject: l.speaker, Attribute: "city", Value: city[1], Single: true})
 		} else if l.speaker != graph.RoleAssistant {
 			reply.Events = append(reply.Events, note)
 		}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/prompts"
 )
 
 // Earlier context is a few clipped messages, for a few conversations.
@@ -121,8 +121,8 @@ func (s *sheet) neighbour(i, step int) termSet {
 
 // prompt writes each date once for a run of messages, as the speaker's own
 // calendar had it.
-func (s *sheet) prompt(guidance string) prompting.Distill {
-	p := prompting.Distill{Guidance: guidance, Tags: s.tags}
+func (s *sheet) prompt(guidance string) prompts.Distill {
+	p := prompts.Distill{Guidance: guidance, Tags: s.tags}
 	for i, note := range s.notes {
 		p.Notes = append(p.Notes, describe(note, i+1))
 	}
@@ -133,10 +133,10 @@ func (s *sheet) prompt(guidance string) prompting.Distill {
 		}
 		opens := i == 0 || s.lines[i-1].Conversation != l.Conversation
 		if opens || p.Runs[len(p.Runs)-1].Date != date {
-			p.Runs = append(p.Runs, prompting.DistillRun{Opens: opens, Date: date})
+			p.Runs = append(p.Runs, prompts.DistillRun{Opens: opens, Date: date})
 		}
 		run := &p.Runs[len(p.Runs)-1]
-		run.Lines = append(run.Lines, prompting.DistillLine{Handle: l.handle, Speaker: label(l.Message), Text: l.shown})
+		run.Lines = append(run.Lines, prompts.DistillLine{Handle: l.handle, Speaker: label(l.Message), Text: l.shown})
 	}
 	return p
 }

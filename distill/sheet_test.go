@@ -11,11 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/tokens"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 )
 
 var friday = time.Date(2023, 3, 10, 9, 0, 0, 0, time.UTC)
@@ -100,17 +99,17 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 			if c.undated {
 				m.SaidAt = time.Time{}
 			}
-			note := prompting.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
+			note := prompts.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
 			saying := func(s string) []storage.Message { return []storage.Message{{Role: m.Role, Text: s, SaidAt: m.SaidAt}} }
 			window := saying(c.message)
 			if c.next != "" {
 				window, note.Sources = append(window, saying(c.next)...), []int{1, 2}
 			}
-			reply := prompting.DistillReply{Events: []prompting.DistillNote{note}}
+			reply := prompts.DistillReply{Events: []prompts.DistillNote{note}}
 			if c.kind == graph.Fact {
-				reply = prompting.DistillReply{Facts: []prompting.DistillFact{{DistillNote: note, Subject: "user"}}}
+				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newSheet(window, saying(c.earlier), queue.PersonTokens).check(reply, &wiring.Distill{})
+			proposal, _ := newSheet(window, saying(c.earlier), queue.PersonTokens).check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
@@ -118,7 +117,7 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 }
 
 func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
-	req, err := prompting.Distill{}.Request()
+	req, err := prompts.Distill{}.Request()
 	require.NoError(t, err)
 	require.Contains(t, req.System, fmt.Sprintf(`"when":"%d-`, exampleYear))
 
@@ -127,9 +126,9 @@ func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
 		"I sommer for fire år siden var vi i Paris.", "Sono a Roma da quattro anni.", "Четыре года назад я жил в Казани.", "四年前我看了The Matrix",
 	} {
 		for when, kept := range map[string]bool{"2019": true, "2019-04": true, "1968": true, "1968-04-01": false} {
-			reply := prompting.DistillReply{Events: []prompting.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
+			reply := prompts.DistillReply{Events: []prompts.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
 			sheet := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
-			proposal, _ := sheet.check(reply, &wiring.Distill{})
+			proposal, _ := sheet.check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1, message)
 			assert.Equal(t, kept, proposal.Statements[0].Happened != graph.Interval{}, "%s: %s", message, when)
 		}
@@ -146,9 +145,9 @@ func TestFairRewordingsAreSupported(t *testing.T) {
 		"私は大阪に住んでいます":                                        {"ユーザーは大阪に住んでいる。", "大阪"},
 		"Я живу в Казани.":                                   {"Пользователь живёт в Казани.", "Казань"},
 	} {
-		note := prompting.DistillNote{Sources: []int{1}, Text: f[0]}
-		reply := prompting.DistillReply{Facts: []prompting.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
-		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &wiring.Distill{})
+		note := prompts.DistillNote{Sources: []int{1}, Text: f[0]}
+		reply := prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
+		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
 		assert.Empty(t, refused, message)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/prompting"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/prompts"
 )
 
 func termsIn(lines []*line) termSet {
@@ -46,7 +46,7 @@ func (c *checker) relevant(note string, sources []*line) []*line {
 // checkValue refuses a fact whose value the person did not give, since a value
 // can close another. One that is in none of their words may be a fair reading
 // of them ("vegetarian"), unless it was there to be copied or is a name.
-func (c *checker) checkValue(f prompting.DistillFact, sources []*line) string {
+func (c *checker) checkValue(f prompts.DistillFact, sources []*line) string {
 	value := c.claim(f.Value)
 	if len(value) == 0 {
 		return ""

@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/recollect/recollect/internal/embedding"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/pause"
-	"github.com/recollect/recollect/internal/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 

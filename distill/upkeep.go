@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/vec"
 )
 
 const (

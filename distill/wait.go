@@ -7,25 +7,30 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
+// WorkState is how far the work on a space has come.
+type WorkState struct {
+	Pending bool
+	Failure string // if it is not pending, why it is not done either
+}
+
 // State returns the state of a space without waiting.
-func (r *Runner) State(ctx context.Context, space string) (wiring.WorkState, error) {
+func (r *Runner) State(ctx context.Context, space string) (WorkState, error) {
 	return r.state(ctx, space, r.follower(space), time.Time{})
 }
 
 // Wait does or awaits the work that a space has queued now. Where a run follows
 // the space, that run does the work, so that no call is lost if ctx ends.
-func (r *Runner) Wait(ctx context.Context, space string) (wiring.WorkState, error) {
+func (r *Runner) Wait(ctx context.Context, space string) (WorkState, error) {
 	state, err := r.wait(ctx, space)
 	if err != nil && ctx.Err() != nil {
-		return wiring.WorkState{Pending: true}, nil //nolint:nilerr // running out of time is an outcome
+		return WorkState{Pending: true}, nil //nolint:nilerr // running out of time is an outcome
 	}
 	return state, err
 }
 
-func (r *Runner) wait(ctx context.Context, space string) (wiring.WorkState, error) {
+func (r *Runner) wait(ctx context.Context, space string) (WorkState, error) {
 	cutoff := r.cfg.Now()
 	for x := r.follower(space); x != nil; x = r.follower(space) {
 		if state, err := x.await(ctx, space, cutoff); err != nil || !state.Pending {
@@ -35,14 +40,14 @@ func (r *Runner) wait(ctx context.Context, space string) (wiring.WorkState, erro
 	x := r.newRun(Options{Space: space})
 	report, err := x.do(ctx, false)
 	if report.Stopped == stoppedCancelled || report.Stopped == stoppedStore {
-		return wiring.WorkState{}, err
+		return WorkState{}, err
 	}
 	return r.state(ctx, space, x, cutoff)
 }
 
 // await has a follower put a space first and flush its windows, until their
 // work has ended or the follower has.
-func (x *run) await(ctx context.Context, space string, cutoff time.Time) (wiring.WorkState, error) {
+func (x *run) await(ctx context.Context, space string, cutoff time.Time) (WorkState, error) {
 	x.mu.Lock()
 	x.awaited[space]++
 	x.mu.Unlock()
@@ -73,7 +78,7 @@ func (x *run) await(ctx context.Context, space string, cutoff time.Time) (wiring
 
 // state judges a space by its jobs, leaving out windows opened after a cutoff
 // if there is one. Jobs that x, if any, has put on hold have failed for now.
-func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (state wiring.WorkState, err error) {
+func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (state WorkState, err error) {
 	stats, err := r.cfg.Store.JobStats(ctx, space)
 	if err != nil {
 		return state, err
@@ -92,7 +97,7 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 		case held != nil:
 			state.Failure = held.Error()
 		default:
-			return wiring.WorkState{Pending: true}, nil
+			return WorkState{Pending: true}, nil
 		}
 	}
 	if !parked || state.Failure != "" {
@@ -100,9 +105,9 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 	}
 	jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: 1})
 	if err != nil || len(jobs) == 0 { // retried just now
-		return wiring.WorkState{Pending: true}, err
+		return WorkState{Pending: true}, err
 	}
-	return wiring.WorkState{Failure: jobs[0].Error}, nil
+	return WorkState{Failure: jobs[0].Error}, nil
 }
 
 // clockSkew is how far ahead the clock of the host that opened a window may be.

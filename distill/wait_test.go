@@ -12,12 +12,11 @@ import (
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
-func (r *rig) wait(runner *distill.Runner) wiring.WorkState {
+func (r *rig) wait(runner *distill.Runner) distill.WorkState {
 	r.Helper()
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // slip is how many days a model's count from a message's date is off at most

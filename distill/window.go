@@ -8,11 +8,11 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 )
 
 const (
@@ -90,7 +90,7 @@ func (t *task) read(ctx context.Context) (r reading, err error) {
 	return r, err
 }
 
-func (t *task) ask(ctx context.Context, s *sheet, room int) (reply prompting.DistillReply, err error) {
+func (t *task) ask(ctx context.Context, s *sheet, room int) (reply prompts.DistillReply, err error) {
 	req, err := s.prompt(t.cfg.Guidance).Request()
 	if err != nil {
 		return reply, err
@@ -194,6 +194,6 @@ func (r *Runner) Cost(windows, size int) Cost {
 
 // overhead estimates what a prompt holds beside its window's messages.
 func overhead(guidance string) int {
-	req, _ := prompting.Distill{Guidance: guidance}.Request() // the system part needs no rendering
+	req, _ := prompts.Distill{Guidance: guidance}.Request() // the system part needs no rendering
 	return tokens.Estimate(req.System) + tokens.Estimate(string(req.Schema)) + knownTokens + contextTokens
 }

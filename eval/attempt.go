@@ -13,9 +13,9 @@ import (
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/metric"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -120,15 +120,15 @@ func (t *trial) baseline(ctx context.Context, a arm, q query) (got attempt, err 
 	if got.ContextTokens = excerpts.Tokens; err != nil || !a.answers() {
 		return got, err
 	}
-	prompt := prompting.Answer{Question: q.text, Runs: excerpts.Runs}
+	prompt := prompts.Answer{Question: q.text, Runs: excerpts.Runs}
 	if !q.now.IsZero() {
-		prompt.Today = q.now.Format(prompting.AnswerDay)
+		prompt.Today = q.now.Format(prompts.AnswerDay)
 	}
-	var reply prompting.AnswerReply
+	var reply prompts.AnswerReply
 	if got.Usage, err = call(ctx, t.answerer, prompt, &reply); err != nil {
 		return got, got.fail(ctx, err)
 	}
-	if got.abstained = reply.Status == prompting.NotFound; !got.abstained {
+	if got.abstained = reply.Status == prompts.NotFound; !got.abstained {
 		got.Answer = new(strings.TrimSpace(reply.Answer))
 	}
 	return got, nil
@@ -149,8 +149,8 @@ func (t *trial) grade(ctx context.Context, q dataset.Question, got *attempt) (er
 		got.Scores[report.Correct] = metric.Is(got.abstained && q.Unanswerable)
 		return nil
 	}
-	var reply prompting.JudgeReply
-	prompt := prompting.Judge{Question: q.Text, Reference: q.Answer, Answer: answer, Rubric: q.Rubric, Unanswerable: q.Unanswerable}
+	var reply prompts.JudgeReply
+	prompt := prompts.Judge{Question: q.Text, Reference: q.Answer, Answer: answer, Rubric: q.Rubric, Unanswerable: q.Unanswerable}
 	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply); err != nil {
 		return got.fail(ctx, fmt.Errorf("the judge: %w", err))
 	}

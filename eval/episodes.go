@@ -11,8 +11,8 @@ import (
 	"unicode"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/episodefile"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/episodefile"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 const (
@@ -78,7 +78,7 @@ func Episodes(ctx context.Context, m *recollect.Memory, opts EpisodeOptions) (*R
 func readEpisodes(ctx context.Context, path string) (episodes []recollect.Episode, transcripts bool, err error) {
 	transcripts = true
 	seen := map[string]bool{}
-	for value, err := range history.Values(ctx, path, history.Options{}) {
+	for value, err := range formats.Values(ctx, path, formats.Options{}) {
 		if err != nil {
 			return nil, false, err
 		}

@@ -11,10 +11,9 @@ import (
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/tokens"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/internal/text/tokens"
 )
 
 // What calls usually cost, in tokens.
@@ -62,7 +61,7 @@ func (e *expense) add(calls, input, output int) {
 // estimate lists what the plan will cost if nothing is cached and no call fails.
 func (r *run) estimate() []expense {
 	distilling, judging := expense{name: "distillation"}, expense{name: "judge"}
-	runner := distill.New(wiring.Distill{Guidance: r.opts.Memory.Distill.Guidance})
+	runner := distill.New(distill.Config{Guidance: r.opts.Memory.Distill.Guidance})
 	for range r.memoryNames() {
 		for _, s := range r.plan.samples {
 			cost := runner.Cost(s.size.windows, s.size.windowTokens)

@@ -12,7 +12,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/storage"
 )
 

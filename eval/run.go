@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect/eval/internal/dataset"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
 )
 
 // run is one call of Run.

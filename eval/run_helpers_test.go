@@ -12,7 +12,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 // runOptions evaluate a fixture, in which every label holds the word SECRET.

@@ -16,8 +16,8 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval"
 	"github.com/recollect/recollect/eval/internal/report"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 func TestRunWithoutAModel(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/passage"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/prompts"
 )
 
 // probedBatches is how much of a history shows how a build distils.
@@ -59,7 +59,7 @@ func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, er
 	if r.opts.Memory.LLM.DistillModel == "" {
 		return stamp(parts...), nil
 	}
-	request, _ := prompting.Distill{}.Request() // the system part needs no rendering
+	request, _ := prompts.Distill{}.Request() // the system part needs no rendering
 	windows, err := r.queued(ctx, start)
 	return stamp(parts, request.System, string(request.Schema), windows), err
 }

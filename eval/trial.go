@@ -13,7 +13,7 @@ import (
 	"github.com/recollect/recollect/eval/internal/metric"
 	"github.com/recollect/recollect/eval/internal/report"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
 )
 
 // What the record of a miss keeps.

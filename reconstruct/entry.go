@@ -1,7 +1,7 @@
 package reconstruct
 
 import (
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 )
 
 // Cosines of the built-in model. Larger models score unrelated texts higher,

@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // exploredHub is the most contents of one cue that are walked for a caller who
@@ -25,10 +24,10 @@ type Branch struct {
 }
 
 // Explorer makes single moves, for a caller who does its own steering.
-type Explorer struct{ parts wiring.Recall }
+type Explorer struct{ parts Config }
 
 // Explore returns the Explorer of a space, without touching the store.
-func Explore(parts wiring.Recall) Explorer { return Explorer{parts} }
+func Explore(parts Config) Explorer { return Explorer{parts} }
 
 func (e Explorer) begin(ctx context.Context) (*run, error) {
 	return newRun(ctx, e.parts, Query{}, index.Filter{})

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/tokens/bpe"
+	"github.com/recollect/recollect/internal/text/tokens/bpe"
 	"github.com/recollect/recollect/reconstruct"
 )
 

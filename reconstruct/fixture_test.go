@@ -15,18 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/prompting"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/vec"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -144,8 +143,8 @@ func (m *memory) put(c storage.Content, links ...graph.Link) {
 	}))
 }
 
-func (m *memory) parts(model llm.Model) wiring.Recall {
-	return wiring.Recall{Space: m, Indexes: m.indexes, Embedder: m.embedder, Model: model}
+func (m *memory) parts(model llm.Model) reconstruct.Config {
+	return reconstruct.Config{Space: m, Indexes: m.indexes, Embedder: m.embedder, Model: model}
 }
 
 // ask runs a query in fast mode, or in deep mode if there is a model.
@@ -200,7 +199,7 @@ func (p prompt) handles(letter, words string) []string {
 	return out
 }
 
-type reply = prompting.NavigateReply
+type reply = prompts.NavigateReply
 
 // scripted returns a model whose replies depend on the round, from 1, and on what it is shown.
 func scripted(script func(round int, p prompt) reply) *llmtest.Model {
@@ -215,9 +214,9 @@ func scripted(script func(round int, p prompt) reply) *llmtest.Model {
 // answerIfShown answers once some words are in evidence, and else gives up.
 func answerIfShown(p prompt, words string) reply {
 	if found := p.handles("e", words); len(found) > 0 {
-		return reply{Status: prompting.Answered, Answer: words, Evidence: found}
+		return reply{Status: prompts.Answered, Answer: words, Evidence: found}
 	}
-	return reply{Status: prompting.NotFound}
+	return reply{Status: prompts.NotFound}
 }
 
 func prompted(model *llmtest.Model) string {

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 )
 
 // errForgotten ends a run that may hold words which memory no longer does. The

@@ -9,7 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -45,7 +45,7 @@ func TestWritesWhileTheModelThinksCostNoCall(t *testing.T) {
 	r := m.ask(reconstruct.Query{Question: "locker"}, scripted(func(int, prompt) reply {
 		note.Sources = append(note.Sources, m.say(2, "I still have my locker.")[0].Source)
 		m.put(note)
-		return reply{Status: prompting.Answered, Answer: "By the stairs."}
+		return reply{Status: prompts.Answered, Answer: "By the stairs."}
 	}))
 	assert.Equal(t, 1, r.Usage.LLMCalls)
 	whole, err := json.Marshal(r)

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
-	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/prompts"
 )
 
 const (
@@ -151,10 +151,10 @@ func (r *run) prune(p *path) {
 }
 
 // line describes a path to the model by its labels, size and days.
-func (p *path) line(handle string) prompting.NavigatePath {
+func (p *path) line(handle string) prompts.NavigatePath {
 	unread := p.unread()
 	days, _ := saidDays(unread)
-	return prompting.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: dates.Brief(days)}
+	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: dates.Brief(days)}
 }
 
 // saidDays returns the first and last day on which some contents were said.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/text"
 )
 

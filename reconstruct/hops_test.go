@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
+	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -73,7 +73,7 @@ func TestThreeHopsInDeepMode(t *testing.T) {
 			if len(p.handles("e", "Bergen")) == 0 && round < 3 {
 				return reply{Status: "continue", Evidence: p.handles("e", "Tomasz")}
 			}
-			return reply{Status: prompting.Answered, Answer: "Bergen", Evidence: append(p.handles("e", "Bergen"), p.handles("e", "Tomasz")...)}
+			return reply{Status: prompts.Answered, Answer: "Bergen", Evidence: append(p.handles("e", "Bergen"), p.handles("e", "Tomasz")...)}
 		})
 		r := m.ask(reconstruct.Query{Question: "In which city is the employer of my sister's husband?"}, model)
 

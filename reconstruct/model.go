@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 )
 
 const (
@@ -102,9 +102,9 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 }
 
 // prompt fits a round into what is left of the budget, and reports whether it could.
-func (n *modelNavigator) prompt(r *run, frontier []*path) (prompting.Navigate, bool) {
+func (n *modelNavigator) prompt(r *run, frontier []*path) (prompts.Navigate, bool) {
 	left := r.query.Budget.Tokens - r.result.Usage.InputTokens - r.result.Usage.OutputTokens
-	p := prompting.Navigate{Question: r.query.Question, Today: r.query.Now.Format(dayLayout), Finding: n.finding, Tried: n.tried}
+	p := prompts.Navigate{Question: r.query.Question, Today: r.query.Now.Format(dayLayout), Finding: n.finding, Tried: n.tried}
 	bare := p.Tokens() + usualReply
 	p.Evidence = n.show(r, min(evidenceTokens, left-bare))
 	for i, path := range frontier {
@@ -121,7 +121,7 @@ func (n *modelNavigator) prompt(r *run, frontier []*path) (prompting.Navigate, b
 
 // show picks the evidence for a prompt: what the model has kept, what it asked
 // for, what else it has not yet seen, and last what it passed over.
-func (n *modelNavigator) show(r *run, budget int) []prompting.NavigateEvidence {
+func (n *modelNavigator) show(r *run, budget int) []prompts.NavigateEvidence {
 	evidence := r.evidence()
 	urgency := func(c *candidate) int {
 		switch {
@@ -144,17 +144,17 @@ func (n *modelNavigator) show(r *run, budget int) []prompting.NavigateEvidence {
 		}
 	}
 	slices.SortStableFunc(shown, byTime)
-	lines := make([]prompting.NavigateEvidence, len(shown))
+	lines := make([]prompts.NavigateEvidence, len(shown))
 	for i, c := range shown {
 		if !slices.Contains(n.handles, c) {
 			n.handles = append(n.handles, c)
 		}
-		lines[i] = prompting.NavigateEvidence{Handle: "e" + strconv.Itoa(slices.Index(n.handles, c)+1), Line: r.line(c, true)}
+		lines[i] = prompts.NavigateEvidence{Handle: "e" + strconv.Itoa(slices.Index(n.handles, c)+1), Line: r.line(c, true)}
 	}
 	return lines
 }
 
-func (n *modelNavigator) ask(ctx context.Context, r *run, p prompting.Navigate) (reply prompting.NavigateReply, err error) {
+func (n *modelNavigator) ask(ctx context.Context, r *run, p prompts.Navigate) (reply prompts.NavigateReply, err error) {
 	req, err := p.Request()
 	if err != nil {
 		return reply, err
@@ -205,7 +205,7 @@ func handle[T any](name, prefix string, items []T) (item T) {
 }
 
 // keep raises the evidence that the model names. A handle that names none changes nothing.
-func (n *modelNavigator) keep(r *run, reply prompting.NavigateReply) {
+func (n *modelNavigator) keep(r *run, reply prompts.NavigateReply) {
 	for _, c := range n.kept {
 		c.cited = false
 	}
@@ -220,9 +220,9 @@ func (n *modelNavigator) keep(r *run, reply prompting.NavigateReply) {
 }
 
 // conclude takes the model's answer, and reports whether the reconstruction is over.
-func (n *modelNavigator) conclude(r *run, reply prompting.NavigateReply, last bool) bool {
+func (n *modelNavigator) conclude(r *run, reply prompts.NavigateReply, last bool) bool {
 	answer := strings.TrimSpace(reply.Answer)
-	if reply.Status == prompting.NotFound {
+	if reply.Status == prompts.NotFound {
 		r.result.Status, r.result.Answer = NotFound, nil
 		return true
 	}
@@ -234,7 +234,7 @@ func (n *modelNavigator) conclude(r *run, reply prompting.NavigateReply, last bo
 		c.cited = r.result.Answer != nil
 	}
 	switch {
-	case reply.Status == prompting.Answered:
+	case reply.Status == prompts.Answered:
 		if len(n.kept) == 0 {
 			r.warn("the model's answer cites no evidence")
 		}
@@ -249,8 +249,8 @@ func (n *modelNavigator) conclude(r *run, reply prompting.NavigateReply, last bo
 }
 
 // scorePaths opens the paths that the model scores high, and prunes those it scores low.
-func (n *modelNavigator) scorePaths(ctx context.Context, r *run, frontier []*path, scores []prompting.PathScore) error {
-	slices.SortStableFunc(scores, func(a, b prompting.PathScore) int { return cmp.Compare(b.Score, a.Score) })
+func (n *modelNavigator) scorePaths(ctx context.Context, r *run, frontier []*path, scores []prompts.PathScore) error {
+	slices.SortStableFunc(scores, func(a, b prompts.PathScore) int { return cmp.Compare(b.Score, a.Score) })
 	var open, seen []*path
 	for _, s := range scores {
 		p := handle(s.Path, "p", frontier)
@@ -270,7 +270,7 @@ func (n *modelNavigator) scorePaths(ctx context.Context, r *run, frontier []*pat
 }
 
 // explore takes up the model's own cues and moves.
-func (n *modelNavigator) explore(ctx context.Context, r *run, reply prompting.NavigateReply) error {
+func (n *modelNavigator) explore(ctx context.Context, r *run, reply prompts.NavigateReply) error {
 	var words []string
 	for _, name := range reply.Cues[:min(len(reply.Cues), maxModelCues)] {
 		if l := text.Cue(name); l.ID != "" {
@@ -280,7 +280,7 @@ func (n *modelNavigator) explore(ctx context.Context, r *run, reply prompting.Na
 	}
 	moves := reply.Moves[:min(len(reply.Moves), maxMoves)]
 	if len(words) > 0 { // a cue may be worded otherwise in memory
-		moves = append(slices.Clone(moves), prompting.Move{Move: "search", Target: strings.Join(words, ", ")})
+		moves = append(slices.Clone(moves), prompts.Move{Move: "search", Target: strings.Join(words, ", ")})
 	}
 	for _, m := range moves {
 		target := text.Head(strings.TrimSpace(m.Target), maxMoveTarget)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/vec"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/vec"
 )
 
 const (

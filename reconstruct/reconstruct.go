@@ -15,9 +15,8 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
 // A navigator looks at the evidence and the frontier after each round. It
@@ -28,7 +27,7 @@ type navigator interface {
 
 // run is the state of one reconstruction.
 type run struct {
-	wiring.Recall
+	Config
 	query Query
 	view  *index.View
 	look  func(context.Context) (*index.View, error) // at the space as it is by now, unfiltered
@@ -50,7 +49,7 @@ type run struct {
 // Run reconstructs the answer to a query whose defaults are filled in. A store
 // that fails is an error. A model or an embedder that fails is a warning, and
 // what was found without it is returned. With an error, only Usage is set.
-func Run(ctx context.Context, parts wiring.Recall, q Query) (Result, error) {
+func Run(ctx context.Context, parts Config, q Query) (Result, error) {
 	var nav navigator = &localNavigator{want: q.Limit}
 	if q.Mode == Deep {
 		nav = newModelNavigator(q)
@@ -92,7 +91,7 @@ func (r *run) loop(ctx context.Context, nav navigator) error {
 }
 
 // begin loads the index, binds the filter, and enters the graph.
-func begin(ctx context.Context, parts wiring.Recall, q Query) (*run, error) {
+func begin(ctx context.Context, parts Config, q Query) (*run, error) {
 	filter, err := q.indexFilter()
 	if err != nil {
 		return nil, err
@@ -108,7 +107,7 @@ func begin(ctx context.Context, parts wiring.Recall, q Query) (*run, error) {
 }
 
 // newRun returns a run that has reached nothing, and has no question to score by.
-func newRun(ctx context.Context, parts wiring.Recall, q Query, filter index.Filter) (*run, error) {
+func newRun(ctx context.Context, parts Config, q Query, filter index.Filter) (*run, error) {
 	vectorModel := ""
 	if parts.Embedder != nil {
 		vectorModel = parts.Embedder.Model()
@@ -125,7 +124,7 @@ func newRun(ctx context.Context, parts wiring.Recall, q Query, filter index.Filt
 		parts.Embedder = nil
 	}
 	return &run{
-		Recall: parts, query: q, view: view, look: look, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
+		Config: parts, query: q, view: view, look: look, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
 		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil

@@ -2,8 +2,8 @@ package reconstruct
 
 import (
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // A signal is one reason to think that a content bears on a question, told

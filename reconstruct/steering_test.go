@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
 
@@ -41,7 +41,7 @@ func scoring(allergyScore, pastimeScore float64) *llmtest.Model {
 		if round > 1 {
 			return answerIfShown(p, "Sesame")
 		}
-		return reply{Status: proceed, Paths: []prompting.PathScore{
+		return reply{Status: proceed, Paths: []prompts.PathScore{
 			{Path: p.handles("p", "food allergy")[0], Score: allergyScore}, {Path: p.handles("p", "pastime")[0], Score: pastimeScore},
 		}}
 	})
@@ -82,8 +82,8 @@ func TestPrunedPathsStayClosedToLaterMoves(t *testing.T) {
 					return answerIfShown(p, "Sesame")
 				}
 				return reply{
-					Status: proceed, Paths: []prompting.PathScore{{Path: p.handles("p", "food allergy")[0], Score: score}},
-					Moves: []prompting.Move{{Move: "search", Target: "hospital"}, {Move: "time", Target: "2024-02-10..2024-02-10"}},
+					Status: proceed, Paths: []prompts.PathScore{{Path: p.handles("p", "food allergy")[0], Score: score}},
+					Moves: []prompts.Move{{Move: "search", Target: "hospital"}, {Move: "time", Target: "2024-02-10..2024-02-10"}},
 				}
 			})
 			r := m.ask(reconstruct.Query{Question: dinner}, model)
@@ -123,7 +123,7 @@ func TestMoves(t *testing.T) {
 				if c.target == "" {
 					c.target = p.handles("e", "Zermatt")[0]
 				}
-				return reply{Status: proceed, Moves: []prompting.Move{{Move: c.move, Target: c.target}}}
+				return reply{Status: proceed, Moves: []prompts.Move{{Move: c.move, Target: c.target}}}
 			})
 			r := m.ask(reconstruct.Query{Question: dinner}, model)
 			require.Equal(t, reconstruct.OK, r.Status, c.move)
@@ -132,7 +132,7 @@ func TestMoves(t *testing.T) {
 
 		model := scripted(func(round int, p prompt) reply {
 			if round == 1 {
-				return reply{Status: proceed, Cues: []string{"kiln"}, Moves: []prompting.Move{{Move: "aspects", Target: "Ravi"}}}
+				return reply{Status: proceed, Cues: []string{"kiln"}, Moves: []prompts.Move{{Move: "aspects", Target: "Ravi"}}}
 			}
 			assert.Len(t, p.handles("p", `"Ravi" > "work"`), 1)
 			assert.NotContains(t, string(p), "canal", "aspects are labels only")
@@ -158,9 +158,9 @@ func TestFilterBindsEveryMove(t *testing.T) {
 		model := scripted(func(round int, p prompt) reply {
 			r := reply{Status: proceed, Evidence: []string{"e1"}, Cues: []string{fmt.Sprint("papers ", round)}}
 			for _, h := range p.handles("p", anyPaths) {
-				r.Paths = append(r.Paths, prompting.PathScore{Path: h, Score: 10})
+				r.Paths = append(r.Paths, prompts.PathScore{Path: h, Score: 10})
 			}
-			r.Moves = [][]prompting.Move{
+			r.Moves = [][]prompts.Move{
 				{{Move: "around", Target: "e1"}, {Move: "search", Target: "papers"}, {Move: "time", Target: "2024-01-04"}},
 				{{Move: "facts", Target: "Ada"}, {Move: "aspects", Target: "Ada"}, {Move: "links", Target: "e1"}},
 			}[(round-1)%2]
@@ -205,7 +205,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 	local := texts(m.fast(dinner).Evidence)
 	insatiable := func() llm.Model {
 		return scripted(func(round int, _ prompt) reply {
-			return reply{Status: proceed, Moves: []prompting.Move{{Move: "time", Target: fmt.Sprintf("2024-01-%02d", 2*round)}}}
+			return reply{Status: proceed, Moves: []prompts.Move{{Move: "time", Target: fmt.Sprintf("2024-01-%02d", 2*round)}}}
 		})
 	}
 	for name, c := range map[string]struct {
@@ -216,7 +216,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 		calls   int
 		failure error
 	}{
-		"gives up":      {model: scripted(func(int, prompt) reply { return reply{Status: prompting.NotFound} }), status: reconstruct.NotFound, calls: 1},
+		"gives up":      {model: scripted(func(int, prompt) reply { return reply{Status: prompts.NotFound} }), status: reconstruct.NotFound, calls: 1},
 		"asks for ever": {model: insatiable(), status: reconstruct.Partial, warning: "budget of 3 rounds", calls: 3},
 		"out of tokens": {model: insatiable(), budget: reconstruct.Budget{Rounds: 12, Tokens: 2500}, status: reconstruct.Partial, warning: "2500 tokens", calls: 1},
 		"no tokens":     {model: insatiable(), budget: reconstruct.Budget{Tokens: 50}, status: reconstruct.Partial, warning: "50 tokens"},
@@ -226,7 +226,7 @@ func TestPoorModelsStillGiveEvidence(t *testing.T) {
 		},
 		"cites what is not there": {
 			model: scripted(func(int, prompt) reply {
-				return reply{Status: prompting.Answered, Answer: "x", Evidence: []string{"e99", "-1", "e0", "p1"}}
+				return reply{Status: prompts.Answered, Answer: "x", Evidence: []string{"e99", "-1", "e0", "p1"}}
 			}),
 			status: reconstruct.OK, warning: "cites no evidence", calls: 1,
 		},

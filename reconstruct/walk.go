@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )

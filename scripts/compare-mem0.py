@@ -167,7 +167,7 @@ def read_locomo(path: Path) -> list[Space]:
 
 def generate(folder: Path, messages: int) -> Space:
     """Make up a history. Its questions have no known answers, so they only measure time."""
-    command = ["go", "run", "./internal/bench", "corpus", "-dir", str(folder), "-messages", str(messages)]
+    command = ["go", "run", "./internal/dev/bench", "corpus", "-dir", str(folder), "-messages", str(messages)]
     subprocess.run(command, cwd=ROOT, check=True)
     history, questions = (
         [json.loads(line) for line in (folder / name).read_text(encoding="utf-8").splitlines()]

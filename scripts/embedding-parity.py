@@ -147,7 +147,7 @@ def main() -> int:
     count = parser.parse_args().texts
     reference = SentenceTransformer(MODEL, device="cpu")
     with subprocess.Popen(
-        ["go", "run", "./internal/embedding/parity"],
+        ["go", "run", "./internal/model/embedding/parity"],
         cwd=Path(__file__).resolve().parent.parent,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

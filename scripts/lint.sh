@@ -27,7 +27,7 @@ fi
 
 echo "== JavaScript"
 if command -v npm >/dev/null; then
-	(cd internal/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)
+	(cd internal/server/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)
 else
 	leave_out "the inspector's linters, which need Node.js"
 fi

@@ -80,7 +80,7 @@ convert_last_resort() {
 			die 3 "converting $last_resort needs python3 with venv and pip; or set RECOLLECT_TEST_LLM_GGUF to a GGUF file"
 	fi
 	say "converting $last_resort"
-	"$venv/bin/python" "$here/../internal/llm/llmtest/togguf.py" "$models/$last_resort" "$converted.$$" >&2
+	"$venv/bin/python" "$here/../internal/model/llm/llmtest/togguf.py" "$models/$last_resort" "$converted.$$" >&2
 	mv "$converted.$$" "$converted"
 }
 

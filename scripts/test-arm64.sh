@@ -9,4 +9,4 @@ if ! command -v qemu-aarch64 >/dev/null; then
 	exit 1
 fi
 CGO_ENABLED=0 GOOS=linux GOARCH=arm64 exec go test -exec qemu-aarch64 -vet=asmdecl "$@" \
-	./internal/vec ./internal/embedding/kernel
+	./internal/search/vec ./internal/model/embedding/kernel

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/trajectory"
 )
 

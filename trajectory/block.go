@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/pelt"
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/search/pelt"
+	"github.com/recollect/recollect/internal/search/stepindex"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -10,14 +10,13 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
 const maxIDBytes = 1024
 
 // checker validates the fields of a request, and keeps the first fault.
 type checker struct {
-	cfg    *wiring.Traces
+	cfg    *Config
 	prefix string // of field names, such as "episodes[2]."
 	err    error
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/search/stepindex"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/vec"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/trajectory"
 )

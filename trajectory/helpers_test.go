@@ -14,12 +14,11 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
 	"github.com/recollect/recollect/graph/sqlite"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/queue"
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/dev/testenv"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/search/stepindex"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv"
-	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -33,7 +32,7 @@ type fixture struct {
 	*trajectory.Traces
 	t     testing.TB
 	store storage.Store
-	cfg   wiring.Traces
+	cfg   trajectory.Config
 }
 
 func newFixture(t testing.TB, kind string) fixture {
@@ -46,7 +45,7 @@ func newFixture(t testing.TB, kind string) fixture {
 	store, err := open(t.Context(), where)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
-	f := fixture{t: t, store: store, cfg: wiring.Traces{
+	f := fixture{t: t, store: store, cfg: trajectory.Config{
 		Indexes: &stepindex.Cache{}, Now: func() time.Time { return noon },
 		Update:    func(ctx context.Context, s storage.Space, fn func(storage.Tx) error) error { return s.Update(ctx, fn) },
 		TextBytes: 1 << 16, MetadataBytes: 1 << 10, MetadataDepth: 3, IndexBytes: 1 << 30,
@@ -60,25 +59,25 @@ func onBothStores(t *testing.T, test func(*testing.T, fixture)) {
 	}
 }
 
-func (f fixture) with(change func(*wiring.Traces)) fixture {
+func (f fixture) with(change func(*trajectory.Config)) fixture {
 	change(&f.cfg)
 	f.Traces = trajectory.New(f.cfg)
 	return f
 }
 
 func (f fixture) otherSpace() fixture {
-	f = f.with(func(c *wiring.Traces) { c.Space = f.store.Space("traces-" + rand.Text()) })
+	f = f.with(func(c *trajectory.Config) { c.Space = f.store.Space("traces-" + rand.Text()) })
 	f.t.Cleanup(f.purge)
 	return f
 }
 
 func (f fixture) withEmbedder(e embedding.Embedder) fixture {
-	return f.with(func(c *wiring.Traces) { c.Embedder = e })
+	return f.with(func(c *trajectory.Config) { c.Embedder = e })
 }
 
 // restarted is the same space in a process that has no index of it yet.
 func (f fixture) restarted() fixture {
-	return f.with(func(c *wiring.Traces) { c.Indexes = &stepindex.Cache{} })
+	return f.with(func(c *trajectory.Config) { c.Indexes = &stepindex.Cache{} })
 }
 
 func (f fixture) update(fn func(context.Context, storage.Tx) error) {
@@ -103,9 +102,9 @@ func (f fixture) forget(id string) {
 	})
 }
 
-func (f fixture) record(episodes ...trajectory.Episode) wiring.Recorded {
+func (f fixture) record(episodes ...trajectory.Episode) trajectory.Recorded {
 	f.t.Helper()
-	recorded, err := f.Record(f.t.Context(), episodes, wiring.RecordOptions{})
+	recorded, err := f.Record(f.t.Context(), episodes, trajectory.RecordOptions{})
 	require.NoError(f.t, err)
 	return recorded
 }

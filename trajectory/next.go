@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/search/stepindex"
 )
 
 // How many steps a match shows on either side.

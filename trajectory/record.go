@@ -8,10 +8,25 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/wiring"
 )
+
+// Recorded says what became of some episodes.
+type Recorded struct {
+	Stored    int // new or changed
+	Unchanged int
+	Forgotten int      // passed over, since they were forgotten
+	IDs       []string // of all, in order
+}
+
+// RecordOptions say how episodes are recorded.
+type RecordOptions struct {
+	// FromFile leaves a missing time unknown, where it would be that of arrival.
+	FromFile bool
+	// KeepForgotten passes over forgotten episodes, where their tombstones would be lifted.
+	KeepForgotten bool
+}
 
 // Check returns the error with which Record would refuse an episode, or nil.
 func (t *Traces) Check(e Episode) error {
@@ -32,18 +47,18 @@ func (t *Traces) checked(prefix string, e Episode) (run, error) {
 // steps and the stored ones agree as far as both go. Then further steps are
 // added, and a reward, time or metadata is taken if given. Any other episode
 // replaces the stored one.
-func (t *Traces) Record(ctx context.Context, episodes []Episode, opts wiring.RecordOptions) (wiring.Recorded, error) {
+func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOptions) (Recorded, error) {
 	runs, ids, keys := make([]run, len(episodes)), make([]string, len(episodes)), make([]graph.ID, len(episodes))
 	for i, e := range episodes {
 		r, err := t.checked(fmt.Sprintf("episodes[%d].", i), e)
 		if err != nil {
-			return wiring.Recorded{}, err
+			return Recorded{}, err
 		}
 		runs[i], ids[i], keys[i] = r, r.ID, r.Key
 	}
-	var result wiring.Recorded
+	var result Recorded
 	err := t.cfg.Update(ctx, t.cfg.Space, func(tx storage.Tx) error {
-		result = wiring.Recorded{IDs: ids}
+		result = Recorded{IDs: ids}
 		forgotten, err := tx.Tombstoned(ctx, keys)
 		if err != nil {
 			return err
@@ -73,7 +88,7 @@ func (t *Traces) Record(ctx context.Context, episodes []Episode, opts wiring.Rec
 		return t.save(ctx, tx, changed...)
 	})
 	if err != nil {
-		return wiring.Recorded{}, err
+		return Recorded{}, err
 	}
 	return result, nil
 }

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/wiring"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -25,7 +24,7 @@ func TestRecordingAgain(t *testing.T) {
 		start := e
 		start.Steps, start.Reward = e.Steps[:3], nil
 
-		assert.Equal(t, wiring.Recorded{Stored: 2, Unchanged: 1, IDs: []string{"r", "r", "r"}}, f.record(start, e, e))
+		assert.Equal(t, trajectory.Recorded{Stored: 2, Unchanged: 1, IDs: []string{"r", "r", "r"}}, f.record(start, e, e))
 		page := f.page("r")
 		assert.Len(t, page.Steps, 8)
 		assert.True(t, noon.Equal(page.Time))
@@ -33,7 +32,7 @@ func TestRecordingAgain(t *testing.T) {
 		assert.Equal(t, e.Steps[1].Metadata, page.Steps[1].Metadata)
 
 		before := f.head()
-		later := f.with(func(c *wiring.Traces) { c.Now = time.Now })
+		later := f.with(func(c *trajectory.Config) { c.Now = time.Now })
 		assert.Equal(t, 2, later.record(e, start).Unchanged, "a late retry of the start takes nothing away")
 		assert.Equal(t, before, f.head())
 		assert.Equal(t, page, f.page("r"))
@@ -44,7 +43,7 @@ func TestRecordingAgain(t *testing.T) {
 		won, lost := release("", "mail", 1), release("", "mail", 0)
 		first := f.record(won, lost)
 		assert.NotEqual(t, first.IDs[0], first.IDs[1])
-		assert.Equal(t, wiring.Recorded{Unchanged: 2, IDs: first.IDs}, f.record(won, lost))
+		assert.Equal(t, trajectory.Recorded{Unchanged: 2, IDs: first.IDs}, f.record(won, lost))
 	})
 }
 
@@ -131,7 +130,7 @@ func TestBadEpisodesAreRefusedByName(t *testing.T) {
 	} {
 		bad := release("bad", "mail", 1)
 		spoil(&bad)
-		_, err := f.Record(t.Context(), []trajectory.Episode{release("good", "mail", 1), bad}, wiring.RecordOptions{})
+		_, err := f.Record(t.Context(), []trajectory.Episode{release("good", "mail", 1), bad}, trajectory.RecordOptions{})
 		var refusal *invalid.Error
 		require.ErrorAs(t, err, &refusal, field)
 		assert.Equal(t, "episodes[1]."+field, refusal.Field)

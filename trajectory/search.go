@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/search/stepindex"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/vec"
 )
 
 const (

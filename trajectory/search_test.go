@@ -13,8 +13,7 @@ import (
 
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/tokens"
-	"github.com/recollect/recollect/internal/wiring"
+	"github.com/recollect/recollect/internal/text/tokens"
 	"github.com/recollect/recollect/trajectory"
 )
 
@@ -68,7 +67,7 @@ func TestFiltersApplyBeforeTheCut(t *testing.T) {
 		fair := episode("fair", "reset a switch", 0.9, "link down -> unplug it")
 		fair.Time, fair.Metadata = noon.Add(time.Hour), map[string]any{"site": "south", "floor": 2.0}
 		open := trajectory.Episode{ID: "open", Task: "reset the router", Steps: crowd[0].Steps}
-		_, err := f.Record(t.Context(), append(crowd, fair, open), wiring.RecordOptions{FromFile: true})
+		_, err := f.Record(t.Context(), append(crowd, fair, open), trajectory.RecordOptions{FromFile: true})
 		require.NoError(t, err)
 		others := []string{"open"}
 		for _, e := range crowd {
@@ -185,7 +184,7 @@ func (s countingSpace) Steps(ctx context.Context, spans []storage.StepSpan) ([]s
 func TestTheIndexFollowsTheStore(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f fixture) {
 		var read int
-		reader := f.restarted().with(func(c *wiring.Traces) { c.Space = countingSpace{c.Space, &read} })
+		reader := f.restarted().with(func(c *trajectory.Config) { c.Space = countingSpace{c.Space, &read} })
 		q := ask("release the mail service", "the checks are green", "build mail")
 		q.Limit = 1
 		check := func(want ...string) {
@@ -228,7 +227,7 @@ func TestTheIndexFollowsTheStore(t *testing.T) {
 
 func TestIndexesAreBounded(t *testing.T) {
 	var read int
-	a := newFixture(t, "sqlite").with(func(c *wiring.Traces) { c.IndexBytes, c.Space = 1, countingSpace{c.Space, &read} })
+	a := newFixture(t, "sqlite").with(func(c *trajectory.Config) { c.IndexBytes, c.Space = 1, countingSpace{c.Space, &read} })
 	b := a.otherSpace()
 	a.record(release("a", "mail", 1))
 	b.record(release("b", "mail", 1))

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/recollect/recollect/internal/stepindex"
+	"github.com/recollect/recollect/internal/search/stepindex"
 )
 
 const (

@@ -15,15 +15,14 @@ import (
 	"fmt"
 
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/wiring"
 )
 
 // Traces are the episodes of one space. They are safe for concurrent use.
-type Traces struct{ cfg wiring.Traces }
+type Traces struct{ cfg Config }
 
 // New returns the Traces of a space, without touching the store. It is for
-// package recollect: the type of cfg is internal.
-func New(cfg wiring.Traces) *Traces { return &Traces{cfg} }
+// package recollect.
+func New(cfg Config) *Traces { return &Traces{cfg} }
 
 func (t *Traces) vectorModel() string {
 	if t.cfg.Embedder == nil {

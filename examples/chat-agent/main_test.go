@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/internal/llm/llmtest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 func TestItRemembersAcrossRestarts(t *testing.T) {

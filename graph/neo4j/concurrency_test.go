@@ -11,8 +11,8 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // Each writer has a store of its own, so that only the lock in Neo4j keeps them apart.

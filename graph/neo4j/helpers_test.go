@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }

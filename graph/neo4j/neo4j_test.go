@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/recollect/recollect/graph/graphtest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 func TestConformance(t *testing.T) {

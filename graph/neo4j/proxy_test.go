@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/internal/testenv"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 )
 
 // The states of a proxy.

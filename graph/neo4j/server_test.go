@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/graph/neo4j"
+	"github.com/recollect/recollect/internal/dev/testenv"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // TestOwnServer holds what cannot be done to a server that others use. Its

@@ -14,7 +14,7 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/dates"
+	"github.com/recollect/recollect/internal/text/dates"
 	"github.com/recollect/recollect/reconstruct"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/cli"
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/llm"
-	"github.com/recollect/recollect/internal/prompting"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/prompts"
 )
 
 // finding is the outcome of one of the doctor's checks.
@@ -98,13 +98,13 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 	if err != nil {
 		return found("model", "", err, "Check RECOLLECT_LLM_PROVIDER and RECOLLECT_LLM_URL.")
 	}
-	req, err := prompting.Navigate{
+	req, err := prompts.Navigate{
 		Question: "What colour is the door?", Today: time.Now().Format(time.DateOnly), Last: true,
-		Evidence: []prompting.NavigateEvidence{{Handle: "e1", Line: `[undated] user: "I painted the door green."`}},
+		Evidence: []prompts.NavigateEvidence{{Handle: "e1", Line: `[undated] user: "I painted the door green."`}},
 	}.Request()
 	var usage llm.Usage
 	if req.MaxTokens = 500; err == nil {
-		usage, err = model.Call(ctx, req, new(prompting.NavigateReply))
+		usage, err = model.Call(ctx, req, new(prompts.NavigateReply))
 	}
 	advice := "The model did not keep to the reply's schema: try a larger one, or a server that enforces schemas."
 	switch {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/dates"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 func (a *app) factsCommand() *cobra.Command {

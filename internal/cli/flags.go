@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 // choice is a flag that takes one of a few words.
@@ -63,7 +63,7 @@ func (s *single) Set(value string) error {
 // no offset is in UTC.
 func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
 	flags.Func(name, usage+", as a `time` such as 2025-03-10 (UTC) or 2025-03-10T09:00:00+01:00", func(s string) (err error) {
-		*t, err = history.ParseTime(s, history.Options{})
+		*t, err = formats.ParseTime(s, formats.Options{})
 		return err
 	})
 }
@@ -71,7 +71,7 @@ func timeFlag(flags *pflag.FlagSet, t *time.Time, name, usage string) {
 // zoneFlag declares a flag that takes a zone's name or an offset.
 func zoneFlag(flags *pflag.FlagSet, zone **time.Location) {
 	flags.Func("zone", "the `zone` of times that have no offset, such as Europe/Berlin or +01:00 (default UTC)", func(s string) (err error) {
-		*zone, err = history.ParseZone(s)
+		*zone, err = formats.ParseZone(s)
 		return err
 	})
 }

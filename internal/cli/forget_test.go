@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/recollect/recollect/internal/llm/llmtest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
 var firstLine = regexp.MustCompile(`(?m)^1 ([^:\n]+): "(.*)"$`)

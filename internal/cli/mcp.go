@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/mcp"
+	"github.com/recollect/recollect/internal/server/mcp"
 )
 
 func (a *app) mcpCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/testenv"
-	"github.com/recollect/recollect/internal/testenv/storetest"
+	"github.com/recollect/recollect/internal/dev/testenv"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 )
 
 // A small model's notes and answers are poor, so this checks what must hold

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/httpapi"
-	"github.com/recollect/recollect/internal/mcp"
-	"github.com/recollect/recollect/internal/web"
+	"github.com/recollect/recollect/internal/server/httpapi"
+	"github.com/recollect/recollect/internal/server/mcp"
+	"github.com/recollect/recollect/internal/server/web"
 )
 
 func (a *app) serveCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/storage"
 )
 

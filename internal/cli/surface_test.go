@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/recollect/recollect/internal/testenv/surface"
+	"github.com/recollect/recollect/internal/dev/testenv/surface"
 )
 
 func TestCommandsAndSettingsStay(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -20,10 +20,10 @@ type AddOptions struct {
 
 // Added is what became of a batch.
 type Added struct {
-	Stored, Unchanged, Forgotten int
-	IDs                          []string // one for each message given
-	Changed                      []int    // the indexes of those stored
-	Held                         []storage.Message
+	Stored, Edited, Unchanged, Forgotten int
+	IDs                                  []string // one for each message given
+	Changed                              []int    // the indexes of those stored
+	Held                                 []storage.Message
 }
 
 // Add stores checked messages with their passages, and queues the work on

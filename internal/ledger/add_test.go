@@ -16,8 +16,8 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 func TestMain(m *testing.M) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/ledger/notes"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )

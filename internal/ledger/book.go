@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/index"
-	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/ledger/notes"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 	"github.com/recollect/recollect/internal/text"
 )
 

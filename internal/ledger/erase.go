@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -17,10 +17,10 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/ledger"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // traces counts the places in the store itself that hold a word in any case:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/notes"
+	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -222,6 +222,7 @@ func (b *batch) plan(ordinal int64, now time.Time) plan {
 				continue
 			}
 			p.edited = append(p.edited, edit{b.stored[b.keys[i]], m})
+			p.Edited++
 		case isNew:
 			ordinal++
 			m.Ordinal, m.StoredAt = ordinal, now

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 

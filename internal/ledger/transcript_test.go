@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	lt "github.com/recollect/recollect/internal/ledger/ledgertest"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // play sends the transcripts between bars, and returns what is stored then. "-x"

@@ -10,16 +10,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/eval/internal/dataset"
-	"github.com/recollect/recollect/internal/embedding/embeddingtest"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 )
 
 // corpusOf makes each text a conversation, a day before the one before it.
 func corpusOf(t *testing.T, texts ...string) *Corpus {
 	s := &dataset.Sample{Unit: func(conversation, _ string) string { return conversation }}
 	for i, text := range texts {
-		m := history.Message{Role: history.RoleUser, Text: text, Time: time.Date(2024, 3, 20-i, 0, 0, 0, 0, time.UTC)}
-		s.History = append(s.History, history.Batch{Conversation: strconv.Itoa(i), Messages: []history.Message{m}})
+		m := formats.Message{Role: formats.RoleUser, Text: text, Time: time.Date(2024, 3, 20-i, 0, 0, 0, 0, time.UTC)}
+		s.History = append(s.History, formats.Batch{Conversation: strconv.Itoa(i), Messages: []formats.Message{m}})
 	}
 	c := New(s)
 	c.IndexTerms()

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/recollect/recollect/internal/prompting"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/tokens"
+	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/prompts"
 )
 
 // What a conversation's heading, and a line's speaker and quotes, add to a prompt.
@@ -14,7 +14,7 @@ const headingTokens, lineTokens = 14, 5
 
 // Context is what a model is shown, oldest first, with its estimated size.
 type Context struct {
-	Runs   []prompting.AnswerRun
+	Runs   []prompts.AnswerRun
 	Tokens int
 }
 
@@ -52,14 +52,14 @@ func (c *Corpus) context(chosen []int) (out Context) {
 	for _, i := range chosen {
 		p, date := c.passages[i], ""
 		if !p.Time.IsZero() {
-			date = p.Time.Format(prompting.AnswerDay)
+			date = p.Time.Format(prompts.AnswerDay)
 		}
 		if p.conversation != conversation || date != out.Runs[len(out.Runs)-1].Date {
-			conversation, out.Runs = p.conversation, append(out.Runs, prompting.AnswerRun{Date: date})
+			conversation, out.Runs = p.conversation, append(out.Runs, prompts.AnswerRun{Date: date})
 			out.Tokens += headingTokens
 		}
 		run := &out.Runs[len(out.Runs)-1]
-		run.Lines = append(run.Lines, prompting.AnswerLine{Speaker: cmp.Or(text.Name(p.Speaker), p.Role), Text: p.Text})
+		run.Lines = append(run.Lines, prompts.AnswerLine{Speaker: cmp.Or(text.Name(p.Speaker), p.Role), Text: p.Text})
 		out.Tokens += tokens.Estimate(p.Text) + lineTokens
 	}
 	return out

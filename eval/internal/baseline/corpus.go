@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/eval/internal/dataset"
-	"github.com/recollect/recollect/internal/embedding"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
+	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -29,7 +29,7 @@ type Corpus struct {
 }
 
 type passage struct {
-	history.Message // with the passage's text
+	formats.Message // with the passage's text
 	conversation    string
 	unit            int
 }
@@ -44,14 +44,14 @@ type Ranking struct {
 func New(s *dataset.Sample) *Corpus {
 	c, numbers := &Corpus{}, map[string]int{}
 	for conversation, m := range s.Messages() {
-		if m.Role == history.RoleSystem {
+		if m.Role == formats.RoleSystem {
 			continue
 		}
 		unit := s.Unit(conversation, m.ID)
 		if _, ok := numbers[unit]; !ok {
 			numbers[unit], c.units = len(c.units), append(c.units, unit)
 		}
-		for _, m.Text = range text.Passages(m.Text, m.Role == history.RoleUser) {
+		for _, m.Text = range text.Passages(m.Text, m.Role == formats.RoleUser) {
 			c.passages = append(c.passages, passage{m, conversation, numbers[unit]})
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/eval/internal/metric"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 // Benchmark is a file layout with the way in which its authors score it.
@@ -34,7 +34,7 @@ type Benchmark struct {
 	Categories []string
 	Apart      string
 
-	read func(raw history.Sample, index int, s *Sample) error
+	read func(raw formats.Sample, index int, s *Sample) error
 }
 
 // Named returns the benchmark of that name.
@@ -56,7 +56,7 @@ func (b Benchmark) Depth() int { return b.Ks[len(b.Ks)-1] }
 // Sample is one history with the questions on it.
 type Sample struct {
 	ID        string
-	History   []history.Batch
+	History   []formats.Batch
 	Questions []Question
 	// Unit returns the unit to which a message belongs.
 	Unit func(conversation, message string) string
@@ -95,7 +95,7 @@ func (q Question) F1(answer string) (float64, bool) {
 func (b Benchmark) Samples(ctx context.Context, path string) iter.Seq2[*Sample, error] {
 	return func(yield func(*Sample, error) bool) {
 		index := 0
-		for raw, err := range history.Samples(ctx, path) {
+		for raw, err := range formats.Samples(ctx, path) {
 			s := &Sample{History: raw.Batches}
 			if err == nil && raw.Format != b.Name {
 				err = fmt.Errorf("%s is not a %s file: use `recollect eval %s`", path, b.Title, raw.Format)
@@ -117,8 +117,8 @@ func (b Benchmark) Samples(ctx context.Context, path string) iter.Seq2[*Sample, 
 }
 
 // Messages yields the history in order, each message with its conversation.
-func (s *Sample) Messages() iter.Seq2[string, history.Message] {
-	return func(yield func(string, history.Message) bool) {
+func (s *Sample) Messages() iter.Seq2[string, formats.Message] {
+	return func(yield func(string, formats.Message) bool) {
 		for _, batch := range s.History {
 			for _, m := range batch.Messages {
 				if !yield(batch.Conversation, m) {
@@ -161,7 +161,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 }
 
 // fields decodes those of the named fields that a sample has.
-func fields(raw history.Sample, into map[string]any) error {
+func fields(raw formats.Sample, into map[string]any) error {
 	for name, value := range into {
 		if data, ok := raw.Raw[name]; ok {
 			if err := json.Unmarshal(data, value); err != nil {

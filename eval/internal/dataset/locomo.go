@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/eval/internal/metric"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 // loCoMoCategories are the file's categories 1 to 5.
@@ -17,7 +17,7 @@ var loCoMoCategories = []string{"multi-hop", "temporal", "open-domain", "single-
 const adversarial = "adversarial"
 
 var loCoMo = Benchmark{
-	Name: history.FormatLoCoMo, Title: "LoCoMo", Unit: "message",
+	Name: formats.FormatLoCoMo, Title: "LoCoMo", Unit: "message",
 	Metric: "recall", Recall: metric.Recall, Ks: []int{1, 2, 3, 5, 10, 15, 20}, K: 10, Tabled: []int{5, 10, 20},
 	Categories: loCoMoCategories, Apart: adversarial,
 	read: readLoCoMo,
@@ -26,7 +26,7 @@ var loCoMo = Benchmark{
 // turnID finds turn ids, also in such forms as "D8:6; D9:17", "D:11:26" and "D30:05".
 var turnID = regexp.MustCompile(`D:?0*(\d+):0*(\d+)`)
 
-func readLoCoMo(raw history.Sample, index int, s *Sample) error {
+func readLoCoMo(raw formats.Sample, index int, s *Sample) error {
 	var items []struct {
 		Question         string
 		Answer, Category scalar

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/eval/internal/metric"
-	"github.com/recollect/recollect/internal/history"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 var longMemEval = Benchmark{
-	Name: history.FormatLongMemEval, Title: "LongMemEval", Unit: "conversation",
+	Name: formats.FormatLongMemEval, Title: "LongMemEval", Unit: "conversation",
 	Metric: "recall_all", Recall: metric.RecallAll, Ks: []int{1, 2, 3, 5, 7, 10}, K: 5, Tabled: []int{3, 5, 10},
 	Categories: []string{
 		"single-session-user", "single-session-assistant", preference, "multi-session", "temporal-reasoning", knowledgeUpdate, abstention,
@@ -28,7 +28,7 @@ var longMemEval = Benchmark{
 	read:  readLongMemEval,
 }
 
-func readLongMemEval(raw history.Sample, _ int, s *Sample) error {
+func readLongMemEval(raw formats.Sample, _ int, s *Sample) error {
 	var id, category, question, answer, date scalar
 	var sessions []scalar
 	err := fields(raw, map[string]any{
@@ -46,7 +46,7 @@ func readLongMemEval(raw history.Sample, _ int, s *Sample) error {
 		Now: s.latest(), Answer: string(answer), Rubric: category == preference,
 	}
 	if date != "" {
-		if q.Now, err = history.ParseTime(string(date), history.Options{}); err != nil {
+		if q.Now, err = formats.ParseTime(string(date), formats.Options{}); err != nil {
 			return fmt.Errorf("question_date: %w", err)
 		}
 	}

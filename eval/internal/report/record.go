@@ -3,7 +3,7 @@
 package report
 
 import (
-	"github.com/recollect/recollect/internal/llm"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/reconstruct"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/notes"
-	"github.com/recollect/recollect/internal/passage"
+	"github.com/recollect/recollect/internal/ledger/notes"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -14,10 +14,10 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/queue"
+	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/testenv/storetest"
 )
 
 // WindowTokens makes windows of about four short messages.

@@ -1,0 +1,97 @@
+package compat_test
+
+import (
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/internal/dev/testenv/surface"
+)
+
+const module = "github.com/recollect/recollect"
+
+func TestGoNamesStay(t *testing.T) {
+	var lines []string
+	for _, pkg := range publicPackages(t) {
+		for _, name := range pkg.Scope().Names() {
+			if token.IsExported(name) {
+				lines = append(lines, declarations(pkg.Name()+"."+name, pkg.Scope().Lookup(name))...)
+			}
+		}
+	}
+	surface.Keep(t, "testdata/surface/go.txt", lines)
+}
+
+// publicPackages loads the packages that another module can import.
+func publicPackages(t *testing.T) (public []*types.Package) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"/...").Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(string(out)) {
+		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		if strings.Contains(fields[0], "/internal/") || fields[1] == "main" {
+			continue
+		}
+		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(fields[2]) }).Import(fields[0])
+		require.NoError(t, err)
+		public = append(public, pkg)
+	}
+	return public
+}
+
+func declarations(name string, o types.Object) []string {
+	switch o := o.(type) {
+	case *types.Const:
+		return []string{fmt.Sprintf("%s const %s = %s", name, spell(o.Type()), o.Val().ExactString())}
+	case *types.TypeName:
+		named, _ := types.Unalias(o.Type()).(*types.Named)
+		if o.IsAlias() && !strings.Contains(named.Obj().Pkg().Path(), "/internal/") {
+			return []string{name + " = " + spell(named)}
+		}
+		return members(name, named)
+	}
+	return []string{name + " " + spell(o.Type())}
+}
+
+func members(name string, named *types.Named) (lines []string) {
+	if s, ok := named.Underlying().(*types.Struct); ok {
+		lines = append(lines, name+" struct")
+		for i := range s.NumFields() {
+			if f := s.Field(i); f.Exported() {
+				key, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, f.Name(), spell(f.Type()), key)))
+			}
+		}
+	} else {
+		lines = append(lines, name+" "+spell(named.Underlying()))
+	}
+	for m := range named.Methods() {
+		if m.Exported() {
+			lines = append(lines, name+"."+m.Name()+" "+spell(m.Type()))
+		}
+	}
+	return lines
+}
+
+// spell writes a type without the names of a function's parameters, which are no promise.
+func spell(t types.Type) string {
+	if sig, ok := t.(*types.Signature); ok {
+		unnamed := func(tuple *types.Tuple) *types.Tuple {
+			var vars []*types.Var
+			for v := range tuple.Variables() {
+				vars = append(vars, types.NewParam(token.NoPos, nil, "", v.Type()))
+			}
+			return types.NewTuple(vars...)
+		}
+		t = types.NewSignatureType(nil, nil, nil, unnamed(sig.Params()), unnamed(sig.Results()), sig.Variadic())
+	}
+	return types.TypeString(t, (*types.Package).Name)
+}

@@ -1,0 +1,111 @@
+// Package formats reads interaction histories from files, folders, archives
+// and streams. It tells the format from the content, holds one record in
+// memory at a time, and gives every message an id that is the same on every
+// run, so that reading a file again adds only what is new.
+package formats
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// The roles that a Message can have.
+const (
+	RoleUser      = "user"
+	RoleAssistant = "assistant"
+	RoleSystem    = "system"
+	RoleTool      = "tool"
+)
+
+// The values of Batch.Format and Sample.Format.
+const (
+	FormatNative      = "native"
+	FormatMessages    = "messages" // OpenAI and Anthropic message lists
+	FormatChatGPT     = "chatgpt"
+	FormatClaude      = "claude"
+	FormatShareGPT    = "sharegpt"
+	FormatCSV         = "csv"
+	FormatTranscript  = "transcript"
+	FormatLoCoMo      = "locomo"
+	FormatLongMemEval = "longmemeval"
+)
+
+// DefaultMaxMessageBytes is the limit on one message's text unless Options sets another.
+const DefaultMaxMessageBytes = 1 << 20
+
+// ErrUnfinished marks a last line that is still being written. It is a
+// notice, not a failure: a later reading of the file takes the line.
+var ErrUnfinished = errors.New("the last line is unfinished and was left out: read or send the file again once it is whole")
+
+// Message is one turn of a conversation.
+type Message struct {
+	ID       string    // never empty; one that comes again in its conversation is an edit
+	Role     string    // one of the Role constants
+	Speaker  string    // empty if the file names nobody
+	Text     string    // valid UTF-8, never blank
+	Time     time.Time // zero if unknown; keeps the speaker's offset
+	Metadata map[string]any
+	Line     int // where its record starts
+}
+
+// Batch holds consecutive messages of one conversation, in file order: at most
+// 500 messages, and about 4 MB. A conversation can span many batches.
+type Batch struct {
+	File, Format string
+	Space        string // the record's own, or a benchmark sample's id; empty if none
+	Conversation string // never empty
+	Messages     []Message
+}
+
+// Options tunes reading. The zero value is ready to use.
+type Options struct {
+	// DateOrder says how to read 01/02/2024: "dmy" or "mdy". If it is empty,
+	// each file's other dates decide, and a file that they leave open is refused.
+	DateOrder string
+	// Zone is the zone of times that have no offset. Nil means UTC.
+	Zone *time.Location
+	// MaxMessageBytes bounds one message's text. Zero means DefaultMaxMessageBytes.
+	MaxMessageBytes int
+	// MaxRecordBytes bounds one JSON record, which is held in memory whole. Zero means 256 MiB.
+	MaxRecordBytes int64
+	// MaxExpandedBytes bounds what one gzip or zip file may expand to. Zero
+	// means 256 MiB plus 200 times the compressed size.
+	MaxExpandedBytes int64
+	// Stdin is read for the path "-". Nil means os.Stdin.
+	Stdin io.Reader
+	// Progress is told how many bytes, as stored, have been read from all
+	// paths so far. Size gives the total.
+	Progress func(bytesRead int64)
+}
+
+// Validate reports a setting that has no meaning.
+func (o Options) Validate() error {
+	if o.DateOrder != "" && o.DateOrder != dayFirst && o.DateOrder != monthFirst {
+		return fmt.Errorf("the date order is %q: use dmy or mdy", o.DateOrder)
+	}
+	return nil
+}
+
+// RecordError is a fault in one record or, if Line is 0, in a whole file.
+type RecordError struct {
+	File   string
+	Line   int
+	Record int // counts from 1; set only where several records share the line
+	Err    error
+}
+
+// Error returns "file:line: cause".
+func (e *RecordError) Error() string {
+	switch {
+	case e.Line == 0:
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	case e.Record > 0:
+		return fmt.Sprintf("%s:%d: record %d: %v", e.File, e.Line, e.Record, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *RecordError) Unwrap() error { return e.Err }

@@ -1,0 +1,207 @@
+package formats_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/recollect/recollect/internal/ingest/formats"
+)
+
+var fixtures = map[string]struct {
+	format string
+	said   []string
+}{
+	"native.jsonl": {formats.FormatNative, []string{
+		"user|Zoë|2025-03-10T09:00:00+01:00|I adopted a dog in Köln.", "assistant||2025-03-10T08:01:00Z|What’s its name?", "user|||Rex."}},
+	"messages.jsonl": {formats.FormatMessages, []string{
+		"system|||Be brief.", "user|ada||Weather?", "tool|||rain", "assistant|||Take a coat.",
+		"system||2025-03-10T09:00:00Z|Be kind.", "user||2025-03-10T09:00:00Z|Tides?",
+		"tool||2025-03-10T09:00:00Z|high at 4", "user||2025-03-10T09:00:00Z|Thanks"}},
+	"chatgpt.json": {formats.FormatChatGPT, []string{
+		"user||2025-03-10T09:00:00Z|Which bird?", "tool|python||heron", "assistant|||A heron near Hull."}},
+	"claude.json":   {formats.FormatClaude, []string{"user||2025-03-10T09:00:00Z|Rye or spelt?", "assistant|||Rye."}},
+	"sharegpt.json": {formats.FormatShareGPT, []string{"user|||Hi", "assistant|||Hello", "user|Ada||Hi"}},
+	"table.csv": {formats.FormatCSV, []string{
+		"user|Zoë|2025-03-10T09:00:00Z|Two lines,\nand a \"quote\".", `assistant||2025-03-21T19:01:00Z|"Fine" it is`}},
+	"transcript.txt": {formats.FormatTranscript, []string{
+		"user|Zoë van Dijk|2025-03-10T09:00:00Z|The plan: ship it.\nNote: not before May.",
+		"assistant||2025-03-10T09:01:00Z|See https://example.com"}},
+	"locomo.json": {formats.FormatLoCoMo, []string{"user|Ada|2023-05-08T00:56:00Z|Hey", "user|Al|2023-06-02T09:05:00Z|Look! [image: a kite]"}},
+	"longmemeval.json": {formats.FormatLongMemEval, []string{
+		"assistant||2023-05-22T18:25:00Z| Hi\n", "user||2023-05-20T02:21:00Z|In May.", "user|||Yo"}},
+}
+
+func TestFormatsAreToldFromContent(t *testing.T) {
+	for name, want := range fixtures {
+		t.Run(name, func(t *testing.T) {
+			r := clean(t, "upload", fixture(t, name))
+			require.Equal(t, want.said, r.said())
+			assert.Equal(t, want.format, r.batches[0].Format)
+		})
+	}
+}
+
+func TestOrdinaryWaysOfSavingChangeNothing(t *testing.T) {
+	encoded := func(e encoding.Encoding) func(string) string {
+		return func(s string) string {
+			if out, err := e.NewEncoder().String(s); err == nil {
+				return out
+			}
+			return s
+		}
+	}
+	ways := map[string]func(string) string{
+		"BOM":              func(s string) string { return "\uFEFF" + s },
+		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"blank lines":      func(s string) string { return "\n \n" + s + "\n\n" },
+		"no final newline": strings.TrimSpace,
+		"code fence":       func(s string) string { return "```\n" + s + "```\n" },
+		"UTF-16":           encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+		"UTF-16BE, no BOM": encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+		"Windows-1252":     encoded(charmap.Windows1252),
+		"gzip":             gzipped,
+	}
+	for name := range fixtures {
+		want := clean(t, name, fixture(t, name))
+		for way, save := range ways {
+			t.Run(name+" "+way, func(t *testing.T) {
+				got := clean(t, name, save(fixture(t, name)))
+				assert.Equal(t, want.said(), got.said())
+				assert.Equal(t, want.keys(), got.keys())
+			})
+		}
+	}
+}
+
+func TestWrappedRecordsAreInTheWrappersSpace(t *testing.T) {
+	r := clean(t, "f.json", `{"space":"ada","conversations":[
+		{"id":"a","messages":[{"id":"1","content":"Hi"}]},
+		{"id":"b","space":"bo","messages":[{"id":"1","content":"Hi"}]},
+		{"uuid":"c","chat_messages":[{"uuid":"1","text":"Hi"}]},
+		{"id":"d","mapping":{"1":{"message":{"content":{"parts":["Hi"]}}}}},
+		{"conversation":"e","id":"1","content":"Hi"},
+		{"messages":[{"conversation":"f","id":"1","content":"Hi"}]}]}`)
+	assert.Equal(t, []string{"ada/a/1", "bo/b/1", "ada/c/1", "ada/d/1", "ada/e/1", "ada/f/1"}, r.keys())
+}
+
+func TestASpaceMayBeNamedFurtherIn(t *testing.T) {
+	for _, record := range []string{
+		`{"system":"Be brief","messages":[{"space":"ada","role":"user","content":"A"},{"content":"B"}],"response":"C"}`,
+		`{"request":{"space":"ada","body":{"messages":[{"content":"A"}]}}}`,
+		`{"message":{"space":"ada","content":"A"}}`,
+		`{"uuid":"c","chat_messages":[{"space":"ada","text":"A"}]}`,
+	} {
+		keys := clean(t, "f.jsonl", record).keys()
+		require.NotEmpty(t, keys, record)
+		for _, key := range keys {
+			assert.Regexp(t, "^ada/", key, record)
+		}
+	}
+	r := read(t, "f.jsonl", `{"messages":[{"space":"ada","content":"A"},{"space":"bo","content":"B"}]}`)
+	assert.Empty(t, r.keys())
+	require.Len(t, r.errs, 1)
+	assert.ErrorContains(t, r.errs[0], "several spaces")
+}
+
+func TestOtherShapes(t *testing.T) {
+	exchange := []string{"user|||Hi", "assistant|||Yo"}
+	for name, c := range map[string]struct {
+		content string
+		said    []string
+	}{
+		"bare array":        {`[{"role":"user","content":"Hi"},{"role":"assistant","content":"Yo"},]`, exchange},
+		"Python numbers":    {`{"content":"NaN, ]","time":NaN,"score":-Infinity}`, []string{"user|||NaN, ]"}},
+		"wrapped":           {`{"data":[{"messages":[{"content":"Hi"},{"role":"ai","content":"Yo"}]}]}`, exchange},
+		"request, response": {`{"request":{"messages":[{"content":"Hi"}]},"response":{"content":[{"type":"text","text":"Yo"}]}}`, exchange},
+		"responses API":     {`{"input":[{"role":"user","content":"Hi"}],"output":[{"role":"assistant","content":[{"type":"output_text","text":"Yo"}]}]}`, exchange},
+		"envelope":          {`{"type":"human","data":{"content":"Hi"}}` + "\n" + `{"message":{"role":"assistant","content":"Yo"}}`, exchange},
+		"pair in JSON":      {`{"prompt":"Hi","response":"Yo"}`, exchange},
+		"pair in a table":   {"Question;Answer\nHi;Yo\n", exchange},
+		"padded":            {"role, text\nuser, Hi\nassistant, \"Yo\"\nrole, text\n", exchange},
+		"sep line":          {"sep=;\nROLE;TEXT;\nuser;Hi;\nassistant;Yo;\n", exchange},
+		"bold":              {"**User:** Hi\n\n**Assistant**: Yo\n", exchange},
+		"unquoted TSV":      {"name\ttext\nAda\t\"Hi\nAl\tsaid \"yo\" twice\n", []string{`user|Ada||"Hi`, `user|Al||said "yo" twice`}},
+		"text below names":  {"Ada:\nHi\nAl:\nYo\n", []string{"user|Ada||Hi", "user|Al||Yo"}},
+		"Chinese":           {"小明：我的猫叫团子\n", []string{"user|小明||我的猫叫团子"}},
+		"messenger": {"21/03/25, 09:00 - Al left\n21/03/25, 09:01 - Ada: Hi\nBring this: tea\n01/04/25, 9:02\u202fpm - Al: Yo\n",
+			[]string{"user|Ada|2025-03-21T09:01:00Z|Hi\nBring this: tea", "user|Al|2025-04-01T21:02:00Z|Yo"}},
+		"a turn with no time": {"[2025-03-10 09:00] Ada: Hi\nAl: Yo\n", []string{"user|Ada|2025-03-10T09:00:00Z|Hi", "user|Al||Yo"}},
+		"time after the name": {"Ada (2025-03-10 09:00): Hi\n", []string{"user|Ada|2025-03-10T09:00:00Z|Hi"}},
+		"headings in a reply": {"User: Hi\nAssistant: Yo\nFlour: 2 cups\nname,text\n{\"a\":1}\nUser: Ta\n",
+			[]string{"user|||Hi", "assistant|||Yo\nFlour: 2 cups\nname,text\n{\"a\":1}", "user|||Ta"}},
+		"a cycle in the tree": {`{"current_node":"a","mapping":{"a":{"parent":"a","message":{"content":{"parts":["Hi"]}}}}}`, exchange[:1]},
+	} {
+		t.Run(name, func(t *testing.T) { assert.Equal(t, c.said, clean(t, "upload", c.content).said()) })
+	}
+}
+
+func TestNativeFieldsAreKept(t *testing.T) {
+	r := clean(t, "a.jsonl", fixture(t, "native.jsonl")+`{"content":"x","metadata":{"user":1234567890123456789}}`)
+	assert.Equal(t, []string{"ada/c1/m1", "ada/c1/2"}, r.keys()[:2])
+	assert.Equal(t, map[string]any{"channel": "home"}, r.batches[0].Messages[0].Metadata)
+	assert.Equal(t, "default", r.batches[1].Conversation)
+	assert.Equal(t, 4, r.batches[1].Messages[0].Line)
+	assert.Equal(t, json.Number("1234567890123456789"), r.batches[1].Messages[1].Metadata["user"])
+}
+
+func TestSamplesKeepLabelsApart(t *testing.T) {
+	var samples []formats.Sample
+	var all result
+	for s, err := range formats.Samples(t.Context(), "testdata/longmemeval.json") {
+		require.NoError(t, err)
+		samples, all.batches = append(samples, s), append(all.batches, s.Batches...)
+	}
+	require.Len(t, samples, 2)
+	assert.Equal(t, readPaths(t, "testdata/longmemeval.json").batches, all.batches)
+	assert.NotRegexp(t, "answer|abs", fmt.Sprint(all.batches))
+	assert.NotEqual(t, samples[0].Space, samples[1].Space)
+	assert.Equal(t, map[string]string{"s001": "plain", "s002": "answer_x_abs"}, samples[0].Sessions)
+	assert.JSONEq(t, `"q1_abs"`, string(samples[0].Raw["question_id"]))
+	assert.NotContains(t, samples[0].Raw, "haystack_sessions")
+
+	assert.Equal(t, []string{"pair-1/session_2/D2:1", "pair-1/session_10/D10:1"}, readPaths(t, "testdata/locomo.json").keys())
+}
+
+func TestContentText(t *testing.T) {
+	for raw, want := range map[string]string{
+		``: "", `null`: "", `" a\n"`: " a\n",
+		`["a",{"type":"image"},{"type":"input_text","text":"b"}]`: "a\nb",
+		`[{"type":"tool_result","content":"r"}]`:                  "r",
+	} {
+		got, err := formats.ContentText(json.RawMessage(raw))
+		require.NoError(t, err, raw)
+		assert.Equal(t, want, got)
+	}
+	for _, raw := range []string{`7`, `{"a":1}`, `[7]`, `"open`} {
+		_, err := formats.ContentText(json.RawMessage(raw))
+		assert.Error(t, err, raw)
+	}
+}
+
+func TestTurnsAndValues(t *testing.T) {
+	var calls []formats.ToolCall
+	var answered []string
+	for v, err := range formats.Values(t.Context(), "testdata/messages.jsonl", formats.Options{}) {
+		require.NoError(t, err)
+		var record struct{ Messages json.RawMessage }
+		require.NoError(t, json.Unmarshal(v.Raw, &record))
+		turns, err := formats.Turns(record.Messages)
+		require.NoError(t, err)
+		for _, turn := range turns {
+			if calls = append(calls, turn.Calls...); turn.Role == formats.RoleTool {
+				answered = append(answered, fmt.Sprint(v.Line, turn.CallID, turn.Text))
+			}
+		}
+	}
+	assert.Equal(t, []formats.ToolCall{{ID: "1", Name: "sky", Arguments: "{}"}, {ID: "t", Name: "sea", Arguments: `{"port":"Hull"}`}}, calls)
+	assert.Equal(t, []string{"11rain", "2thigh at 4"}, answered)
+}

@@ -1,0 +1,109 @@
+package formats_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect/internal/ingest/formats"
+)
+
+// fuzzRead checks what the store relies on, for whatever is read under name.
+func fuzzRead(f *testing.F, name string, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		r := readWith(t, name, content, formats.Options{MaxExpandedBytes: 1 << 20})
+		requireUnique(t, r)
+		for _, b := range r.batches {
+			require.NotEmpty(t, b.Conversation)
+			require.NotEmpty(t, b.Messages)
+			for _, m := range b.Messages {
+				require.NotEmpty(t, m.ID)
+				require.NotEmpty(t, strings.TrimSpace(m.Text))
+				require.Contains(t, []string{"user", "assistant", "system", "tool"}, m.Role)
+				require.True(t, utf8.ValidString(strings.Join([]string{m.Text, m.Speaker, m.ID, b.Conversation, b.Space}, " ")))
+				require.Positive(t, m.Line)
+			}
+		}
+		for _, err := range r.errs {
+			require.ErrorAs(t, err, new(*formats.RecordError))
+		}
+	})
+}
+
+func FuzzNative(f *testing.F) {
+	fuzzRead(f, "f.jsonl", fixture(f, "native.jsonl"), `[{"content":"a"}]`)
+}
+
+func FuzzMessageLists(f *testing.F) {
+	fuzzRead(f, "f.jsonl", fixture(f, "messages.jsonl"), fixture(f, "sharegpt.json"), list(`"session_id":"s",`, "a", "b"))
+}
+
+func FuzzChatGPT(f *testing.F) { fuzzRead(f, "f.json", fixture(f, "chatgpt.json")) }
+
+func FuzzClaude(f *testing.F) { fuzzRead(f, "f.json", fixture(f, "claude.json")) }
+
+func FuzzSamples(f *testing.F) {
+	fuzzRead(f, "f.json", fixture(f, "locomo.json"), fixture(f, "longmemeval.json"))
+}
+
+func FuzzTable(f *testing.F) {
+	fuzzRead(f, "f.csv", fixture(f, "table.csv"), "role\ttext\nuser\t\"a\n")
+}
+
+func FuzzTranscript(f *testing.F) {
+	fuzzRead(f, "f.txt", fixture(f, "transcript.txt"), "21/03/25, 09:01 - Ada: Hi\n", "**User:** a\n```\nAI (9:00): b\n")
+}
+
+func FuzzPacking(f *testing.F) {
+	fuzzRead(f, "f", gzipped(lineA), zipped(f, map[string]string{"a.txt": "Al: a\n"}), "\xff\xfeA\x00:\x00 \x00b\x00", "Zo\xeb: a\r")
+}
+
+func FuzzValues(f *testing.F) {
+	f.Add(lineA + "{\"a\":[\n[{},\n  {\"b\":\"\\\"\",}]")
+	f.Fuzz(func(t *testing.T, content string) {
+		for v, err := range formats.StreamValues(t.Context(), "f", strings.NewReader(content), formats.Options{MaxExpandedBytes: 1 << 20}) {
+			require.True(t, err != nil || json.Valid(v.Raw))
+		}
+	})
+}
+
+func FuzzContent(f *testing.F) {
+	f.Add(`"a\ud83d\ude00\u0041"`)
+	f.Add(`[{"role":"user","content":[{"type":"tool_result","content":"r"}],"tool_calls":[{"function":{"name":"n"}}]}]`)
+	f.Fuzz(func(t *testing.T, raw string) {
+		text, err := formats.ContentText(json.RawMessage(raw))
+		require.True(t, utf8.ValidString(text))
+		var want string
+		if json.Unmarshal([]byte(raw), &want) == nil && !strings.Contains(want, "\uFFFD") {
+			require.NoError(t, err)
+			require.Equal(t, want, text)
+		}
+		turns, _ := formats.Turns(json.RawMessage(raw))
+		for _, turn := range turns {
+			require.NotEmpty(t, turn.Role)
+		}
+	})
+}
+
+func FuzzParseTime(f *testing.F) {
+	for _, s := range []string{"1742580000.5", "6:00 pm on 21 March, 2025", "21/03/25 18:00:00 +0530", "20250321T180000Z"} {
+		f.Add(s)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		got, err := formats.ParseTime(s, formats.Options{DateOrder: "dmy"})
+		if err != nil {
+			return
+		}
+		written, err := got.MarshalText()
+		require.NoError(t, err)
+		again, err := formats.ParseTime(string(written), formats.Options{})
+		require.NoError(t, err)
+		require.True(t, got.Equal(again))
+	})
+}

@@ -1,0 +1,103 @@
+package mcp_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/model/llm/llmtest"
+	"github.com/recollect/recollect/internal/server/mcp"
+)
+
+func TestThePathOrTheKeyChoosesTheSpace(t *testing.T) {
+	memory, url := serve(t, recollect.LLMOptions{})
+	key := func(write bool, spaces ...string) string {
+		_, secret, err := memory.CreateKey(t.Context(), recollect.KeyOptions{Spaces: spaces, Write: write})
+		require.NoError(t, err)
+		return secret
+	}
+	ada, team, reader := key(true, "ada"), key(true, "team-*"), key(false, "ada")
+	own, red := connect(t, overHTTP(url, ada)), connect(t, overHTTP(url+"/team-red", team))
+	stored := own.call("remember", args{"content": "My cat is Miso."})
+	red.call("remember", args{"content": "My cat is Tofu."})
+	red.call("forget", args{"conversation": "default", "whole_conversation": true})
+	assert.Empty(t, red.recall("cat"))
+	red.fails("read_messages", args{"conversation": stored.Conversation, "message": stored.Message})
+	assert.Empty(t, connect(t, overHTTP(url, key(true, "*"))).recall("cat"), "a key to all spaces gets the default one")
+
+	for name, transport := range map[string]sdk.Transport{
+		"no key": overHTTP(url, ""), "another's space": overHTTP(url+"/ada", team),
+		"a prefix is no space": overHTTP(url, team), "nor are two": overHTTP(url, key(true, "ada", "bo")),
+	} {
+		_, err := dial(t, transport)
+		assert.Error(t, err, name)
+	}
+
+	s := connect(t, overHTTP(url+"/ada", reader))
+	assert.Len(t, s.tools(), 7)
+	for tool, a := range map[string]args{"remember": {"content": "My cat is gone."}, "forget": {"message": stored.Message}, "record_episode": {"task": "x"}} {
+		_, err := s.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: a})
+		assert.ErrorContains(t, err, "unknown tool", tool)
+	}
+	assert.Equal(t, []string{"My cat is Miso."}, s.recall("cat"))
+}
+
+func TestWithoutTheGuardsNothingIsServed(t *testing.T) {
+	memory, _ := serve(t, recollect.LLMOptions{})
+	w := httptest.NewRecorder()
+	mcp.Handler(memory, mcp.Config{}).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/mcp", nil))
+	assert.Equal(t, http.StatusForbidden, w.Code)
+}
+
+func TestDeepRecallsShareTheServersCap(t *testing.T) {
+	asked, release := make(chan struct{}, 8), make(chan struct{})
+	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply {
+		asked <- struct{}{}
+		<-release
+		return llmtest.Reply{Text: `{"finding":"","evidence":["e1"],"status":"answered","answer":"Miso","paths":[],"cues":[],"moves":[]}`}
+	})
+	_, url := serve(t, recollect.LLMOptions{Model: "mock", URL: model.URL})
+	s := connect(t, overHTTP(url, ""))
+	s.call("remember", args{"content": "My cat is Miso."})
+
+	var first sync.WaitGroup
+	defer first.Wait()
+	defer close(release)
+	first.Go(func() {
+		r := s.call("recall", args{"question": "cat"})
+		assert.Equal(t, "Miso", r.Answer)
+		assert.True(t, r.Evidence[0].Cited)
+	})
+	<-asked
+	assert.Contains(t, s.fails("recall", args{"question": "cat", "mode": "deep"}), "use fast mode")
+	r := s.call("recall", args{"question": "cat"})
+	assert.Equal(t, []string{"My cat is Miso."}, r.texts())
+	assert.Equal(t, []string{"the memory's model is busy, so this was a fast recall"}, r.Warnings)
+}
+
+func TestRecallsCountInTheServersMetrics(t *testing.T) {
+	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply {
+		return llmtest.Reply{Text: `{"evidence":["e1"],"status":"answered","answer":"Miso"}`}
+	})
+	_, url := serve(t, recollect.LLMOptions{Model: "mock", URL: model.URL})
+	s := connect(t, overHTTP(url, ""))
+	s.call("remember", args{"content": "My cat is Miso."})
+	s.recall("cat")
+
+	resp, err := http.Get(strings.TrimSuffix(url, "/mcp") + "/metrics")
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	metrics, err := io.ReadAll(resp.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(metrics), `recollect_recalls_total{mode="deep",status="ok"} 1`)
+	assert.Contains(t, string(metrics), `recollect_llm_calls_total{role="recall"} 1`)
+	assert.Regexp(t, `recollect_llm_tokens_total\{direction="input",role="recall"\} [1-9]`, string(metrics))
+}

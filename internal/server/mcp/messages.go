@@ -1,0 +1,161 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"time"
+	"unicode/utf8"
+
+	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/ingest/formats"
+	"github.com/recollect/recollect/internal/invalid"
+)
+
+const (
+	defaultConversation = "default"
+	defaultAround       = 7    // messages: one, and three on either side
+	focusBytes          = 8000 // of the message that read_messages is asked for
+)
+
+type rememberArgs struct {
+	Content      string `json:"content" jsonschema:"What to remember."`
+	Conversation string `json:"conversation,omitempty" jsonschema:"A name that groups related messages, so that they can be read or forgotten together."`
+	Role         string `json:"role,omitempty" jsonschema:"Where it comes from: user (the default) for what the user told you, assistant for your own conclusions, tool for what a tool or document said."`
+	Speaker      string `json:"speaker,omitempty" jsonschema:"The name of who said it."`
+	Time         string `json:"time,omitempty" jsonschema:"When it was said, if not now: 2025-03-10 or 2025-03-10T09:00:00+01:00."`
+}
+
+type remembered struct {
+	Conversation string `json:"conversation"`
+	Message      string `json:"message"`
+}
+
+func (c *client) remember(ctx context.Context, in rememberArgs) (remembered, error) {
+	said, err := timeOf("time", in.Time)
+	if err != nil {
+		return remembered{}, err
+	}
+	m := recollect.Message{Conversation: cmp.Or(in.Conversation, defaultConversation), Role: in.Role, Speaker: in.Speaker, Content: in.Content, Time: said}
+	added, err := c.space.Add(ctx, []recollect.Message{m}, recollect.AddOptions{})
+	if err != nil {
+		return remembered{}, err
+	}
+	return remembered{Conversation: m.Conversation, Message: added.IDs[0]}, nil
+}
+
+// timeOf reads an argument that is a time, or empty.
+func timeOf(field, s string) (time.Time, error) {
+	if s == "" {
+		return time.Time{}, nil
+	}
+	return formats.FieldTime(field, s)
+}
+
+type forgetArgs struct {
+	Conversation string  `json:"conversation,omitempty" jsonschema:"The conversation of a source. Without message, all of it is erased."`
+	Message      *string `json:"message,omitempty" jsonschema:"The message of a source."`
+	Episode      string  `json:"episode,omitempty" jsonschema:"The id of an episode, in place of the other two."`
+	Whole        bool    `json:"whole_conversation,omitempty" jsonschema:"Confirms erasing all of the conversation named default, which holds everything that was stored without one."`
+	DryRun       bool    `json:"dry_run,omitempty" jsonschema:"Only count what would be erased."`
+}
+
+type forgotten struct {
+	Note     string `json:"note"`
+	Messages int    `json:"messages"`
+	Notes    int    `json:"notes"`
+	Episodes int    `json:"episodes"`
+}
+
+func (c *client) forget(ctx context.Context, in forgetArgs) (forgotten, error) {
+	what, err := in.selection()
+	if err != nil {
+		return forgotten{}, err
+	}
+	gone, err := c.space.Forget(ctx, what)
+	out := forgotten{Note: "Erased.", Messages: gone.Messages, Notes: gone.Notes, Episodes: gone.Episodes}
+	switch {
+	case gone == recollect.Forgotten{}:
+		out.Note = "Nothing matched, so nothing was erased. Take conversation and message from the sources that recall gives."
+	case in.DryRun:
+		out.Note = "Nothing was erased. This much would be."
+	}
+	return out, err
+}
+
+// selection makes sure that an argument that is empty or left out cannot widen
+// what is forgotten to everything.
+func (in forgetArgs) selection() (recollect.Forget, error) {
+	what := recollect.Forget{Conversation: in.Conversation, Episode: in.Episode, DryRun: in.DryRun}
+	switch {
+	case in.Message != nil && *in.Message == "":
+		return what, invalid.Field("message", "is empty: give the id of a message, or leave it out to erase the whole conversation")
+	case in.Message != nil:
+		what.Conversation, what.Message = cmp.Or(in.Conversation, defaultConversation), *in.Message
+	case in.Conversation == "" && in.Episode == "":
+		return what, invalid.Field("conversation", "is missing: name a conversation, a message or an episode. Only the user can erase everything, with `recollect forget --all`")
+	case in.Conversation == defaultConversation && !in.Whole && !in.DryRun:
+		return what, invalid.Field("message", "is missing, and this conversation holds everything that was stored without one: name a message, or set whole_conversation if the user wants all of that erased")
+	}
+	return what, nil
+}
+
+type readArgs struct {
+	Conversation string `json:"conversation" jsonschema:"The conversation of a source."`
+	Message      string `json:"message,omitempty" jsonschema:"The message to read around. Without it, reading starts at the beginning."`
+	Offset       int    `json:"offset,omitempty" jsonschema:"To read on in a clipped message: its next_offset."`
+	Limit        int    `json:"limit,omitempty" jsonschema:"How many messages; 7 by default."`
+	Cursor       string `json:"cursor,omitempty" jsonschema:"The next_cursor of an earlier result, for the messages after it."`
+}
+
+type turn struct {
+	Message    string `json:"message"`
+	Role       string `json:"role"`
+	Speaker    string `json:"speaker,omitempty"`
+	SaidAt     string `json:"said_at,omitempty"`
+	Text       string `json:"text"`
+	NextOffset int    `json:"next_offset,omitempty"` // set if the text is clipped
+}
+
+type transcript struct {
+	Note       string `json:"note"`
+	Messages   []turn `json:"messages"`
+	NextCursor string `json:"next_cursor,omitempty"`
+}
+
+func (c *client) readMessages(ctx context.Context, in readArgs) (transcript, error) {
+	if in.Offset > 0 && in.Message == "" {
+		return transcript{}, invalid.Field("offset", "needs the message to read on in")
+	}
+	limit := cmp.Or(in.Limit, defaultAround)
+	if in.Offset > 0 {
+		limit = cmp.Or(in.Limit, 1) // its surroundings have been seen
+	}
+	page, err := c.space.Messages(ctx, recollect.MessageQuery{Conversation: in.Conversation, Around: in.Message, Paging: recollect.Paging{Cursor: in.Cursor, Limit: limit}})
+	out := transcript{Note: noteFor(len(page.Items), "There are no more messages."), Messages: []turn{}, NextCursor: page.Next}
+	for _, m := range page.Items {
+		from, size := 0, share(len(page.Items))
+		if m.ID == in.Message {
+			from, size = in.Offset, focusBytes
+		}
+		t := turn{Message: m.ID, Role: m.Role, Speaker: clip(m.Speaker, nameBytes), SaidAt: stamp(m.Time)}
+		t.Text, t.NextOffset = window(m.Content, from, size)
+		out.Messages = append(out.Messages, t)
+	}
+	return out, err
+}
+
+// window returns the whole characters in about size bytes of s from an offset,
+// and the offset of the rest, or 0 if there is none.
+func window(s string, from, size int) (part string, next int) {
+	snap := func(at int) int {
+		for at = min(at, len(s)); at > 0 && at < len(s) && !utf8.RuneStart(s[at]); {
+			at--
+		}
+		return at
+	}
+	from = snap(from)
+	if to := snap(from + size); to < len(s) {
+		return s[from:to], to
+	}
+	return s[from:], 0
+}

@@ -1,0 +1,26 @@
+package trajectory
+
+import (
+	"context"
+	"time"
+
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/search/stepindex"
+	"github.com/recollect/recollect/internal/storage"
+)
+
+// Config is what trace memory works with.
+type Config struct {
+	Space    storage.Space
+	Indexes  *stepindex.Cache
+	Embedder embedding.Embedder // nil for none
+	// Update runs a transaction that brings new data to a space, after any
+	// erasure that would take the data along.
+	Update func(context.Context, storage.Space, func(storage.Tx) error) error
+	Now    func() time.Time
+
+	TextBytes     int // the limit on a task, state, action or observation
+	MetadataBytes int
+	MetadataDepth int
+	IndexBytes    int64
+}
