@@ -22,7 +22,8 @@ type ImportEpisodesRequest struct {
 	Reader io.Reader
 	// Restore brings back forgotten episodes, which are otherwise passed over.
 	Restore bool
-	// MaxRecordBytes is as in [IngestOptions].
+	// Encoding and MaxRecordBytes are as in [IngestOptions].
+	Encoding       string
 	MaxRecordBytes int64
 	// Wait is as in [RecordEpisodesRequest].
 	Wait bool
@@ -44,7 +45,10 @@ type ImportEpisodesResult struct {
 // error, and running it again is safe.
 func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (ImportEpisodesResult, error) {
 	result := ImportEpisodesResult{Errors: []string{}}
-	reading := formats.Options{MaxRecordBytes: req.MaxRecordBytes}
+	reading := formats.Options{Encoding: req.Encoding, MaxRecordBytes: req.MaxRecordBytes}
+	if err := reading.Validate(); err != nil {
+		return result, err
+	}
 	values := formats.Values(ctx, req.Path, reading)
 	if req.Reader != nil {
 		values = formats.StreamValues(ctx, cmp.Or(req.Path, "input"), req.Reader, reading)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/internal/ingest/formats"
-	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/queue"
 )
@@ -39,6 +38,9 @@ type IngestOptions struct {
 	// DateOrder says how to read 01/02/2024: "dmy" or "mdy". If it is empty,
 	// each file's other dates decide, and a file that they leave open is refused.
 	DateOrder string
+	// Encoding names the encoding of text that is not UTF-8 and has no
+	// byte-order mark, such as "windows-1252" or "shift_jis".
+	Encoding string
 	// Zone is the zone of times that have no offset. Nil means UTC.
 	Zone *time.Location
 	// Restore stores messages again that had been forgotten.
@@ -93,11 +95,11 @@ type batchSource func(context.Context, formats.Options) iter.Seq2[formats.Batch,
 // ingest parses in one goroutine while it stores in the caller's.
 func (m *Memory) ingest(ctx context.Context, opts IngestOptions, size int64, read batchSource) (IngestReport, error) {
 	reading := formats.Options{
-		DateOrder: opts.DateOrder, Zone: opts.Zone, Stdin: opts.Stdin,
+		DateOrder: opts.DateOrder, Encoding: opts.Encoding, Zone: opts.Zone, Stdin: opts.Stdin,
 		MaxMessageBytes: m.opts.Limits.MessageBytes, MaxRecordBytes: opts.MaxRecordBytes,
 	}
 	if err := reading.Validate(); err != nil {
-		return IngestReport{}, invalid.Field("date_order", "%v", err)
+		return IngestReport{}, err
 	}
 	if err := m.checkScope(opts.Space); err != nil {
 		return IngestReport{}, err

@@ -13,6 +13,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/recollect/recollect/internal/ingest/spool"
 )
 
@@ -41,6 +45,9 @@ func (in *input) unpack(name string, r io.Reader, found bool, depth int) {
 	case len(head) > 262 && string(head[257:262]) == "ustar" && (head[262] == 0 || head[262] == ' ') && head[99] == 0:
 		err = in.archive(found, func() error { return in.untar(name, buf, depth) })
 	default:
+		if named, unknown := htmlindex.Get(in.opts.Encoding); unknown == nil {
+			buf = buffered(transform.NewReader(buf, unicode.BOMOverride(named.NewDecoder())))
+		}
 		var text io.Reader
 		if text, err = decodeText(buf); err == nil && in.use(source{name, buffered(text), found}) {
 			in.used++

@@ -9,6 +9,10 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/recollect/recollect/internal/invalid"
 )
 
 // The roles that a Message can have.
@@ -64,6 +68,8 @@ type Options struct {
 	// DateOrder says how to read 01/02/2024: "dmy" or "mdy". If it is empty,
 	// each file's other dates decide, and a file that they leave open is refused.
 	DateOrder string
+	// Encoding names the encoding of text with no byte-order mark. Empty means UTF-8.
+	Encoding string
 	// Zone is the zone of times that have no offset. Nil means UTC.
 	Zone *time.Location
 	// MaxMessageBytes bounds one message's text. Zero means DefaultMaxMessageBytes.
@@ -83,7 +89,10 @@ type Options struct {
 // Validate reports a setting that has no meaning.
 func (o Options) Validate() error {
 	if o.DateOrder != "" && o.DateOrder != dayFirst && o.DateOrder != monthFirst {
-		return fmt.Errorf("the date order is %q: use dmy or mdy", o.DateOrder)
+		return invalid.Field("date_order", "is %q: use dmy or mdy", o.DateOrder)
+	}
+	if _, err := htmlindex.Get(o.Encoding); o.Encoding != "" && err != nil {
+		return invalid.Field("encoding", "is %q: use a name such as windows-1252, iso-8859-2, shift_jis or gbk", o.Encoding)
 	}
 	return nil
 }
