@@ -83,7 +83,7 @@ func (c complaint) failure() *failure {
 	case client && c.says(aboutCut): // OpenAI's reply when thinking leaves no room for a first word
 		f.kind, f.cause = ErrTruncated, "thinking used it up"
 	case client && c.says(aboutContent):
-		f.kind, f.cause = ErrInvalid, "the provider rejected the content"
+		f.kind, f.cause = ErrRefused, "a filter rejected it"
 	case client && c.says(aboutModel):
 		f.kind, f.cause = ErrDenied, "the server has no such model: check RECOLLECT_LLM_MODEL"
 	case c.status == http.StatusForbidden, c.status == http.StatusProxyAuthRequired:

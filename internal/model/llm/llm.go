@@ -20,14 +20,33 @@ var (
 	// ErrTooLong means that the prompt does not fit the model. Send less.
 	ErrTooLong = errors.New("the prompt is too long for the model")
 	// ErrInvalid means that this request yields no usable object: the repair
-	// attempt failed too, or the model or its server refused the content.
+	// attempt failed too, or the server rejected the request.
 	ErrInvalid = errors.New("the model gave no usable reply")
+	// ErrRefused means that the model or a content filter declined this prompt.
+	// The same prompt will be refused again; a part of it may not be.
+	ErrRefused = errors.New("the model or its provider refused the content")
 	// ErrDenied means that no request can succeed until an operator acts: a
 	// wrong key or URL, an exhausted quota, an unknown model. A run must stop.
 	ErrDenied = errors.New("the model's provider denied the request")
 	// ErrUnavailable means that the server still failed after some retries.
 	ErrUnavailable = errors.New("the model is unavailable")
 )
+
+var codes = map[string]error{
+	"truncated": ErrTruncated, "too_long": ErrTooLong, "invalid": ErrInvalid,
+	"refused": ErrRefused, "denied": ErrDenied, "unavailable": ErrUnavailable,
+}
+
+// Code returns a name for the sentinel that err wraps, or "" if it wraps none.
+// Codes are stored, so they never change.
+func Code(err error) string {
+	for code, sentinel := range codes {
+		if errors.Is(err, sentinel) {
+			return code
+		}
+	}
+	return ""
+}
 
 // Model answers requests. It is safe for concurrent use.
 type Model interface {

@@ -85,9 +85,9 @@ type answer struct {
 func (a answer) err() error {
 	switch {
 	case a.refused && a.category != "":
-		return fmt.Errorf("%w: it declined to answer (%s)", ErrInvalid, a.category)
+		return fmt.Errorf("%w: it declined to answer (%s)", ErrRefused, a.category)
 	case a.refused:
-		return fmt.Errorf("%w: it declined to answer", ErrInvalid)
+		return fmt.Errorf("%w: it declined to answer", ErrRefused)
 	case a.cut:
 		return ErrTruncated
 	default:
