@@ -71,9 +71,7 @@ func (s *Space) embeddingState(ctx context.Context, wait bool) Distillation {
 // RecordEpisodesRequest is the request of [Space.RecordEpisodes].
 type RecordEpisodesRequest struct {
 	Episodes []Episode `json:"episodes"`
-	// Wait returns only once the episodes are embedded, or that has failed, or
-	// the context has ended. They can be found before that, by their words.
-	Wait bool `json:"wait,omitempty"`
+	Wait     bool      `json:"wait,omitempty" doc:"Return only once the episodes are embedded, or the wait has ended. They can be found before that, by their words."`
 }
 
 // RecordEpisodesResult says what became of the episodes.

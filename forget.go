@@ -27,7 +27,7 @@ type Forget struct {
 type Forgotten struct {
 	Messages int `json:"messages"`
 	Passages int `json:"passages"`
-	Notes    int `json:"notes"` // deleted, or cut back to what other messages say
+	Notes    int `json:"notes" doc:"Deleted, or cut back to what other messages say."`
 	Episodes int `json:"episodes"`
 }
 

@@ -26,7 +26,7 @@ type Note struct {
 	Role     string         `json:"role,omitempty"`
 	Speaker  string         `json:"speaker,omitempty"`
 	SaidAt   time.Time      `json:"said_at,omitzero"`
-	Happened graph.Interval `json:"happened,omitzero"` // for a fact, when it holds
+	Happened graph.Interval `json:"happened,omitzero" doc:"When it happened or, for a fact, when it holds."`
 	Cues     []string       `json:"cues"`
 	Tags     []string       `json:"tags"` // a fact's first is its aspect
 	Sources  []graph.Source `json:"sources"`
@@ -46,9 +46,7 @@ type NoteDetail struct {
 	Statements []NoteVersion `json:"statements"` // each time that it was said, oldest first
 	Revisions  []NoteVersion `json:"revisions"`  // changes made to it since, oldest first
 	Links      []NoteLink    `json:"links"`
-	// History holds, for a fact, all the values that its attribute has had,
-	// oldest first and the fact itself among them.
-	History []Note `json:"history"`
+	History    []Note        `json:"history" doc:"For a fact, all the values that its attribute has had, its own too, oldest first."`
 }
 
 // NoteVersion is one statement of a note, or one revision. A revision holds only
@@ -64,10 +62,10 @@ type NoteVersion struct {
 
 // NoteLink is a link as seen from one of its ends.
 type NoteLink struct {
-	Link     graph.LinkKind `json:"link"`
+	Link     graph.LinkKind `json:"link" enum:"related,supersedes,in_topic"`
 	Relation string         `json:"relation,omitempty"`
-	Incoming bool           `json:"incoming,omitempty"` // it starts at the other end
-	ID       string         `json:"id"`                 // of the other end
+	Incoming bool           `json:"incoming,omitempty" doc:"The link starts at the other end."`
+	ID       string         `json:"id" doc:"Of the other end, whose kind and opening come with it."`
 	Kind     graph.Kind     `json:"kind"`
 	Text     string         `json:"text"` // its opening
 }

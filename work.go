@@ -75,8 +75,8 @@ const (
 // that only await a chat model count as done. A space stays failed as long as
 // one of its jobs is parked; its messages can be recalled all the same.
 type Distillation struct {
-	State string  `json:"state"` // done, pending or failed
-	Error *string `json:"error"` // why it failed
+	State string  `json:"state" doc:"Messages can be recalled in any state." enum:"done,pending,failed"`
+	Error *string `json:"error" doc:"Why it failed."`
 }
 
 func distillationOf(state distill.WorkState, err error) (Distillation, error) {

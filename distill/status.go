@@ -14,17 +14,13 @@ const causeSample, mostCauses = 500, 20
 
 // Status is the queued work of a space, or of all.
 type Status struct {
-	// Pending counts the jobs that a run with these settings would take on.
-	Pending int `json:"pending"`
+	Pending int `json:"pending" doc:"Jobs that a run with these settings would take on."`
 	// Windows counts the queued windows, whether pending or awaiting a model.
-	Windows int `json:"windows"`
-	// AwaitingModel counts the windows that wait for a chat model to be configured.
-	AwaitingModel int `json:"awaiting_model"`
-	// Failed counts the parked jobs.
-	Failed int `json:"failed"`
-	// Oldest is when the oldest pending job was queued; nil if there is none.
-	Oldest   *time.Time `json:"oldest"`
-	Failures []Failure  `json:"failures,omitempty"` // the parked first
+	Windows       int        `json:"windows"`
+	AwaitingModel int        `json:"awaiting_model" doc:"Windows that wait for a chat model to be configured."`
+	Failed        int        `json:"failed" doc:"Jobs that are parked until a retry."`
+	Oldest        *time.Time `json:"oldest" doc:"When the oldest pending job was queued."`
+	Failures      []Failure  `json:"failures,omitempty"` // the parked first
 	// Estimated is what the queued windows will cost, and Spent what distilling has cost so far.
 	Estimated Cost `json:"estimated"`
 	Spent     Cost `json:"spent"`

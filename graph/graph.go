@@ -66,8 +66,8 @@ type Label struct {
 // Interval is a run of calendar days, written YYYY-MM-DD, both ends included.
 // An empty end is open or unknown.
 type Interval struct {
-	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
+	From string `json:"from,omitempty" doc:"The first day, as YYYY-MM-DD; absent if open."`
+	To   string `json:"to,omitempty" doc:"The last day, likewise."`
 }
 
 // LinkKind says how two contents are joined.

@@ -20,7 +20,7 @@ type Branch struct {
 	Cue      string          `json:"cue"`
 	Tag      string          `json:"tag"`
 	Contents int             `json:"contents"` // filed under both
-	Said     *graph.Interval `json:"said"`     // the first and last day on which they were said
+	Said     *graph.Interval `json:"said" doc:"The first and last day on which they were said."`
 }
 
 // Explorer makes single moves, for a caller who does its own steering.

@@ -18,21 +18,15 @@ const (
 
 // Query is a question to a space. Only Question is required.
 type Query struct {
-	Question string `json:"question"`
-	// Mode defaults to Deep where a model is configured, and else to Fast.
-	Mode Mode `json:"mode,omitempty"`
-	// Limit is the most evidence to return: 10 by default, at most 200.
-	Limit int `json:"limit,omitempty"`
-	// MaxTokens bounds Result.Context, and nothing else: 2,000 by default.
-	MaxTokens int `json:"max_tokens,omitempty"`
-	// Now anchors relative dates in the question. It defaults to AsOf, and
-	// then to the clock.
-	Now time.Time `json:"now,omitzero"`
-	// AsOf answers from what had been said by then.
-	AsOf    time.Time `json:"as_of,omitzero"`
-	Filter  Filter    `json:"filter,omitzero"`
-	Budget  Budget    `json:"budget,omitzero"`
-	Explain bool      `json:"explain,omitempty"` // fill in Result.Rounds
+	Question  string    `json:"question"`
+	Mode      Mode      `json:"mode,omitempty" doc:"Deep where a model is configured, and else fast. Without a model, deep is an error." enum:"fast,deep"`
+	Limit     int       `json:"limit,omitempty" doc:"The most evidence to return; 10 by default." minimum:"1" maximum:"200"`
+	MaxTokens int       `json:"max_tokens,omitempty" doc:"Bounds context, and nothing else; 2,000 by default." minimum:"1"`
+	Now       time.Time `json:"now,omitzero" doc:"Anchors relative dates in the question. By default as_of, or else the present."`
+	AsOf      time.Time `json:"as_of,omitzero" doc:"Answer from what had been said by then."`
+	Filter    Filter    `json:"filter,omitzero" doc:"Binds all that is read, and all that the model sees."`
+	Budget    Budget    `json:"budget,omitzero" doc:"Bounds the model's part in deep mode."`
+	Explain   bool      `json:"explain,omitempty" doc:"Add rounds to the result."`
 
 	// Without switches parts of the method off, to measure what they add.
 	Without Ablation `json:"-"`
@@ -43,24 +37,19 @@ type Query struct {
 // Filter limits a reconstruction, and all that its model sees, to some
 // messages. Each field that is set must match.
 type Filter struct {
-	Conversations []string `json:"conversations,omitempty"`
-	// Speakers are names in any letter case. A role, such as "assistant",
-	// stands for those who spoke in it without a name.
-	Speakers []string `json:"speakers,omitempty"`
-	// After (inclusive) and Before (exclusive) go by when it was said, and
-	// leave out what has no time.
-	After  time.Time `json:"after,omitzero"`
-	Before time.Time `json:"before,omitzero"`
-	// Metadata matches messages that have each of its keys with an equal value.
-	Metadata map[string]any `json:"metadata,omitempty"`
+	Conversations []string       `json:"conversations,omitempty"`
+	Speakers      []string       `json:"speakers,omitempty" doc:"Names in any letter case. A role stands for those who spoke in it without a name."`
+	After         time.Time      `json:"after,omitzero" doc:"Said at or after this. Leaves out what has no time."`
+	Before        time.Time      `json:"before,omitzero" doc:"Said before this. Leaves out what has no time."`
+	Metadata      map[string]any `json:"metadata,omitempty" doc:"Each member must be there with an equal value."`
 }
 
 // Budget bounds the model's part in a deep reconstruction. A zero field takes
 // its default.
 type Budget struct {
-	Rounds  int `json:"rounds,omitempty"`  // in which the model is asked: 3 by default, at most 12
-	Tokens  int `json:"tokens,omitempty"`  // in and out together: 8,000 by default
-	Seconds int `json:"seconds,omitempty"` // 300 by default
+	Rounds  int `json:"rounds,omitempty" doc:"In which the model is asked; 3 by default." minimum:"1" maximum:"12"`
+	Tokens  int `json:"tokens,omitempty" doc:"In and out together; 8,000 by default." minimum:"1"`
+	Seconds int `json:"seconds,omitempty" doc:"300 by default." minimum:"1"`
 }
 
 // Ablation lists the parts of the method to do without.
@@ -87,18 +76,14 @@ var ErrOutOfTime = errors.New("the model ran out of time")
 
 // Result is what a reconstruction found.
 type Result struct {
-	Status Status `json:"status"`
-	// Answer is the model's, in deep mode, and Citations are the ids of the
-	// evidence that it rests on: a list in deep mode, even if an empty one.
-	Answer    *string  `json:"answer"`
-	Citations []string `json:"citations,omitzero"`
-	// Warnings say in what way the result is degraded, and why.
-	Warnings []string   `json:"warnings"`
-	Evidence []Evidence `json:"evidence"` // best first
-	// Context is the evidence as a block to paste into a prompt.
-	Context string  `json:"context"`
-	Usage   Usage   `json:"usage"`
-	Rounds  []Round `json:"rounds,omitempty"`
+	Status    Status     `json:"status" doc:"not_found: nothing passed the gate, or the model found no answer. partial: a budget ended or the model failed." enum:"ok,not_found,partial"`
+	Answer    *string    `json:"answer" doc:"The model's, in deep mode."`
+	Citations []string   `json:"citations,omitzero" doc:"Ids of the evidence that the answer rests on. Deep mode always gives a list."`
+	Warnings  []string   `json:"warnings" doc:"In what way the result is degraded, and why."`
+	Evidence  []Evidence `json:"evidence" doc:"Best first."`
+	Context   string     `json:"context" doc:"The evidence as a block to paste into a prompt, within max_tokens."`
+	Usage     Usage      `json:"usage"`
+	Rounds    []Round    `json:"rounds,omitempty"`
 
 	// ModelError is why a call of the model gave no reply, if one did not. The
 	// result is then partial. It is [ErrOutOfTime] if Budget.Seconds ended the call.
@@ -107,19 +92,16 @@ type Result struct {
 
 // Evidence is a content that bears on the question.
 type Evidence struct {
-	ID      string     `json:"id"`
-	Kind    graph.Kind `json:"kind"`
-	Text    string     `json:"text"`
-	Role    string     `json:"role,omitempty"`
-	Speaker string     `json:"speaker"`
-	// Score is between 0 and 1. It orders evidence, and is no probability.
-	Score  float64    `json:"score"`
-	SaidAt *time.Time `json:"said_at"` // nil if unknown
-	// Happened is when it happened or, for a fact, when it holds.
-	Happened *graph.Interval `json:"happened"`
-	// Outdated marks a fact that a later one has replaced.
-	Outdated bool           `json:"outdated,omitempty"`
-	Sources  []graph.Source `json:"sources"`
+	ID       string          `json:"id"`
+	Kind     graph.Kind      `json:"kind"`
+	Text     string          `json:"text"`
+	Role     string          `json:"role,omitempty"`
+	Speaker  string          `json:"speaker"`
+	Score    float64         `json:"score" doc:"From 0 to 1. It orders evidence, and is no probability."`
+	SaidAt   *time.Time      `json:"said_at"` // nil if unknown
+	Happened *graph.Interval `json:"happened" doc:"When it happened or, for a fact, when it holds."`
+	Outdated bool            `json:"outdated,omitempty" doc:"Marks a fact that no longer holds."`
+	Sources  []graph.Source  `json:"sources"`
 }
 
 // Usage is what a reconstruction cost.

@@ -98,13 +98,11 @@ type Dynamics struct {
 	ID string `json:"id"`
 	// Basis is "embeddings", or "terms" where not all steps have been embedded.
 	// Figures of one basis are not comparable with those of the other.
-	Basis string `json:"basis"`
-	// Velocity[i] is the distance from step i to step i+1, from 0 to 2.
-	Velocity     []float64 `json:"velocity"`
+	Basis        string    `json:"basis"`
+	Velocity     []float64 `json:"velocity" doc:"The distance from each step to the next, from 0 to 2."`
 	MeanVelocity float64   `json:"mean_velocity"`
 	Noise        float64   `json:"noise"` // the variance of Velocity
-	// ChangePoints are the steps at which a new phase begins, in order.
-	ChangePoints []int `json:"change_points"`
+	ChangePoints []int     `json:"change_points" doc:"The steps at which a new phase begins, in order."`
 }
 
 // Dynamics returns the velocity and the change points of an episode.

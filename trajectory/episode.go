@@ -12,19 +12,19 @@ import (
 
 // Step is what an agent saw and did at one point of an episode. Only Action is required.
 type Step struct {
-	State       string         `json:"state"`
-	Action      string         `json:"action"`
-	Observation string         `json:"observation,omitempty"` // what the action brought
+	State       string         `json:"state" doc:"What the agent saw." required:"false"`
+	Action      string         `json:"action" doc:"What it did."`
+	Observation string         `json:"observation,omitempty" doc:"What the action brought."`
 	Time        time.Time      `json:"time,omitzero"`
 	Metadata    map[string]any `json:"metadata,omitempty"`
 }
 
 // Episode is one run of a task. Only Task is required.
 type Episode struct {
-	ID       string         `json:"id,omitempty"` // derived from the rest if empty
+	ID       string         `json:"id,omitempty" doc:"Derived from the rest if empty."`
 	Task     string         `json:"task"`
-	Reward   *float64       `json:"reward,omitempty"` // nil until it is known
-	Time     time.Time      `json:"time,omitzero"`    // by default that of the first step, or of arrival
+	Reward   *float64       `json:"reward,omitempty" doc:"It can be set later."`
+	Time     time.Time      `json:"time,omitzero" doc:"By default that of the first step, or of arrival."`
 	Metadata map[string]any `json:"metadata,omitempty"`
 	Steps    []Step         `json:"steps,omitempty"`
 }

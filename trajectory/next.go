@@ -17,31 +17,28 @@ const (
 // NextQuery asks what was done next from a state like the present one.
 type NextQuery struct {
 	Search
-	// RecentActions are the actions of this run so far, oldest first. The last eight count.
-	RecentActions []string `json:"recent_actions,omitempty"`
-	// Failures asks for up to so many failed runs as well, whatever the reward
-	// bounds. They are then listed apart, and not among the matches.
-	Failures int `json:"failures,omitempty"`
+	RecentActions []string `json:"recent_actions,omitempty" doc:"Of this run so far, oldest first. The last eight count."`
+	Failures      int      `json:"failures,omitempty" doc:"Also list up to so many failed runs, apart from the matches, whatever the reward bounds." minimum:"0"`
 }
 
 // Match is a step of an earlier run that resembles the present.
 type Match struct {
 	Episode string   `json:"episode"`
 	Task    string   `json:"task"`
-	Step    int      `json:"step"`  // counted from 0
+	Step    int      `json:"step" doc:"Counted from 0."`
 	Score   float64  `json:"score"` // from 0 to 1
 	Reward  *float64 `json:"reward"`
-	Outcome Outcome  `json:"outcome"`
-	Before  []Step   `json:"before"` // up to two steps that led to it, oldest first
-	Next    []Step   `json:"next"`   // the step itself, and up to four after it
+	Outcome Outcome  `json:"outcome" enum:"success,failure,unknown"`
+	Before  []Step   `json:"before" doc:"Up to two steps that led to it, oldest first."`
+	Next    []Step   `json:"next" doc:"The step itself, and up to four after it."`
 }
 
 // NextReply is the answer to a NextQuery.
 type NextReply struct {
 	Matches  []Match  `json:"matches"` // best first, one for each episode
 	Failures []Match  `json:"failures,omitempty"`
-	Context  string   `json:"context"`  // both as a block to paste into a prompt
-	Warnings []string `json:"warnings"` // why the answer is worse than it could be
+	Context  string   `json:"context" doc:"Matches and failures as a block to paste into a prompt."`
+	Warnings []string `json:"warnings" doc:"In what way the reply is degraded, and why."`
 }
 
 // Next matches a task, a state and the latest actions against every stored step.

@@ -20,26 +20,23 @@ const (
 
 // Filter says which episodes a search may find. It applies before the cut to the limit.
 type Filter struct {
-	After    time.Time      `json:"after,omitzero"`     // inclusive; leaves out episodes with no time
-	Before   time.Time      `json:"before,omitzero"`    // exclusive; likewise
-	Metadata map[string]any `json:"metadata,omitempty"` // each member must equal the episode's
-	// MaxNoise leaves out episodes whose [Dynamics] have more noise.
-	MaxNoise *float64 `json:"max_noise,omitempty"`
-	// Exclude lists ids of episodes to leave out, such as the one that is running.
-	Exclude []string `json:"exclude,omitempty"`
+	After    time.Time      `json:"after,omitzero" doc:"Inclusive. Leaves out episodes with no time."`
+	Before   time.Time      `json:"before,omitzero" doc:"Exclusive. Leaves out episodes with no time."`
+	Metadata map[string]any `json:"metadata,omitempty" doc:"Each member must be there with an equal value."`
+	MaxNoise *float64       `json:"max_noise,omitempty" doc:"Leaves out episodes whose velocity varies more."`
+	Exclude  []string       `json:"exclude,omitempty" doc:"Ids of episodes to leave out, such as the one that is running."`
 }
 
 // Search is what both kinds of query have. It needs a task or a state.
 type Search struct {
-	Task      string   `json:"task,omitempty"`
-	State     string   `json:"state,omitempty"`
-	MinReward *float64 `json:"min_reward,omitempty"` // inclusive; leaves out runs with no reward
-	MaxReward *float64 `json:"max_reward,omitempty"` // likewise
-	Filter    Filter   `json:"filter,omitzero"`
-	Limit     int      `json:"limit,omitempty"`      // 5 by default, up to 200
-	MaxTokens int      `json:"max_tokens,omitempty"` // of the reply's Context; 600 by default
-	// SuccessReward is the least reward of a run that counts as a success; 0.5 by default.
-	SuccessReward *float64 `json:"success_reward,omitempty"`
+	Task          string   `json:"task,omitempty" doc:"A task or a state is needed."`
+	State         string   `json:"state,omitempty"`
+	MinReward     *float64 `json:"min_reward,omitempty" doc:"Inclusive. Leaves out runs with no reward."`
+	MaxReward     *float64 `json:"max_reward,omitempty" doc:"Inclusive. Leaves out runs with no reward."`
+	Filter        Filter   `json:"filter,omitzero"`
+	Limit         int      `json:"limit,omitempty" doc:"5 by default." minimum:"1" maximum:"200"`
+	MaxTokens     int      `json:"max_tokens,omitempty" doc:"Bounds context; 600 by default." minimum:"1"`
+	SuccessReward *float64 `json:"success_reward,omitempty" doc:"The least reward of a run that counts as a success; 0.5 by default."`
 }
 
 // search is a valid query.

@@ -17,16 +17,14 @@ const (
 // SimilarQuery asks for the episodes nearest to a task and a first state.
 type SimilarQuery struct {
 	Search
-	// Alpha, from 0 to 1, weighs meaning against time. The default of 1 ignores time.
-	Alpha *float64 `json:"alpha,omitempty"`
-	// Time is the moment that episodes should be near; by default now.
-	Time time.Time `json:"time,omitzero"`
+	Alpha *float64  `json:"alpha,omitempty" doc:"Weighs meaning against time. The default of 1 ignores time." minimum:"0" maximum:"1"`
+	Time  time.Time `json:"time,omitzero" doc:"The moment that episodes should be near; by default the present."`
 }
 
 // Neighbour is an episode near to a query.
 type Neighbour struct {
 	Summary
-	Outcome    Outcome `json:"outcome"`
+	Outcome    Outcome `json:"outcome" enum:"success,failure,unknown"`
 	Similarity float64 `json:"similarity"` // of task and first state, from 0 to 1
 	// Distance is alpha·(1 − Similarity) + (1 − alpha)·|Time − the query's| / span,
 	// where span covers the query's time and those of all episodes that pass the filters.
@@ -36,8 +34,8 @@ type Neighbour struct {
 // SimilarReply is the answer to a SimilarQuery.
 type SimilarReply struct {
 	Episodes []Neighbour `json:"episodes"` // nearest first
-	Context  string      `json:"context"`  // their actions as a block to paste into a prompt
-	Warnings []string    `json:"warnings"` // why the answer is worse than it could be
+	Context  string      `json:"context" doc:"Their actions as a block to paste into a prompt."`
+	Warnings []string    `json:"warnings" doc:"In what way the reply is degraded, and why."`
 }
 
 // Similar finds the episodes nearest by task, first state and, if asked, time.
