@@ -32,5 +32,5 @@ func TestCommandsAndSettingsStay(t *testing.T) {
 		}
 	}
 	list(new(app).rootCommand())
-	surface.Keep(t, "testdata/surface.txt", lines)
+	surface.Keep(t, "testdata/surface.txt", lines, nil)
 }

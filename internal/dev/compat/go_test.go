@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,26 +23,43 @@ const module = "github.com/recollect/recollect"
 
 func TestGoNamesStay(t *testing.T) {
 	var lines []string
-	for _, pkg := range publicPackages(t) {
+	for _, pkg := range documentedPackages(t) {
 		for _, name := range pkg.Scope().Names() {
 			if token.IsExported(name) {
 				lines = append(lines, declarations(pkg.Name()+"."+name, pkg.Scope().Lookup(name))...)
 			}
 		}
 	}
-	surface.Keep(t, "testdata/surface/go.txt", lines)
+	surface.Keep(t, "testdata/surface/go.txt", lines, shownInManual(t))
 }
 
-// publicPackages loads the packages that another module can import.
-func publicPackages(t *testing.T) (public []*types.Package) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"/...").Output()
+// shownInManual accepts a declaration if the manual or an example uses its name.
+func shownInManual(t *testing.T) func(line string) bool {
+	words := map[string]bool{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "example_test.go", "langchain/example_test.go", "examples/*/main.go"} {
+		files, err := filepath.Glob(filepath.Join("../../..", pattern))
+		require.NoError(t, err)
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			require.NoError(t, err)
+			for _, word := range regexp.MustCompile(`\w+`).FindAllString(string(text), -1) {
+				words[word] = true
+			}
+		}
+	}
+	return func(line string) bool {
+		name, _, _ := strings.Cut(line, " ")
+		return words[name[strings.LastIndex(name, ".")+1:]]
+	}
+}
+
+// documentedPackages loads the packages that the manual tells programs to import.
+func documentedPackages(t *testing.T) (public []*types.Package) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", module, module+"/langchain").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(out)) {
-		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		if strings.Contains(fields[0], "/internal/") || fields[1] == "main" {
-			continue
-		}
-		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(fields[2]) }).Import(fields[0])
+		fields := strings.SplitN(strings.TrimSpace(line), " ", 2)
+		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(fields[1]) }).Import(fields[0])
 		require.NoError(t, err)
 		public = append(public, pkg)
 	}
@@ -53,9 +72,6 @@ func declarations(name string, o types.Object) []string {
 		return []string{fmt.Sprintf("%s const %s = %s", name, spell(o.Type()), o.Val().ExactString())}
 	case *types.TypeName:
 		named, _ := types.Unalias(o.Type()).(*types.Named)
-		if o.IsAlias() && !strings.Contains(named.Obj().Pkg().Path(), "/internal/") {
-			return []string{name + " = " + spell(named)}
-		}
 		return members(name, named)
 	}
 	return []string{name + " " + spell(o.Type())}
@@ -81,7 +97,7 @@ func members(name string, named *types.Named) (lines []string) {
 	return lines
 }
 
-// spell writes a type without the names of a function's parameters, which are no promise.
+// spell writes a type without its package or the names of a function's parameters, which are no promise.
 func spell(t types.Type) string {
 	if sig, ok := t.(*types.Signature); ok {
 		unnamed := func(tuple *types.Tuple) *types.Tuple {
@@ -93,5 +109,5 @@ func spell(t types.Type) string {
 		}
 		t = types.NewSignatureType(nil, nil, nil, unnamed(sig.Params()), unnamed(sig.Results()), sig.Variadic())
 	}
-	return types.TypeString(t, (*types.Package).Name)
+	return types.TypeString(t, func(*types.Package) string { return "" })
 }

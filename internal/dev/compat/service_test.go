@@ -24,6 +24,7 @@ func TestRoutesStay(t *testing.T) {
 	httpapi.Handler(memory, httpapi.Config{}).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "http://localhost/openapi.json", nil))
 	doc := gjson.Parse(reply.Body.String())
 
+	fields := schemas(doc.Get("components.schemas").Map()).fields
 	var lines []string
 	for route, methods := range doc.Get("paths").Map() {
 		for method, op := range methods.Map() {
@@ -44,10 +45,7 @@ func TestRoutesStay(t *testing.T) {
 			}
 		}
 	}
-	for name, schema := range doc.Get("components.schemas").Map() {
-		lines = append(lines, fields(name, schema)...)
-	}
-	surface.Keep(t, "testdata/surface/http.txt", lines)
+	surface.Keep(t, "testdata/surface/http.txt", lines, nil)
 }
 
 func TestToolsStay(t *testing.T) {
@@ -58,6 +56,7 @@ func TestToolsStay(t *testing.T) {
 	require.NoError(t, err)
 	defer session.Close()
 
+	fields := schemas{}.fields
 	var lines []string
 	for tool, err := range session.Tools(t.Context(), nil) {
 		require.NoError(t, err)
@@ -66,13 +65,16 @@ func TestToolsStay(t *testing.T) {
 		lines = append(lines, fields(tool.Name+" takes", gjson.GetBytes(raw, "inputSchema"))...)
 		lines = append(lines, fields(tool.Name+" gives", gjson.GetBytes(raw, "outputSchema"))...)
 	}
-	surface.Keep(t, "testdata/surface/mcp.txt", lines)
+	surface.Keep(t, "testdata/surface/mcp.txt", lines, nil)
 }
 
+// schemas are those that others refer to, by names that are no promise.
+type schemas map[string]gjson.Result
+
 // fields lists what a JSON schema allows: each type and named value, at every depth.
-func fields(at string, schema gjson.Result) (lines []string) {
+func (s schemas) fields(at string, schema gjson.Result) (lines []string) {
 	if ref := schema.Map()["$ref"]; ref.Exists() {
-		return []string{at + " " + path.Base(ref.Str)}
+		return s.fields(at, s[path.Base(ref.Str)])
 	}
 	for _, kind := range schema.Get("type").Array() {
 		if kind.Str != "null" {
@@ -83,13 +85,13 @@ func fields(at string, schema gjson.Result) (lines []string) {
 		lines = append(lines, at+" = "+value.Raw)
 	}
 	for name, property := range schema.Get("properties").Map() {
-		lines = append(lines, fields(at+"."+name, property)...)
+		lines = append(lines, s.fields(at+"."+name, property)...)
 	}
 	if items := schema.Get("items"); items.Exists() {
-		lines = append(lines, fields(at+"[]", items)...)
+		lines = append(lines, s.fields(at+"[]", items)...)
 	}
 	for _, choice := range append(schema.Get("oneOf").Array(), schema.Get("anyOf").Array()...) {
-		lines = append(lines, fields(at, choice)...)
+		lines = append(lines, s.fields(at, choice)...)
 	}
 	return lines
 }

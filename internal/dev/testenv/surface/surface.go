@@ -1,5 +1,5 @@
 // Package surface holds tests to the promise that a program written against a
-// release keeps working. A file lists what programs can rely on, a line each.
+// release's manual keeps working. A file lists what it can rely on, a line each.
 package surface
 
 import (
@@ -13,23 +13,24 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var promise = flag.Bool("promise", false, "add what is new in the public surface to its lists")
+var promise = flag.Bool("promise", false, "add what the manual has come to show to the lists of promised names")
 
-// Keep fails if a line of the file is no longer offered, or if something is
-// offered that the file lacks. With -promise it adds that; it never removes.
-func Keep(t *testing.T, file string, offered []string) {
+// Keep fails if a line of the file is no longer offered. With -promise it first
+// adds the offered lines that shown accepts, or all if shown is nil.
+func Keep(t *testing.T, file string, offered []string, shown func(line string) bool) {
 	t.Helper()
 	raw, err := os.ReadFile(file)
 	require.NoError(t, err)
 	promised := strings.FieldsFunc(string(raw), func(r rune) bool { return r == '\n' || r == '\r' })
 	if *promise {
-		promised = slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, offered))))
+		for _, line := range offered {
+			if shown == nil || shown(line) {
+				promised = append(promised, line)
+			}
+		}
+		promised = slices.Compact(slices.Sorted(slices.Values(promised)))
 		require.NoError(t, os.WriteFile(file, []byte(strings.Join(promised, "\n")+"\n"), 0o644))
 	}
-	assert.Empty(t, without(promised, offered), "%s promises these, and programs rely on them", file)
-	assert.Empty(t, without(offered, promised), "these would be public for ever: if that is meant, run this test with -promise")
-}
-
-func without(lines, others []string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) }), "\n")
+	gone := slices.DeleteFunc(promised, func(line string) bool { return slices.Contains(offered, line) })
+	assert.Empty(t, strings.Join(gone, "\n"), "%s promises these, and programs rely on them", file)
 }
