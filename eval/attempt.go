@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/recollect/recollect/eval/internal/dataset"
 	"github.com/recollect/recollect/eval/internal/metric"
 	"github.com/recollect/recollect/eval/internal/report"
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/text/tokens"
 	"github.com/recollect/recollect/prompts"
@@ -34,7 +36,8 @@ type query struct {
 // attempt is what an arm made of a question.
 type attempt struct {
 	*report.Outcome
-	units     []string // distinct, best first
+	units     []string      // distinct, best first
+	items     []metric.Item // the evidence, best first
 	abstained bool
 	result    recollect.Result // empty for a baseline
 }
@@ -60,9 +63,12 @@ func (t *trial) recall(ctx context.Context, a arm, q query) (attempt, error) {
 			return got, err
 		}
 		got.timed(began)
-		got.result, got.units = result, t.unitsOf(result.Evidence...)
+		got.result, got.units, got.items = result, t.unitsOf(result.Evidence...), nil
+		for _, e := range result.Evidence {
+			got.items = append(got.items, metric.NewItem(e.Text, t.unitsOf(e)...))
+		}
 		switch {
-		case ask.Mode == recollect.Fast && len(got.units) < t.bench.Depth() && len(result.Evidence) == ask.Limit && ask.Limit < lastLimit:
+		case ask.Mode == recollect.Fast && t.tooLittle(got) && len(result.Evidence) == ask.Limit && ask.Limit < lastLimit:
 			ask.Limit *= 2
 		case ask.Mode != a.mode:
 			ask.Mode = a.mode
@@ -72,9 +78,19 @@ func (t *trial) recall(ctx context.Context, a arm, q query) (attempt, error) {
 	}
 }
 
-// unitsOf returns the distinct units that evidence rests on, in order.
+// tooLittle reports whether some metric would look at more evidence than there is.
+func (t *trial) tooLittle(got attempt) bool {
+	size := metric.Tokens(got.items)
+	return len(got.units) < t.bench.Depth() || slices.ContainsFunc(t.bench.Budgets, func(budget int) bool { return size < float64(budget) })
+}
+
+// unitsOf returns the distinct units that evidence rests on, in order. A topic
+// has none, since a summary does not show what its sources say.
 func (t *trial) unitsOf(evidence ...recollect.Evidence) (units []string) {
 	for _, e := range evidence {
+		if e.Kind == graph.Topic {
+			continue
+		}
 		for _, source := range e.Sources {
 			units = append(units, t.sample.Unit(source.Conversation, source.Message))
 		}
@@ -116,6 +132,7 @@ func (t *trial) baseline(ctx context.Context, a arm, q query) (got attempt, err 
 	excerpts := t.full
 	if a.name != fullArm {
 		excerpts, got.units = t.corpus.Within(ranking, t.opts.ContextTokens), t.corpus.Units(ranking, t.bench.Depth())
+		got.items = t.corpus.Items(ranking, lastLimit)
 	}
 	if got.ContextTokens = excerpts.Tokens; err != nil || !a.answers() {
 		return got, err
@@ -125,7 +142,7 @@ func (t *trial) baseline(ctx context.Context, a arm, q query) (got attempt, err 
 		prompt.Today = q.now.Format(prompts.AnswerDay)
 	}
 	var reply prompts.AnswerReply
-	if got.Usage, err = call(ctx, t.answerer, prompt, &reply); err != nil {
+	if got.Usage, err = call(ctx, t.answerer, prompt, &reply, func() error { return reply.Check() }); err != nil {
 		return got, got.fail(ctx, err)
 	}
 	if got.abstained = reply.Status == prompts.NotFound; !got.abstained {
@@ -149,12 +166,26 @@ func (t *trial) grade(ctx context.Context, q dataset.Question, got *attempt) (er
 		got.Scores[report.Correct] = metric.Is(got.abstained && q.Unanswerable)
 		return nil
 	}
+	if len(q.Points) > 0 {
+		return t.gradePoints(ctx, prompts.Rubric{Question: q.Text, Answer: answer, Points: q.Points}, got)
+	}
 	var reply prompts.JudgeReply
 	prompt := prompts.Judge{Question: q.Text, Reference: q.Answer, Answer: answer, Rubric: q.Rubric, Unanswerable: q.Unanswerable}
-	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply); err != nil {
+	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply, func() error { return reply.Check() }); err != nil {
 		return got.fail(ctx, fmt.Errorf("the judge: %w", err))
 	}
 	got.Scores[report.Correct], got.Verdict = metric.Is(reply.Right()), reply.Finding
+	return nil
+}
+
+// gradePoints scores an answer by the share of a rubric's points that it makes.
+func (t *trial) gradePoints(ctx context.Context, prompt prompts.Rubric, got *attempt) (err error) {
+	var reply prompts.RubricReply
+	check := func() error { return reply.Check(len(prompt.Points)) }
+	if got.JudgeUsage, err = call(ctx, t.judge, prompt, &reply, check); err != nil {
+		return got.fail(ctx, fmt.Errorf("the judge: %w", err))
+	}
+	got.Scores[report.Correct], got.Verdict = reply.Score(), reply.Finding
 	return nil
 }
 
@@ -167,11 +198,11 @@ func (got *attempt) fail(ctx context.Context, err error) error {
 	return nil
 }
 
-func call(ctx context.Context, m llm.Model, prompt interface{ Request() (llm.Request, error) }, reply interface{ Check() error }) (llm.Usage, error) {
+func call(ctx context.Context, m llm.Model, prompt interface{ Request() (llm.Request, error) }, reply any, check func() error) (llm.Usage, error) {
 	request, err := prompt.Request()
 	if err != nil {
 		return llm.Usage{}, err
 	}
-	request.MaxTokens, request.Check = replyTokens, reply.Check
+	request.MaxTokens, request.Check = replyTokens, check
 	return m.Call(ctx, request, reply)
 }

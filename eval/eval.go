@@ -1,6 +1,6 @@
-// Package eval measures Recollect on public benchmarks, through the same API
-// that any program uses. [Run] takes LoCoMo and LongMemEval, with baselines and
-// ablations beside the product, and [Episodes] measures trace memory.
+// Package eval measures Recollect through the same API that any program uses.
+// [Run] takes LoCoMo, LongMemEval, BEAM or anyone's history and questions, with
+// baselines and ablations beside the product. [Episodes] measures trace memory.
 //
 // Memory is given a sample's messages, and then each question's text and date.
 // Answers, categories and gold ids stay with the scoring; only a judge is shown

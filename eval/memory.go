@@ -93,7 +93,7 @@ func (m *memory) fill(ctx context.Context, space *recollect.Space, s *dataset.Sa
 		status, err := m.Status(ctx, space.Name())
 		// A worker on a shared store may have distilled what was to stay as it is.
 		if meddled := !m.model && status.Spent.Calls > 0; err != nil || !meddled && !m.fresh {
-			return true, err
+			return true, cmp.Or(err, finishImport(ctx, space, s))
 		}
 		if _, err := space.Forget(ctx, recollect.Forget{All: true}); err != nil {
 			return false, err
@@ -102,8 +102,29 @@ func (m *memory) fill(ctx context.Context, space *recollect.Space, s *dataset.Sa
 	return false, addHistory(ctx, space, s)
 }
 
+// finishImport completes an import that an earlier run may have left unfinished.
+// A space that has been distilled further since then was complete.
+func finishImport(ctx context.Context, space *recollect.Space, s *dataset.Sample) error {
+	if s.Export == "" {
+		return nil
+	}
+	if err := addHistory(ctx, space, s); !errors.Is(err, recollect.ErrConflict) {
+		return err
+	}
+	return nil
+}
+
 // addHistory is the one way from a sample into memory.
 func addHistory(ctx context.Context, space *recollect.Space, s *dataset.Sample) (err error) {
+	if s.Export != "" {
+		file, err := os.Open(s.Export)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = space.Import(ctx, file)
+		return err
+	}
 	var messages []recollect.Message
 	for conversation, turn := range s.Messages() {
 		messages = append(messages, recollect.Message{

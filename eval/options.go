@@ -15,8 +15,11 @@ import (
 
 // Options configure [Run]. Only Benchmark and File are required.
 type Options struct {
-	Benchmark string // "locomo" or "longmemeval"
-	File      string // in the authors' layout, plain or gzipped
+	Benchmark string // "locomo", "longmemeval", "beam" or "questions"
+	// File is in the authors' layout, plain or gzipped; for "beam" it is a folder.
+	// For "questions" it is a history, an export or a folder of either, and
+	// QuestionsFile holds the questions.
+	File, QuestionsFile string
 
 	// Memory holds the settings under test. An empty CacheDir is recollect/eval
 	// in the user's cache folder, and an empty Store is a file in there, never
@@ -107,14 +110,20 @@ func (o Options) settled() (Options, error) {
 	return o, nil
 }
 
+func (o Options) files() dataset.Files {
+	return dataset.Files{Data: o.File, Questions: o.QuestionsFile}
+}
+
 func (o Options) check() error {
 	const needsModel = "needs a model: set RECOLLECT_LLM_MODEL (or --llm-model), and RECOLLECT_LLM_URL for a local server"
 	_, known := dataset.Named(o.Benchmark)
 	switch {
 	case !known:
-		return invalid.Field("benchmark", "is %q: use locomo or longmemeval", o.Benchmark)
+		return invalid.Field("benchmark", "is %q: use locomo, longmemeval, beam or questions", o.Benchmark)
 	case o.File == "" || o.File == "-":
 		return invalid.Field("file", "must name a file, since it is read twice")
+	case o.Benchmark == dataset.OwnQuestions && (o.QuestionsFile == "" || o.QuestionsFile == "-"):
+		return invalid.Field("questions", "must name a file, since it is read twice")
 	case o.Mode != recollect.Fast && o.Mode != recollect.Deep:
 		return invalid.Field("mode", "must be fast or deep")
 	case o.Mode == recollect.Deep && o.Memory.LLM.RecallModel == "":

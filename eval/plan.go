@@ -39,7 +39,7 @@ type plannedSample struct {
 func (r *run) survey(ctx context.Context) (*plan, error) {
 	p, index := &plan{}, -1
 	seen, names, categories := map[string]bool{}, map[string]bool{}, slices.Clone(r.bench.Categories)
-	for s, err := range r.bench.Samples(ctx, r.opts.File) {
+	for s, err := range r.bench.Samples(ctx, r.opts.files()) {
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (r *run) survey(ctx context.Context) (*plan, error) {
 				categories = append(categories, q.Category)
 			}
 			if r.wants(q) {
-				digest := stamp(q.ID, q.Category, q.Text, q.Now.Unix(), q.Answer, q.Gold, r.disputed.Has(q), sample.digest)
+				digest := stamp(q.ID, q.Category, q.Text, q.Now.Unix(), q.Answer, q.Points, q.Gold, r.disputed.Has(q), sample.digest)
 				p.questions = append(p.questions, planned{id: q.ID, digest: digest, draw: stamp(r.opts.Seed, q.ID), sample: sample})
 			}
 		}

@@ -137,7 +137,7 @@ func (r *run) measure(ctx context.Context) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.opts.Parallel)
-	for s, err := range r.bench.Samples(ctx, r.opts.File) {
+	for s, err := range r.bench.Samples(ctx, r.opts.files()) {
 		if err != nil {
 			group.Go(func() error { return err })
 			break

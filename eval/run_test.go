@@ -263,7 +263,7 @@ func TestChoosingQuestions(t *testing.T) {
 
 func TestRunRefusesBadOptions(t *testing.T) {
 	for want, change := range map[string]func(*eval.Options){
-		"use locomo or longmemeval": func(o *eval.Options) { o.Benchmark = "other" },
+		"use locomo, longmemeval": func(o *eval.Options) { o.Benchmark = "other" },
 		"read twice":                func(o *eval.Options) { o.File = "-" },
 		"absent.json":               func(o *eval.Options) { o.File = "absent.json" },
 		"deep needs a model":        func(o *eval.Options) { o.Mode = recollect.Deep },

@@ -138,6 +138,15 @@ func (t *trial) scoreEvidence(q dataset.Question, got *attempt) {
 		}
 		got.SourceTokens = append(got.SourceTokens, size)
 	}
+	for _, budget := range t.bench.Budgets {
+		units := metric.Within(got.items, budget)
+		got.Scores[t.bench.In(budget)] = metric.Recall(units, q.Gold, len(units))
+	}
+	if len(q.AuthorsGold) > 0 {
+		for _, k := range t.bench.Tabled {
+			got.Scores[report.ByAuthors+t.bench.At(k)] = t.bench.Recall(got.Ranked, q.AuthorsGold, k)
+		}
+	}
 	if q.Newest != "" {
 		got.Scores[report.NewestReturned] = metric.Recall(got.Ranked, []string{q.Newest}, t.bench.K)
 		got.Scores[report.NewestFirst] = metric.Recall(got.Ranked, []string{q.Newest}, 1)

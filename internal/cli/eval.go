@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,16 +15,19 @@ import (
 )
 
 func (a *app) evalCommand() *cobra.Command {
-	return group("eval", "Measure recall on a public benchmark",
-		a.benchmarkCommand("locomo", "LoCoMo", "locomo10.json"),
-		a.benchmarkCommand("longmemeval", "LongMemEval", "longmemeval_s.json"),
+	return group("eval", "Measure recall on a public benchmark, or on your own questions",
+		a.benchmarkCommand("questions HISTORY QUESTIONS", "your own history and questions", "history.jsonl questions.jsonl"),
+		a.benchmarkCommand("locomo FILE", "LoCoMo", "locomo10.json"),
+		a.benchmarkCommand("longmemeval FILE", "LongMemEval", "longmemeval_s.json"),
+		a.benchmarkCommand("beam FOLDER", "BEAM", "chats/100K"),
 		a.evalEpisodesCommand(),
 	)
 }
 
-func (a *app) benchmarkCommand(name, title, file string) *cobra.Command {
+func (a *app) benchmarkCommand(use, title, file string) *cobra.Command {
+	name, _, _ := strings.Cut(use, " ")
 	cmd := &cobra.Command{
-		Use: name + " FILE", Short: "Measure on " + title + ", beside baselines and ablations", Args: cobra.ExactArgs(1),
+		Use: use, Short: "Measure on " + title + ", beside baselines and ablations", Args: cobra.ExactArgs(strings.Count(use, " ")),
 		Long: `Measures evidence recall and, with a model, answers. It prints tables, and writes
 JSON for each question and an HTML report. Samples go into a store of its own in
 the cache folder or, if a store is named, into spaces that start with "eval-".`,
@@ -37,6 +41,9 @@ the cache folder or, if a store is named, into spaces that start with "eval-".`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cacheDir := opts.Memory.CacheDir
 		opts.File, opts.Memory, opts.Log = args[0], a.options(), a.Stderr
+		if len(args) > 1 {
+			opts.QuestionsFile = args[1]
+		}
 		opts.Memory.CacheDir, opts.Judge = cacheDir, opts.Judge || f.Changed("judge-model")
 		// A store that only the environment names is likely the one in daily
 		// use, whose workers would go on to distil the samples at a cost.

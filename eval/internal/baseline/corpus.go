@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/eval/internal/dataset"
+	"github.com/recollect/recollect/eval/internal/metric"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/text"
@@ -123,6 +124,16 @@ func (c *Corpus) Units(r Ranking, k int) []string {
 		names[i] = c.units[r.units[i]]
 	}
 	return names
+}
+
+// Items returns the first k passages of a ranking.
+func (c *Corpus) Items(r Ranking, k int) []metric.Item {
+	items := make([]metric.Item, min(k, len(r.passages)))
+	for i := range items {
+		p := c.passages[r.passages[i]]
+		items[i] = metric.NewItem(p.Text, c.units[p.unit])
+	}
+	return items
 }
 
 func fuse(size int, rankings ...[]int) []int {

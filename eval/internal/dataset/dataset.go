@@ -4,6 +4,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -29,17 +30,32 @@ type Benchmark struct {
 	K      int
 	// Tabled are the Ks that tables have room for.
 	Tabled []int
+	// Budgets are the numbers of tokens in which recall is also taken.
+	Budgets []int
 	// Categories are in the order of reports. Apart is the last, and holds the
 	// questions that have no answer.
 	Categories []string
 	Apart      string
 
-	read func(raw formats.Sample, index int, s *Sample) error
+	read reader
 }
+
+// reader yields the samples of some files until yield returns false.
+type reader func(ctx context.Context, files Files, yield func(*Sample) bool) error
+
+// Files say where a benchmark is. Only [OwnQuestions] has its questions apart.
+type Files struct{ Data, Questions string }
+
+const uncategorised = "uncategorised"
+
+var (
+	messageKs    = []int{1, 2, 3, 5, 10, 15, 20}
+	tokenBudgets = []int{700, 1500}
+)
 
 // Named returns the benchmark of that name.
 func Named(name string) (Benchmark, bool) {
-	for _, b := range []Benchmark{loCoMo, longMemEval} {
+	for _, b := range []Benchmark{loCoMo, longMemEval, beam, ownQuestions} {
 		if b.Name == name {
 			return b, true
 		}
@@ -49,6 +65,9 @@ func Named(name string) (Benchmark, bool) {
 
 // At names the recall metric at k.
 func (b Benchmark) At(k int) string { return fmt.Sprintf("%s@%d", b.Metric, k) }
+
+// In names recall within a budget of tokens.
+func (b Benchmark) In(tokens int) string { return fmt.Sprintf("recall_in_%d", tokens) }
 
 // Depth is the most units that any metric looks at.
 func (b Benchmark) Depth() int { return b.Ks[len(b.Ks)-1] }
@@ -60,6 +79,9 @@ type Sample struct {
 	Questions []Question
 	// Unit returns the unit to which a message belongs.
 	Unit func(conversation, message string) string
+	// Export, if set, is the file that History was read from. It has notes too.
+	Export    string
+	exportSum string
 }
 
 // Question is one question with its labels. Only Text and Now may reach memory
@@ -70,10 +92,14 @@ type Question struct {
 	Now          time.Time
 	Answer       string
 	// Rubric means that Answer describes a good reply, and is not one itself.
-	Rubric       bool
+	Rubric bool
+	// Points, if any, are what a good answer holds, and are graded one by one.
+	Points       []string
 	Unanswerable bool
 	// Gold are the units that hold the answer. With none, recall is not scored.
 	Gold []string
+	// AuthorsGold is the part of Gold that the benchmark's own retrieval script counts.
+	AuthorsGold []string
 	// Newest is the latest of Gold, for a question on something that changed.
 	Newest string
 
@@ -83,7 +109,7 @@ type Question struct {
 // F1 scores an answer, and reports whether F1 means anything for this question.
 func (q Question) F1(answer string) (float64, bool) {
 	switch {
-	case q.Unanswerable || q.Rubric:
+	case q.Unanswerable || q.Rubric || len(q.Points) > 0:
 		return 0, false
 	case q.f1 != nil:
 		return q.f1(answer, q.Answer), true
@@ -91,28 +117,41 @@ func (q Question) F1(answer string) (float64, bool) {
 	return metric.F1(answer, q.Answer), true
 }
 
-// Samples streams a file, plain or compressed. It ends at the first fault.
-func (b Benchmark) Samples(ctx context.Context, path string) iter.Seq2[*Sample, error] {
+// Samples streams a benchmark's files, plain or compressed. It ends at the first fault.
+func (b Benchmark) Samples(ctx context.Context, files Files) iter.Seq2[*Sample, error] {
 	return func(yield func(*Sample, error) bool) {
-		index := 0
-		for raw, err := range formats.Samples(ctx, path) {
-			s := &Sample{History: raw.Batches}
-			if err == nil && raw.Format != b.Name {
-				err = fmt.Errorf("%s is not a %s file: use `recollect eval %s`", path, b.Title, raw.Format)
-			}
-			if err == nil {
-				if err = b.read(raw, index, s); err != nil {
-					err = fmt.Errorf("%s: sample %d: %w", path, index+1, err)
-				}
-			}
-			if !yield(s, err) || err != nil {
-				return
-			}
-			index++
-		}
-		if err := ctx.Err(); err != nil {
+		more := true
+		err := b.read(ctx, files, func(s *Sample) bool {
+			more = yield(s, nil)
+			return more
+		})
+		if err = cmp.Or(err, ctx.Err()); err != nil && more {
 			yield(nil, err)
 		}
+	}
+}
+
+// labelled returns the reader of a format whose histories package formats
+// reads. label adds the id and the questions to each sample.
+func labelled(format string, label func(raw formats.Sample, index int, s *Sample) error) reader {
+	return func(ctx context.Context, files Files, yield func(*Sample) bool) error {
+		index := 0
+		for raw, err := range formats.Samples(ctx, files.Data) {
+			if err != nil {
+				return err
+			}
+			if raw.Format != format {
+				return fmt.Errorf("%s is not a %s file: use `recollect eval %s`", files.Data, format, raw.Format)
+			}
+			s := &Sample{History: raw.Batches}
+			if err := label(raw, index, s); err != nil {
+				return fmt.Errorf("%s: sample %d: %w", files.Data, index+1, err)
+			}
+			if index++; !yield(s) {
+				break
+			}
+		}
+		return nil
 	}
 }
 
@@ -129,10 +168,19 @@ func (s *Sample) Messages() iter.Seq2[string, formats.Message] {
 	}
 }
 
+// Units returns the set of the history's units.
+func (s *Sample) Units() map[string]bool {
+	units := map[string]bool{}
+	for conversation, m := range s.Messages() {
+		units[s.Unit(conversation, m.ID)] = true
+	}
+	return units
+}
+
 // Digest differs between any two samples that differ in id or history.
 func (s *Sample) Digest() string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q", s.ID)
+	fmt.Fprintf(h, "%q%s", s.ID, s.exportSum)
 	for conversation, m := range s.Messages() {
 		fmt.Fprintf(h, "%q %q %q %q %s %d %s", conversation, m.ID, m.Role, m.Speaker, m.Time.Format(time.RFC3339), len(m.Text), m.Text)
 	}

@@ -19,7 +19,7 @@ func read(t *testing.T, name, path string) (samples []*dataset.Sample, err error
 	t.Helper()
 	bench, ok := dataset.Named(name)
 	require.True(t, ok)
-	for s, err := range bench.Samples(t.Context(), path) {
+	for s, err := range bench.Samples(t.Context(), dataset.Files{Data: path}) {
 		if err != nil {
 			return samples, err
 		}
@@ -58,6 +58,8 @@ func TestLongMemEval(t *testing.T) {
 	assert.Equal(t, "s001", update.Newest, "by date, not by place")
 	assert.Equal(t, "s003", samples[0].Unit("s004", ""), "a repeated gold session is one unit")
 	assert.Equal(t, time.Date(2023, 6, 1, 8, 0, 0, 0, time.UTC), update.Now.UTC())
+	assert.Equal(t, update.Gold, update.AuthorsGold)
+	assert.Equal(t, []int{1, 0}, []int{len(rubric.Gold), len(rubric.AuthorsGold)}, "the authors count only what a user is marked as saying")
 	assert.True(t, rubric.Rubric)
 	assert.Empty(t, rubric.Newest)
 	assert.Equal(t, []any{true, "abstention", "7007"}, []any{absent.Unanswerable, absent.Category, absent.Answer})

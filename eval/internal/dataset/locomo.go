@@ -18,9 +18,9 @@ const adversarial = "adversarial"
 
 var loCoMo = Benchmark{
 	Name: formats.FormatLoCoMo, Title: "LoCoMo", Unit: "message",
-	Metric: "recall", Recall: metric.Recall, Ks: []int{1, 2, 3, 5, 10, 15, 20}, K: 10, Tabled: []int{5, 10, 20},
+	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, Tabled: []int{5, 10, 20},
 	Categories: loCoMoCategories, Apart: adversarial,
-	read: readLoCoMo,
+	read: labelled(formats.FormatLoCoMo, readLoCoMo),
 }
 
 // turnID finds turn ids, also in such forms as "D8:6; D9:17", "D:11:26" and "D30:05".
@@ -36,10 +36,7 @@ func readLoCoMo(raw formats.Sample, index int, s *Sample) error {
 		return err
 	}
 	s.ID, s.Unit = raw.Space, func(_, message string) string { return message }
-	turns, now := map[string]bool{}, s.latest()
-	for _, m := range s.Messages() {
-		turns[m.ID] = true
-	}
+	turns, now := s.Units(), s.latest()
 	for i, item := range items {
 		number, _ := strconv.Atoi(string(item.Category))
 		if number < 1 || number > len(loCoMoCategories) || strings.TrimSpace(item.Question) == "" {

@@ -25,7 +25,7 @@ var longMemEval = Benchmark{
 		"single-session-user", "single-session-assistant", preference, "multi-session", "temporal-reasoning", knowledgeUpdate, abstention,
 	},
 	Apart: abstention,
-	read:  readLongMemEval,
+	read:  labelled(formats.FormatLongMemEval, readLongMemEval),
 }
 
 func readLongMemEval(raw formats.Sample, _ int, s *Sample) error {
@@ -42,7 +42,7 @@ func readLongMemEval(raw formats.Sample, _ int, s *Sample) error {
 		return errors.New("it needs a question_id and a question")
 	}
 	q := Question{
-		ID: string(id), Category: cmp.Or(string(category), "uncategorised"), Text: string(question),
+		ID: string(id), Category: cmp.Or(string(category), uncategorised), Text: string(question),
 		Now: s.latest(), Answer: string(answer), Rubric: category == preference,
 	}
 	if date != "" {
@@ -66,6 +66,9 @@ func readLongMemEval(raw formats.Sample, _ int, s *Sample) error {
 			first[session], q.Gold = conversation, append(q.Gold, conversation)
 		}
 		units[conversation] = first[session]
+		if raw.Marked[conversation] && !slices.Contains(q.AuthorsGold, first[session]) {
+			q.AuthorsGold = append(q.AuthorsGold, first[session])
+		}
 		if category == knowledgeUpdate && !m.Time.Before(newest) {
 			newest, q.Newest = m.Time, first[session]
 		}

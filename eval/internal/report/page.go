@@ -97,7 +97,7 @@ func (s *Summary) viewOf(r *Record) missView {
 // none, because the model abstained where it should not have, or the reverse.
 func (o *Outcome) Wrong(unanswerable bool) bool {
 	if correct, judged := o.Scores[Correct]; judged {
-		return correct == 0
+		return correct < 1
 	}
 	abstained, asked := o.Scores[Abstained]
 	return asked && (abstained == 1) != unanswerable

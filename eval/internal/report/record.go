@@ -10,10 +10,12 @@ import (
 // The names of the scores beside recall. Each is between 0 and 1.
 const (
 	F1             = "f1"
-	Correct        = "correct"   // by the judge
+	Correct        = "correct"   // by the judge; of a rubric, the share that is met
 	Abstained      = "abstained" // the model said that memory holds no answer
 	NewestReturned = "newest_returned"
 	NewestFirst    = "newest_first"
+	// ByAuthors goes before the name of a recall that is taken as the benchmark's own script does.
+	ByAuthors = "authors_"
 )
 
 // Record is all that was measured on one question: a line of questions.jsonl.

@@ -88,7 +88,10 @@ func (t table) trimmed() table {
 }
 
 func (s *Summary) tables() []table {
-	all := []table{s.retrieval(), s.answers(), s.byCategory(s.bench.At(s.bench.K)), s.byCategory(s.bench.At(s.bench.Depth()))}
+	all := []table{s.retrieval(), s.retrievalByAuthors(), s.answers(), s.byCategory(s.bench.At(s.bench.K)), s.byCategory(s.bench.At(s.bench.Depth()))}
+	for _, budget := range s.bench.Budgets {
+		all = append(all, s.byCategory(s.bench.In(budget)))
+	}
 	all = append(all, s.byCategory(F1), s.byCategory(Correct), s.updates(), s.recallCost(), s.distillationCost())
 	for i := range all {
 		all[i] = all[i].trimmed()
@@ -110,18 +113,41 @@ func (s *Summary) retrieval() table {
 		Title: "Evidence", Head: []string{"arm"},
 		About: fmt.Sprintf("gold among the first k distinct %ss; %s; 95%% intervals", s.bench.Unit, Count(s.count(All, headline), "question")),
 	}
+	var scores []string
 	for _, k := range s.bench.Tabled {
-		t.Head = append(t.Head, s.bench.At(k))
+		scores = append(scores, s.bench.At(k))
 	}
-	t.Head = append(t.Head, fmt.Sprintf("@%d minus %s", s.bench.K, s.Arms[0].Name))
+	for _, budget := range s.bench.Budgets {
+		scores = append(scores, s.bench.In(budget))
+	}
+	t.Head = append(append(t.Head, scores...), fmt.Sprintf("@%d minus %s", s.bench.K, s.Arms[0].Name))
 	for _, arm := range s.Arms {
-		var cells []cell
-		for _, k := range s.bench.Tabled {
-			cells = append(cells, figureCell(arm.Figures[All][s.bench.At(k)]))
-		}
-		t.add(arm.Name, append(cells, differenceCell(arm.Differences[All][headline]))...)
+		t.add(arm.Name, append(arm.cells(scores), differenceCell(arm.Differences[All][headline]))...)
 	}
-	return t.marked(len(s.bench.Tabled))
+	return t.marked(len(scores))
+}
+
+func (s *Summary) retrievalByAuthors() table {
+	t := table{
+		Title: "Evidence as the authors count it", Head: []string{"arm"},
+		About: "gold is only where the user gave the answer; " + Count(s.count(All, ByAuthors+s.bench.At(s.bench.K)), "question"),
+	}
+	var scores []string
+	for _, k := range s.bench.Tabled {
+		t.Head, scores = append(t.Head, s.bench.At(k)), append(scores, ByAuthors+s.bench.At(k))
+	}
+	for _, arm := range s.Arms {
+		t.add(arm.Name, arm.cells(scores)...)
+	}
+	return t.marked(len(scores))
+}
+
+// cells returns an arm's figures over all questions.
+func (a Arm) cells(scores []string) (cells []cell) {
+	for _, score := range scores {
+		cells = append(cells, figureCell(a.Figures[All][score]))
+	}
+	return cells
 }
 
 // marked marks the best of each column of figures, up to last.
@@ -153,7 +179,7 @@ func (s *Summary) answers() table {
 func (s *Summary) byCategory(score string) table {
 	name := map[string]string{F1: "F1", Correct: "Judged right"}[score]
 	if name == "" {
-		name = strings.ToUpper(score[:1]) + score[1:]
+		name = strings.ToUpper(score[:1]) + strings.ReplaceAll(score[1:], "_in_", " in ")
 	}
 	t := table{Title: name + " by category", Head: []string{"arm"}}
 	for _, group := range s.Groups[1:] {

@@ -15,7 +15,7 @@ import (
 )
 
 // Sample is one LoCoMo conversation or LongMemEval instance. Its Batches are
-// what Read gives for it and hold no labels; Raw and Sessions are for scoring only.
+// what Read gives for it and hold no labels; Raw, Sessions and Marked are for scoring only.
 type Sample struct {
 	Format, Space string
 	Batches       []Batch
@@ -24,6 +24,8 @@ type Sample struct {
 	Raw map[string]json.RawMessage
 	// Sessions maps LongMemEval's neutral conversation ids to its session ids, which can repeat.
 	Sessions map[string]string
+	// Marked holds those of them in which a turn of the user is marked as giving the answer.
+	Marked map[string]bool
 }
 
 // Samples streams the samples of a LoCoMo or LongMemEval file, opened as by Read.
@@ -122,7 +124,7 @@ func (f *file) readLongMemEval(e entry, o object) (Sample, error) {
 	} else if stem, marked := strings.CutSuffix(id, "_abs"); marked {
 		e.Space = stem + "-" + digestOf(id).String()[:4]
 	}
-	s := Sample{Format: e.Format, Space: e.Space, Sessions: map[string]string{}}
+	s := Sample{Format: e.Format, Space: e.Space, Sessions: map[string]string{}, Marked: map[string]bool{}}
 	for i, session := range haystack {
 		e.Conversation, e.Drafts = fmt.Sprintf("s%03d", i+1), nil
 		if len(dates) > 0 {
@@ -134,7 +136,9 @@ func (f *file) readLongMemEval(e entry, o object) (Sample, error) {
 		for j, item := range session.Array() {
 			turn := objectOf(item)
 			d := draft{ID: fmt.Sprintf("%s-%d", e.Conversation, j+1), Text: turn.get("content").String()}
-			d.Role, d.Speaker = whoSpeaks(turn)
+			if d.Role, d.Speaker = whoSpeaks(turn); d.Role == RoleUser && turn.get("hasanswer").Bool() {
+				s.Marked[e.Conversation] = true
+			}
 			e.Drafts = append(e.Drafts, d)
 		}
 		f.add(e)
