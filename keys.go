@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/recollect/recollect/internal/invalid"
@@ -26,19 +25,7 @@ type KeyOptions struct {
 
 // Key is an API key, without its secret. Keys guard the HTTP service; whoever
 // can open the store needs none.
-type Key struct {
-	ID      string    `json:"id"` // not secret
-	Name    string    `json:"name"`
-	Spaces  []string  `json:"spaces"`
-	Write   bool      `json:"write"`
-	Created time.Time `json:"created"`
-	Revoked time.Time `json:"revoked,omitzero"` // zero while the key is live
-}
-
-// Allows reports whether the key may read a space or, if write is set, change it.
-func (k Key) Allows(space string, write bool) bool {
-	return k.Revoked.IsZero() && access.Grant{Spaces: k.Spaces, Write: k.Write}.Allows(space, write)
-}
+type Key = access.Key
 
 // CreateKey stores a new key and returns it with its secret, of which only a
 // hash is kept. From the first key on, every server on this store requires one.
@@ -46,17 +33,13 @@ func (m *Memory) CreateKey(ctx context.Context, opts KeyOptions) (key Key, secre
 	if err := m.checkKey(opts); err != nil {
 		return Key{}, "", err
 	}
-	k, secret, err := m.keyring().Create(ctx, access.Key{
+	return m.keyring().Create(ctx, Key{
 		Name: opts.Name, Spaces: slices.Compact(slices.Sorted(slices.Values(opts.Spaces))), Write: opts.Write, Created: m.now().UTC(),
 	})
-	return Key(k), secret, err
 }
 
 // Keys lists all keys, the revoked too, oldest first.
-func (m *Memory) Keys(ctx context.Context) ([]Key, error) {
-	keys, err := m.keyring().List(ctx)
-	return mapSlice(keys, func(k access.Key) Key { return Key(k) }), err
-}
+func (m *Memory) Keys(ctx context.Context) ([]Key, error) { return m.keyring().List(ctx) }
 
 // KeysRequired reports whether a key has ever been created in this store.
 // Revoking them all does not change that.
@@ -70,8 +53,7 @@ func (m *Memory) RevokeKey(ctx context.Context, id string) error {
 
 // Authenticate returns the live key that has this secret, or [ErrBadKey].
 func (m *Memory) Authenticate(ctx context.Context, secret string) (Key, error) {
-	k, err := m.keyring().Authenticate(ctx, secret)
-	return Key(k), err
+	return m.keyring().Authenticate(ctx, secret)
 }
 
 func (m *Memory) keyring() access.Keyring { return access.Keyring{Records: m.store.Shared()} }

@@ -19,20 +19,21 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 		Args: cobra.NoArgs,
 	}
 	cfg := mcp.Config{Version: version()}
-	cmd.Flags().StringVar(&cfg.Space, "space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
-	cmd.Flags().BoolVar(&cfg.ReadOnly, "read-only", false, "offer no tool that writes, and do no background work")
+	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
+	readOnly := cmd.Flags().Bool("read-only", false, "offer no tool that writes, and do no background work")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts := a.options()
 		opts.Logger = a.logger(slog.LevelWarn)
 		cfg.Logger = opts.Logger
 		return a.withMemory(cmd.Context(), opts, func(memory *recollect.Memory) error {
-			if _, err := memory.Space(cfg.Space); err != nil {
+			space, err := memory.Space(*name)
+			if err != nil {
 				return asUsage(err)
 			}
 			if a.onTerminal() {
 				a.notef("Waiting for an MCP client on standard input. Ctrl-C ends this.")
 			}
-			return mcp.ServeStdio(cmd.Context(), memory, cfg, a.Stdin, a.Stdout)
+			return mcp.ServeStdio(cmd.Context(), memory, space, recollect.Key{Spaces: []string{*name}, Write: !*readOnly}, cfg, a.Stdin, a.Stdout)
 		})
 	}
 	return cmd

@@ -8,7 +8,6 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/server/httpapi"
-	"github.com/recollect/recollect/internal/server/mcp"
 	"github.com/recollect/recollect/internal/server/web"
 )
 
@@ -19,27 +18,27 @@ func (a *app) serveCommand() *cobra.Command {
 			"It listens on loopback. To listen elsewhere, first create a key with `recollect keys create`.",
 		Args: cobra.NoArgs,
 	}
-	cfg := httpapi.Config{Version: version(), Inspector: web.Handler()}
-	var mcpSpace string
+	cfg := httpapi.Defaults
+	cfg.Version, cfg.Inspector = version(), web.Handler()
 	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringVar(&cfg.Addr, "addr", httpapi.DefaultAddr, "the address to listen on")
+		f.StringVar(&cfg.Addr, "addr", cfg.Addr, "the address to listen on")
 		f.BoolVar(&cfg.AllowNoKeys, "allow-no-keys", false, "listen beyond loopback although the store has no keys")
 		f.StringSliceVar(&cfg.AllowedHosts, "allowed-hosts", nil, "names that a request's Host may have, besides localhost and addresses")
 		f.StringSliceVar(&cfg.AllowedOrigins, "allowed-origins", nil, "web origins whose pages may call the API")
-		f.StringVar(&mcpSpace, "mcp-space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none")
+		f.StringVar(&cfg.MCPSpace, "mcp-space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none")
 		f.IntVar(&cfg.Workers, "parallel", 4, "calls to the model at once, for distillation; 0 leaves background work to others")
-		f.Int64Var(&cfg.MaxBodyBytes, "max-body-bytes", httpapi.DefaultMaxBodyBytes, "the largest JSON request")
-		f.Int64Var(&cfg.MaxUploadBytes, "max-upload-bytes", httpapi.DefaultMaxUploadBytes, "the largest history file or export")
-		f.Float64Var(&cfg.RatePerKey, "rate-per-key", httpapi.DefaultRatePerKey, "requests a second for each key; -1 is unlimited")
-		f.IntVar(&cfg.MaxDeep, "max-deep", httpapi.DefaultMaxDeep, "deep recalls at once; -1 is unlimited")
+		f.Int64Var(&cfg.MaxBodyBytes, "max-body-bytes", cfg.MaxBodyBytes, "the largest JSON request")
+		f.Int64Var(&cfg.MaxUploadBytes, "max-upload-bytes", cfg.MaxUploadBytes, "the largest history file or export")
+		f.Float64Var(&cfg.RatePerKey, "rate-per-key", cfg.RatePerKey, "requests a second for each key; -1 is unlimited")
+		f.IntVar(&cfg.MaxDeep, "max-deep", cfg.MaxDeep, "deep recalls at once; -1 is unlimited")
 		f.IntVar(&cfg.Budget.Rounds, "budget-rounds", 0, "the rounds of a deep recall (default 3, or up to 8 on request)")
 		f.IntVar(&cfg.Budget.Tokens, "budget-tokens", 0, "the tokens of a deep recall (default 8000, or up to 32000 on request)")
 		f.IntVar(&cfg.Budget.Seconds, "budget-seconds", 0, "the seconds of a deep recall (default 300)")
-		f.DurationVar(&cfg.WaitTimeout, "wait-timeout", httpapi.DefaultWaitTimeout, `how long "wait": true waits`)
-		f.DurationVar(&cfg.ReadTimeout, "read-timeout", httpapi.DefaultReadTimeout, "how long a request may take to arrive")
-		f.DurationVar(&cfg.WriteTimeout, "write-timeout", httpapi.DefaultWriteTimeout, "how long a client may take to read")
-		f.DurationVar(&cfg.RequestTimeout, "request-timeout", httpapi.DefaultRequestTimeout, "how long a request's work may take")
-		f.DurationVar(&cfg.ShutdownTimeout, "shutdown-timeout", httpapi.DefaultShutdownTimeout, "how long requests may go on after SIGTERM")
+		f.DurationVar(&cfg.WaitTimeout, "wait-timeout", cfg.WaitTimeout, `how long "wait": true waits`)
+		f.DurationVar(&cfg.ReadTimeout, "read-timeout", cfg.ReadTimeout, "how long a request may take to arrive")
+		f.DurationVar(&cfg.WriteTimeout, "write-timeout", cfg.WriteTimeout, "how long a client may take to read")
+		f.DurationVar(&cfg.RequestTimeout, "request-timeout", cfg.RequestTimeout, "how long a request's work may take")
+		f.DurationVar(&cfg.ShutdownTimeout, "shutdown-timeout", cfg.ShutdownTimeout, "how long requests may go on after SIGTERM")
 	})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cfg.Workers == 0 {
@@ -49,10 +48,9 @@ func (a *app) serveCommand() *cobra.Command {
 		opts.Logger = a.logger(slog.LevelInfo)
 		cfg.Logger = opts.Logger
 		return a.withMemory(cmd.Context(), opts, func(memory *recollect.Memory) error {
-			if _, err := memory.Space(mcpSpace); err != nil {
+			if _, err := memory.Space(cfg.MCPSpace); err != nil {
 				return asUsage(err)
 			}
-			cfg.MCP = mcp.Handler(memory, mcp.Config{Space: mcpSpace, Budget: cfg.Budget, Timeout: cfg.RequestTimeout, Logger: cfg.Logger, Version: cfg.Version})
 			return httpapi.Serve(cmd.Context(), memory, cfg, func(addr string) {
 				cfg.Logger.Info("listening", "url", "http://"+addr, "mode", memory.DefaultMode(), "version", cfg.Version)
 			})

@@ -15,7 +15,6 @@ import (
 
 	"github.com/recollect/recollect/internal/dev/testenv/surface"
 	"github.com/recollect/recollect/internal/server/httpapi"
-	"github.com/recollect/recollect/internal/server/mcp"
 )
 
 func TestRoutesStay(t *testing.T) {
@@ -50,7 +49,7 @@ func TestRoutesStay(t *testing.T) {
 
 func TestToolsStay(t *testing.T) {
 	memory, _ := open(t, filepath.Join(t.TempDir(), "memory.db"))
-	server := httptest.NewServer(httpapi.Handler(memory, httpapi.Config{MCP: mcp.Handler(memory, mcp.Config{})}))
+	server := httptest.NewServer(httpapi.Handler(memory, httpapi.Config{}))
 	defer server.Close()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.StreamableClientTransport{Endpoint: server.URL + "/mcp"}, nil)
 	require.NoError(t, err)

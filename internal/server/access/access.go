@@ -6,7 +6,6 @@
 package access
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -15,55 +14,46 @@ import (
 // Everything is the pattern that matches every space.
 const Everything = "*"
 
-// Grant is what a caller may do. The zero value allows nothing.
-type Grant struct {
-	Spaces []string // each a name, or a prefix followed by *
-	Write  bool
+// Action is what a route or a tool does to a space.
+type Action string
+
+// The actions.
+const (
+	Read   Action = "read"
+	Write  Action = "write"
+	Forget Action = "forget"
+)
+
+// Key is an API key, without its secret. The zero value allows nothing.
+type Key struct {
+	ID      string    `json:"id"` // not secret
+	Name    string    `json:"name"`
+	Spaces  []string  `json:"spaces"` // each a name, or a prefix followed by *
+	Write   bool      `json:"write"`
+	Created time.Time `json:"created"`
+	Revoked time.Time `json:"revoked,omitzero"` // zero while the key is live
 }
 
-// Allows reports whether the grant covers reading a space or, if write is set, changing it.
-func (g Grant) Allows(space string, write bool) bool {
-	if space == "" || write && !g.Write {
-		return false
+// Owner stands for whoever needs no key. It has no ID.
+var Owner = Key{Spaces: []string{Everything}, Write: true}
+
+// Patterns returns the spaces in which the key allows an action.
+func (k Key) Patterns(action Action) []string {
+	if !k.Revoked.IsZero() || action != Read && !k.Write {
+		return nil
 	}
-	return slices.ContainsFunc(g.Spaces, func(pattern string) bool {
+	return k.Spaces
+}
+
+// May reports whether the key allows an action in a space.
+func (k Key) May(action Action, space string) bool {
+	return space != "" && slices.ContainsFunc(k.Patterns(action), func(pattern string) bool {
 		prefix, open := strings.CutSuffix(pattern, Everything)
 		return space == pattern || open && strings.HasPrefix(space, prefix)
 	})
 }
 
-// AllSpaces reports whether the grant covers every space.
-func (g Grant) AllSpaces() bool { return slices.Contains(g.Spaces, Everything) }
-
-// Caller is who stands behind a request that the server has let in.
-type Caller struct {
-	Grant
-	KeyID string // empty on a server without keys
-	// Deep is the server's cap on concurrent deep recalls; nil is none.
-	Deep Slots
-	// OnRecall, if set, counts a recall in the server's metrics.
-	OnRecall func(Recall)
-}
-
-// Recall is how a caller's recall went.
-type Recall struct {
-	Mode, Status                     string // no status if it ended in an error
-	Calls, InputTokens, OutputTokens int
-	Took                             time.Duration
-}
-
-// BeginDeep takes a place for one deep recall, or fails with ErrBusy.
-func (c Caller) BeginDeep() (done func(), err error) { return c.Deep.Take() }
-
-type callerKey struct{}
-
-// With returns a context that carries the caller.
-func With(ctx context.Context, c Caller) context.Context {
-	return context.WithValue(ctx, callerKey{}, c)
-}
-
-// From returns the caller of a request. If there is none, the Caller allows nothing.
-func From(ctx context.Context) Caller {
-	c, _ := ctx.Value(callerKey{}).(Caller)
-	return c
+// Allows reports whether the key may read a space or, if write is set, change it.
+func (k Key) Allows(space string, write bool) bool {
+	return k.May(Write, space) || !write && k.May(Read, space)
 }

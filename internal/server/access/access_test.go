@@ -21,13 +21,13 @@ func open(t *testing.T, dir string) *recollect.Memory {
 }
 
 func TestGrants(t *testing.T) {
-	grant := access.Grant{Spaces: []string{"ada", "team-*"}}
+	grant := access.Key{Spaces: []string{"ada", "team-*"}}
 	for space, allowed := range map[string]bool{"ada": true, "ada2": false, "ad": false, "Ada": false, "team-": true, "team-a": true, "team": false} {
 		assert.Equal(t, allowed, grant.Allows(space, false), space)
 		assert.False(t, grant.Allows(space, true), space)
 	}
-	assert.False(t, access.Grant{Spaces: []string{"*"}}.Allows("", false))
-	assert.False(t, access.From(t.Context()).Allows("ada", false))
+	assert.False(t, access.Key{Spaces: []string{"*"}}.Allows("", false))
+	assert.False(t, access.Key{}.Allows("ada", false))
 }
 
 func TestTheLifeOfAKey(t *testing.T) {

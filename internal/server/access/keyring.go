@@ -34,16 +34,6 @@ var (
 // ErrBadKey means that a secret is no key's, or a revoked one's.
 var ErrBadKey = errors.New("the key is unknown or has been revoked")
 
-// Key is an API key, without its secret.
-type Key struct {
-	ID      string    `json:"id"`
-	Name    string    `json:"name"`
-	Spaces  []string  `json:"spaces"`
-	Write   bool      `json:"write"`
-	Created time.Time `json:"created"`
-	Revoked time.Time `json:"revoked,omitzero"`
-}
-
 type storedKey struct {
 	Key
 	Hash string `json:"hash"`

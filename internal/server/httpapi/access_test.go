@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,19 +14,19 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
-	"github.com/recollect/recollect/internal/server/access"
 )
 
-var echoCaller = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-	caller := access.From(r.Context())
-	body, _ := io.ReadAll(r.Body)
-	fmt.Fprintf(w, "%s %v %t %s", r.PathValue("space"), caller.Spaces, caller.Write, body)
-})
+// listTools is a request to /mcp, with the headers of asMCP.
+const listTools = `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`
+
+func asMCP(headers ...string) []string {
+	return append(headers, "Content-Type: application/json", "Accept: application/json, text/event-stream")
+}
 
 func TestEveryRouteIsGuarded(t *testing.T) {
 	open := []string{"/healthz", "/readyz", "/metrics", "/openapi.json", "/docs"}
 	reading := []string{inSpace + "/recall", inSpace + "/recall/stream", inSpace + "/episodes/next", inSpace + "/episodes/similar", "/mcp", "/mcp/{space}"}
-	r := newRig(t, setup{Config: Config{MCP: echoCaller}})
+	r := newRig(t, setup{Config: Config{MCPSpace: "mine"}})
 	r.ok("POST /v1/spaces/mine/messages", addExample)
 	old, revoked := r.key(true, "*")
 	_, reader := r.key(false, "mine")
@@ -63,7 +62,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		} else {
 			assert.Equal(t, 403, got.status, line)
 		}
-		if got := r.do(line, addExample, stranger); strings.Contains(pattern, "{space}") {
+		if got := r.do(line, addExample, stranger); strings.Contains(pattern, "{space}") || pattern == "/mcp" {
 			assert.Equal(t, 403, got.status, line)
 		} else {
 			assert.NotContains(t, got.body, `"mine"`, line)
@@ -75,7 +74,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	for _, line := range lines {
 		assert.NotContains(t, []int{401, 403}, r.do(line, "{}", writer).status, line)
 	}
-	assert.Equal(t, "a@b [a@*] false hello", r.ok("POST /mcp/a%40b", "hello", second(r.key(false, "a@*"))).body)
+	assert.Contains(t, r.ok("POST /mcp/a%40b", listTools, asMCP(second(r.key(false, "a@*")))...).at("result.tools.*.name"), "recall")
 }
 
 func second[A, B any](_ A, b B) B { return b }
@@ -156,7 +155,7 @@ func TestWrongKeysAreThrottledAndKnownOnesPass(t *testing.T) {
 
 func TestHostAndOrigin(t *testing.T) {
 	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "inspector") })
-	r := newRig(t, setup{Config: Config{Inspector: page, MCP: echoCaller, AllowedOrigins: []string{"https://app.example/"}}})
+	r := newRig(t, setup{Config: Config{Inspector: page, AllowedOrigins: []string{"https://app.example/"}}})
 	for headers, status := range map[string]int{
 		"Host: localhost:8420": 200, "Host: [::1]:8420": 200, "Host: rebound.example": 403, "Host: localhost.example": 403, "Host: notlocalhost": 403,
 		"Host: rebound.example|Origin: http://rebound.example|Sec-Fetch-Site: same-origin": 403,
@@ -164,8 +163,8 @@ func TestHostAndOrigin(t *testing.T) {
 		"Origin: https://proxy.example|Sec-Fetch-Site: same-origin": 200,
 		"Sec-Fetch-Site: cross-site":                                403, "Sec-Fetch-Site: same-site|Sec-Fetch-Mode: navigate": 403,
 	} {
-		for _, line := range []string{"GET /v1/spaces/s/export", "POST /v1/spaces/s/recall", "POST /mcp"} {
-			assert.Equal(t, status, r.do(line, ask("a"), strings.Split(headers, "|")...).status, "%s with %s", line, headers)
+		for line, body := range map[string]string{"GET /v1/spaces/s/export": "", "POST /v1/spaces/s/recall": ask("a"), "POST /mcp": listTools} {
+			assert.Equal(t, status, r.do(line, body, asMCP(strings.Split(headers, "|")...)...).status, "%s with %s", line, headers)
 		}
 	}
 	assert.Equal(t, "inspector", r.ok("GET /", "", "Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate").body)

@@ -3,7 +3,6 @@ package httpapi
 import (
 	"cmp"
 	"encoding/base64"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -23,14 +22,14 @@ type (
 		PageParams
 	}
 	contentsParams struct {
-		Kind string `query:"kind" enum:"passage,event,fact,topic" doc:"All kinds by default."`
+		Kind graph.Kind `query:"kind" doc:"All kinds by default."`
 		PageParams
 	}
 	idParams struct {
 		ID string `path:"id"`
 	}
 	branchesParams struct {
-		Cues  []string `query:"cue,explode" required:"true" nullable:"false" maxItems:"100" doc:"A name, thing, action or place. Repeat it for several."`
+		Cues  []string `query:"cue,explode" required:"true" maxItems:"100" doc:"A name, thing, action or place. Repeat it for several."`
 		Limit int      `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 	openParams struct {
@@ -39,67 +38,59 @@ type (
 		Limit int    `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 	timelineParams struct {
-		From   string   `query:"from" format:"date" doc:"The first day."`
-		To     string   `query:"to" format:"date" doc:"The last day."`
-		Kinds  []string `query:"kind,explode" enum:"passage,event,fact,topic" nullable:"false" doc:"Repeat it for several. All but topics by default."`
-		Cursor string   `query:"cursor" doc:"The next_cursor of the page before."`
-		Limit  int      `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
+		From   string       `query:"from" format:"date" doc:"The first day."`
+		To     string       `query:"to" format:"date" doc:"The last day."`
+		Kinds  []graph.Kind `query:"kind,explode" doc:"Repeat it for several. All but topics by default."`
+		Cursor string       `query:"cursor" doc:"The next_cursor of the page before."`
+		Limit  int          `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 )
 
-func (s *server) browseRoutes() {
-	get := func(id, path, summary, doc string) route {
-		return route{id: id, method: http.MethodGet, path: path, tag: tagBrowse, summary: summary, doc: doc}
-	}
-	spaces := get("list-spaces", "/v1/spaces", "List spaces", "Those that the key may read, by name.")
-	spaces.errors = []int{http.StatusRequestEntityTooLarge}
-	handle(s, spaces, func(c *call, p *spacesParams) (recollect.Page[recollect.SpaceInfo], error) {
-		return s.visibleSpaces(c, recollect.SpaceQuery{Prefix: p.Prefix, Paging: p.paging()})
-	})
-	handle(s, get("list-conversations", inSpace+"/conversations", "List conversations", ""),
+func init() {
+	handle(tagBrowse.route("list-spaces", "GET /v1/spaces", "List spaces", "Those that the key may read, by name."),
+		func(c *call, p *spacesParams) (recollect.Page[recollect.SpaceInfo], error) {
+			return c.visibleSpaces(c.key.Patterns(access.Read), recollect.SpaceQuery{Prefix: p.Prefix, Paging: p.paging()})
+		})
+	handle(tagBrowse.route("list-conversations", "GET S/conversations", "List conversations", ""),
 		func(c *call, p *PageParams) (recollect.Page[recollect.Conversation], error) {
 			return c.space.Conversations(c.ctx, p.paging())
 		})
-	handle(s, get("list-messages", inSpace+"/conversations/{conversation}/messages", "List the messages of a conversation", "In order, from the start or around one."),
+	handle(tagBrowse.route("list-messages", "GET S/conversations/{conversation}/messages", "List the messages of a conversation", "In order, from the start or around one."),
 		func(c *call, p *messagesParams) (recollect.Page[recollect.Message], error) {
 			return c.space.Messages(c.ctx, recollect.MessageQuery{Conversation: p.Conversation, Around: p.Around, Paging: p.paging()})
 		})
-	handle(s, get("list-contents", inSpace+"/contents", "List passages and notes", "By id. Outdated and retracted facts are included, and marked."),
+	handle(tagBrowse.route("list-contents", "GET S/contents", "List passages and notes", "By id. Outdated and retracted facts are included, and marked."),
 		func(c *call, p *contentsParams) (recollect.Page[recollect.Note], error) {
-			return c.space.Contents(c.ctx, recollect.ContentQuery{Kind: graph.Kind(p.Kind), Paging: p.paging()})
+			return c.space.Contents(c.ctx, recollect.ContentQuery{Kind: p.Kind, Paging: p.paging()})
 		})
-	handle(s, get("get-content", inSpace+"/contents/{id}", "Read a passage or a note", "With its messages, revisions and links, and for a fact the values that came before and after."),
+	handle(tagBrowse.route("get-content", "GET S/contents/{id}", "Read a passage or a note", "With its messages, revisions and links, and for a fact the values that came before and after."),
 		func(c *call, p *idParams) (recollect.NoteDetail, error) { return c.space.Note(c.ctx, p.ID) })
-	handle(s, get("list-branches", inSpace+"/graph", "Show the graph around cues", "The paths from the cues and their aliases through tags, the fullest first. No content is read."),
+	handle(tagBrowse.route("list-branches", "GET S/graph", "Show the graph around cues", "The paths from the cues and their aliases through tags, the fullest first. No content is read."),
 		func(c *call, p *branchesParams) (list[recollect.Branch], error) {
 			return listOf(c.space.Branches(c.ctx, p.Cues, p.Limit))
 		})
-	handle(s, get("open-tag", inSpace+"/graph/contents", "Open a path of the graph", "The contents filed under both the cue and the tag, the latest first."),
+	handle(tagBrowse.route("open-tag", "GET S/graph/contents", "Open a path of the graph", "The contents filed under both the cue and the tag, the latest first."),
 		func(c *call, p *openParams) (list[recollect.Evidence], error) {
 			return listOf(c.space.OpenTag(c.ctx, p.Cue, p.Tag, p.Limit))
 		})
-	handle(s, get("get-timeline", inSpace+"/timeline", "List contents in order of time", "Notes go by when they happened, and passages by when they were said. What has no time is left out."), timeline)
+	handle(tagBrowse.route("get-timeline", "GET S/timeline", "List contents in order of time", "Notes go by when they happened, and passages by when they were said. What has no time is left out."), timeline)
 }
 
 func timeline(c *call, p *timelineParams) (recollect.Page[recollect.Evidence], error) {
-	q := recollect.TimelineQuery{From: p.From, To: p.To, Cursor: p.Cursor, Limit: p.Limit}
-	for _, kind := range p.Kinds {
-		q.Kinds = append(q.Kinds, graph.Kind(kind))
-	}
-	page, err := c.space.Timeline(c.ctx, q)
+	page, err := c.space.Timeline(c.ctx, recollect.TimelineQuery(*p))
 	page.Items = orEmpty(page.Items)
 	return page, err
 }
 
 // visibleSpaces asks for each of the caller's patterns in turn and merges the
 // pages, so that neither the names, the cursor nor the time taken tell of other spaces.
-func (s *server) visibleSpaces(c *call, q recollect.SpaceQuery) (recollect.Page[recollect.SpaceInfo], error) {
-	if c.caller.AllSpaces() {
-		return s.mem.Spaces(c.ctx, q)
+func (c *call) visibleSpaces(patterns []string, q recollect.SpaceQuery) (recollect.Page[recollect.SpaceInfo], error) {
+	if slices.Contains(patterns, access.Everything) {
+		return c.mem.Spaces(c.ctx, q)
 	}
 	q.Limit = cmp.Or(q.Limit, 100)
 	merged, more := recollect.Page[recollect.SpaceInfo]{Items: []recollect.SpaceInfo{}}, false
-	for _, pattern := range c.caller.Spaces {
+	for _, pattern := range patterns {
 		prefix, open := strings.CutSuffix(pattern, access.Everything)
 		narrow := q
 		if strings.HasPrefix(prefix, q.Prefix) {
@@ -110,7 +101,7 @@ func (s *server) visibleSpaces(c *call, q recollect.SpaceQuery) (recollect.Page[
 		if !open {
 			narrow.Limit = 1 // a name sorts before all that extend it
 		}
-		page, err := s.mem.Spaces(c.ctx, narrow)
+		page, err := c.mem.Spaces(c.ctx, narrow)
 		if err != nil {
 			return page, err
 		}

@@ -1,8 +1,11 @@
 // Package httpapi is the HTTP service: a thin layer over package recollect
 // that adds keys, limits, logs, metrics and an OpenAPI document.
 //
-// A request passes observe (request id, log, metrics), then screen (Host and
-// Origin), and then, if its route touches memory, admit (key, grant, rate).
+// A request passes observe (request id, log, metrics), then checkOrigin (Host and
+// Origin), and then, if its route touches memory, guard (key, rate, space).
+//
+// A route is one call of handle or handleJSON in the init function of any file.
+// The OpenAPI document is made from its types and their struct tags.
 package httpapi
 
 import (
@@ -11,24 +14,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/reconstruct"
 )
 
-// The defaults of Config.
-const (
-	DefaultAddr            = "127.0.0.1:8420"
-	DefaultMaxBodyBytes    = 32 << 20
-	DefaultMaxUploadBytes  = 2 << 30
-	DefaultRatePerKey      = 500
-	DefaultMaxDeep         = 8
-	DefaultWaitTimeout     = 2 * time.Minute
-	DefaultReadTimeout     = time.Minute
-	DefaultWriteTimeout    = time.Minute
-	DefaultRequestTimeout  = 10 * time.Minute
-	DefaultShutdownTimeout = 25 * time.Second
-)
-
-// Config configures the service. A zero field takes its default.
+// Config configures the service. A zero field takes its value from Defaults.
 type Config struct {
 	Addr string
 	// AllowNoKeys lets a store without keys be served beyond loopback. It has
@@ -65,33 +55,28 @@ type Config struct {
 	// Inspector is given the GET requests that match no route. It needs no key,
 	// so it must hold no memory.
 	Inspector http.Handler
-	// MCP is mounted at /mcp and /mcp/{space}, behind the guards. It learns the
-	// caller from access.From, and must check each tool against it.
-	MCP http.Handler
+	// MCPSpace is served at /mcp to a client whose key has several spaces.
+	MCPSpace string
 }
 
 var defaultCeiling = reconstruct.Budget{Rounds: 8, Tokens: 32000, Seconds: 300}
 
-func (c Config) withDefaults() Config {
-	c.Addr = cmp.Or(c.Addr, DefaultAddr)
-	c.Version = cmp.Or(c.Version, "dev")
-	c.RatePerKey = cmp.Or(c.RatePerKey, DefaultRatePerKey)
-	c.MaxDeep = cmp.Or(c.MaxDeep, DefaultMaxDeep)
-	fill(&c.MaxBodyBytes, DefaultMaxBodyBytes)
-	fill(&c.MaxUploadBytes, DefaultMaxUploadBytes)
-	fill(&c.WaitTimeout, DefaultWaitTimeout)
-	fill(&c.ReadTimeout, DefaultReadTimeout)
-	fill(&c.WriteTimeout, DefaultWriteTimeout)
-	fill(&c.RequestTimeout, DefaultRequestTimeout)
-	fill(&c.ShutdownTimeout, DefaultShutdownTimeout)
-	if c.Logger == nil {
-		c.Logger = slog.New(slog.DiscardHandler)
-	}
-	return c
-}
+// Defaults are the settings of a server that is given none.
+var Defaults = Config{}.withDefaults()
 
-func fill[T ~int64](v *T, otherwise T) {
-	if *v <= 0 {
-		*v = otherwise
-	}
+func (c Config) withDefaults() Config {
+	c.Addr = cmp.Or(c.Addr, "127.0.0.1:8420")
+	c.Version = cmp.Or(c.Version, "dev")
+	c.MCPSpace = cmp.Or(c.MCPSpace, recollect.DefaultSpace)
+	c.RatePerKey = cmp.Or(c.RatePerKey, 500)
+	c.MaxDeep = cmp.Or(c.MaxDeep, 8)
+	c.MaxBodyBytes = cmp.Or(max(c.MaxBodyBytes, 0), 32<<20)
+	c.MaxUploadBytes = cmp.Or(max(c.MaxUploadBytes, 0), 2<<30)
+	c.WaitTimeout = cmp.Or(max(c.WaitTimeout, 0), 2*time.Minute)
+	c.ReadTimeout = cmp.Or(max(c.ReadTimeout, 0), time.Minute)
+	c.WriteTimeout = cmp.Or(max(c.WriteTimeout, 0), time.Minute)
+	c.RequestTimeout = cmp.Or(max(c.RequestTimeout, 0), 10*time.Minute)
+	c.ShutdownTimeout = cmp.Or(max(c.ShutdownTimeout, 0), 25*time.Second)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	return c
 }

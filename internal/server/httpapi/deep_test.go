@@ -93,7 +93,8 @@ func TestDeepRecallsAreCappedAndHangingUpCancelsTheModel(t *testing.T) {
 		hangUp()
 		eventually(t, "the model's call is cancelled", func() bool { return len(cancelled) > 0 })
 		<-cancelled
-		eventually(t, "its place is free", func() bool { return len(r.deep) == 0 })
+		eventually(t, "its place is free", func() bool { return r.deep.TryAcquire(1) })
+		r.deep.Release(1)
 	}
 	assert.Empty(t, called)
 	assert.NotContains(t, r.logs.String(), "ERROR")

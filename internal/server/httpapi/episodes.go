@@ -1,10 +1,11 @@
 package httpapi
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 type (
@@ -22,60 +23,55 @@ type (
 		Metadata map[string]any   `json:"metadata,omitempty"`
 	}
 	rewardRequest struct {
-		Reward float64 `json:"reward"`
+		Reward *float64 `json:"reward" nullable:"false"`
 	}
 )
 
-func (s *server) episodeRoutes() {
-	at := func(id, method, path, summary, doc string) route {
-		return route{id: id, method: method, path: inSpace + "/episodes" + path, tag: tagEpisodes, summary: summary, doc: doc}
-	}
-	search := func(rt route) route {
-		rt.reads = true
-		return rt
-	}
-	change := func(rt route) route {
-		rt.errors = []int{http.StatusConflict}
-		return rt
-	}
-	handleJSON(s, change(at("record-episodes", http.MethodPost, "", "Record whole episodes",
-		"Stores all or none. A repeat changes nothing, one that goes further adds its new steps, and another run under a known id replaces the stored one.")), s.recordEpisodes)
-	handleJSON(s, search(at("next-steps", http.MethodPost, "/next", "Find what was done next from a state like this",
-		"One match for each episode, the best first. next[0].action is what was done in the matched state.")),
+func init() {
+	handleJSON(tagEpisodes.route("record-episodes", "POST S/episodes", "Record whole episodes",
+		"Stores all or none. A repeat changes nothing, one that goes further adds its new steps, and another run under a known id replaces the stored one."), recordEpisodes)
+	handleJSON(tagEpisodes.route("next-steps", "POST S/episodes/next", "Find what was done next from a state like this",
+		"One match for each episode, the best first. next[0].action is what was done in the matched state.").needs(access.Read),
 		func(c *call, _ *none, q recollect.NextStepsQuery) (recollect.NextStepsReply, error) {
 			return c.space.NextSteps(c.ctx, q)
 		})
-	handleJSON(s, search(at("similar-episodes", http.MethodPost, "/similar", "Find similar episodes", "The nearest by task, first state and, if asked, time.")),
+	handleJSON(tagEpisodes.route("similar-episodes", "POST S/episodes/similar", "Find similar episodes", "The nearest by task, first state and, if asked, time.").needs(access.Read),
 		func(c *call, _ *none, q recollect.SimilarEpisodesQuery) (recollect.SimilarEpisodesReply, error) {
 			return c.space.SimilarEpisodes(c.ctx, q)
 		})
-	handle(s, at("list-episodes", http.MethodGet, "", "List episodes", "Without their steps."),
+	handle(tagEpisodes.route("list-episodes", "GET S/episodes", "List episodes", "Without their steps."),
 		func(c *call, p *PageParams) (recollect.Page[recollect.EpisodeSummary], error) {
 			return c.space.Episodes(c.ctx, p.paging())
 		})
-	handle(s, at("get-episode", http.MethodGet, "/{id}", "Read an episode", "With a page of its steps, in order."),
+	handle(tagEpisodes.route("get-episode", "GET S/episodes/{id}", "Read an episode", "With a page of its steps, in order."),
 		func(c *call, p *trajectoryParams) (recollect.TrajectoryPage, error) {
 			return c.space.Trajectory(c.ctx, recollect.TrajectoryQuery(*p))
 		})
-	handle(s, at("get-dynamics", http.MethodGet, "/{id}/dynamics", "Show how an episode moves", "Its velocity, noise and change points."),
+	handle(tagEpisodes.route("get-dynamics", "GET S/episodes/{id}/dynamics", "Show how an episode moves", "Its velocity, noise and change points."),
 		func(c *call, p *idParams) (recollect.Dynamics, error) { return c.space.Dynamics(c.ctx, p.ID) })
-	handleJSON(s, change(at("append-steps", http.MethodPost, "/{id}/steps", "Append steps as an agent runs",
-		"Starts the episode if it is new and a task is given. Steps that contradict stored ones, or would leave a gap, are a conflict.")),
+	handleJSON(tagEpisodes.route("append-steps", "POST S/episodes/{id}/steps", "Append steps as an agent runs",
+		"Starts the episode if it is new and a task is given. Steps that contradict stored ones, or would leave a gap, are a conflict."),
 		func(c *call, p *idParams, a appendRequest) (recollect.AppendStepsResult, error) {
 			return c.space.AppendSteps(c.ctx, recollect.AppendStepsRequest{
 				ID: p.ID, Task: a.Task, From: a.From, Steps: a.Steps, Reward: a.Reward, Time: a.Time, Metadata: a.Metadata,
 			})
 		})
-	handleJSON(s, change(at("set-reward", http.MethodPut, "/{id}/reward", "Set the reward of an episode", "")),
+	handleJSON(tagEpisodes.route("set-reward", "PUT S/episodes/{id}/reward", "Set the reward of an episode", ""),
 		func(c *call, p *idParams, body rewardRequest) (none, error) {
-			return none{}, c.space.SetReward(c.ctx, p.ID, body.Reward)
+			if body.Reward == nil {
+				return none{}, invalid.Field("reward", "is required")
+			}
+			return none{}, c.space.SetReward(c.ctx, p.ID, *body.Reward)
 		})
 }
 
-func (s *server) recordEpisodes(c *call, _ *none, req recollect.RecordEpisodesRequest) (recollect.RecordEpisodesResult, error) {
+func recordEpisodes(c *call, _ *none, req recollect.RecordEpisodesRequest) (recollect.RecordEpisodesResult, error) {
+	if req.Episodes == nil {
+		return recollect.RecordEpisodesResult{}, invalid.Field("episodes", "is required")
+	}
 	result, err := c.space.RecordEpisodes(c.ctx, recollect.RecordEpisodesRequest{Episodes: req.Episodes})
 	if err == nil && req.Wait {
-		result.Embedding = s.distillation(c, true)
+		result.Embedding = c.distillation(true)
 	}
 	result.IDs = orEmpty(result.IDs)
 	return result, err

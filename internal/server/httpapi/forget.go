@@ -1,10 +1,11 @@
 package httpapi
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 // ForgetParams are the parameters of every route that forgets.
@@ -33,33 +34,31 @@ type (
 	}
 )
 
-func (s *server) forgetRoutes() {
-	at := func(id, method, path, summary string) route {
-		return route{
-			id: id, method: method, path: inSpace + path, tag: tagForget, summary: summary, unhurried: true, errors: []int{http.StatusConflict},
-			doc: "All that was derived from it goes too. Forgetting what is not there is no error, so the call can be repeated.",
-		}
+func init() {
+	at := func(id, line, summary string) route {
+		const doc = "All that was derived from it goes too. Forgetting what is not there is no error, so the call can be repeated."
+		return tagForget.route(id, line, summary, doc).needs(access.Forget).withoutTimeout()
 	}
-	handle(s, at("forget-space", http.MethodDelete, "", "Forget a space"),
+	handle(at("forget-space", "DELETE S", "Forget a space"),
 		func(c *call, p *ForgetParams) (recollect.Forgotten, error) {
 			return c.space.Forget(c.ctx, recollect.Forget{All: true, DryRun: p.DryRun})
 		})
-	handle(s, at("forget-conversation", http.MethodDelete, "/conversations/{conversation}", "Forget a conversation"),
+	handle(at("forget-conversation", "DELETE S/conversations/{conversation}", "Forget a conversation"),
 		func(c *call, p *forgetConversationParams) (recollect.Forgotten, error) {
 			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, DryRun: p.DryRun})
 		})
-	handle(s, at("forget-message", http.MethodDelete, "/conversations/{conversation}/messages/{id}", "Forget a message"),
+	handle(at("forget-message", "DELETE S/conversations/{conversation}/messages/{id}", "Forget a message"),
 		func(c *call, p *forgetMessageParams) (recollect.Forgotten, error) {
 			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, Message: p.ID, DryRun: p.DryRun})
 		})
-	handle(s, at("forget-episode", http.MethodDelete, "/episodes/{id}", "Forget an episode"),
+	handle(at("forget-episode", "DELETE S/episodes/{id}", "Forget an episode"),
 		func(c *call, p *forgetEpisodeParams) (recollect.Forgotten, error) {
 			return c.space.Forget(c.ctx, recollect.Forget{Episode: p.ID, DryRun: p.DryRun})
 		})
-	handleJSON(s, at("forget-older", http.MethodPost, "/forget", "Forget what is older than a time"),
+	handleJSON(at("forget-older", "POST S/forget", "Forget what is older than a time"),
 		func(c *call, _ *none, f forgetRequest) (recollect.Forgotten, error) {
 			if f.Before.IsZero() { // which would leave the whole conversation selected
-				return recollect.Forgotten{}, fieldProblem(http.StatusUnprocessableEntity, "before", "must be later than the start of year 1")
+				return recollect.Forgotten{}, invalid.Field("before", "is required, and must be later than the start of year 1")
 			}
 			return c.space.Forget(c.ctx, recollect.Forget{Before: f.Before, Conversation: f.Conversation, DryRun: f.DryRun})
 		})

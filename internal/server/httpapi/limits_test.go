@@ -41,14 +41,14 @@ func TestEachLimitIsNamedAndStoresNothing(t *testing.T) {
 	}
 	r.ok("GET /v1/spaces", "").has("items", `[]`)
 	r.ok("POST /v1/spaces/"+strings.Repeat("s", 128)+"/messages", second(nested(8)))
-	assert.True(t, r.largeBodies.free.TryAcquire(r.largeBodies.size), "all room was given back")
-	assert.NoError(t, checkShape([]byte(`["\\", "\",,,,[[[{{{"]`), 128))
+	assert.True(t, r.largeBodies.free.TryAcquire(r.largeBodies.size), "every place was given back")
+	assert.NoError(t, checkValueCount([]byte(`{"a": "\\", "b": "\",,,,[[[{{{", "c": 1}`), 128))
 }
 
 func TestBodiesAreReadOnlyUpToTheLimit(t *testing.T) {
 	const limit = 4096
 	blanks := strings.Repeat(" ", 100*limit)
-	r := newRig(t, setup{Config: Config{MaxBodyBytes: limit, MaxUploadBytes: limit, MCP: echoCaller}})
+	r := newRig(t, setup{Config: Config{MaxBodyBytes: limit, MaxUploadBytes: limit}})
 	for _, path := range []string{"/v1/spaces/s/messages", "/v1/spaces/s/history", "/v1/spaces/s/episodes/import", "/mcp"} {
 		for length, most := range map[int64]int{-1: limit + 1, 100 * limit: 0} {
 			body, w := strings.NewReader(blanks), httptest.NewRecorder()

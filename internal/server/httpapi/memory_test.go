@@ -132,6 +132,17 @@ func TestBadRequestsNameTheField(t *testing.T) {
 		{"recall", `{"question": "a", "limit": 201}`, 422, "limit"},
 		{"recall", `{"question": "a", "mode": "deep"}`, 422, "mode"},
 		{"recall", `{"question": "a", "filter": {"speaker": "Ada"}}`, 422, "filter.speaker"},
+		{"recall", `{"question": "a", "limit": 1.5}`, 422, "limit"},
+		{"recall", `{"question": "a", "mode": "slow"}`, 422, "mode"},
+		{"recall", `{"question": "a", "filter": {"speakers": ["Ada", 7]}}`, 422, "filter.speakers[1]"},
+		{"recall", `[]`, 422, "body"},
+		{"forget", `{"before": "2030-01-01", "dryrun": true}`, 422, "dryrun"},
+		{"forget", `{"conversation": "c"}`, 422, "before"},
+		{"aliases", `{"name": "Mel"}`, 422, "of"},
+		{"facts/x/correct", `{}`, 422, "text"},
+		{"episodes", `{"episodes": [{"task": "t", "extra": 1}], "wiat": true}`, 422, "wiat"},
+		{"episodes/next", `{"task": "t", "limit": 201}`, 422, "limit"},
+		{"episodes/similar", `{"task": "t", "alpha": 2}`, 422, "alpha"},
 		{"recall/stream", `{"question": ""}`, 422, "question"},
 		{"episodes", `{"episodes": null}`, 422, "episodes"},
 		{"episodes", `{"episodes": [{"task": "t", "reward": "high"}]}`, 422, "episodes[0].reward"},
@@ -143,6 +154,8 @@ func TestBadRequestsNameTheField(t *testing.T) {
 	} {
 		r.do("POST /v1/spaces/s/"+c.route, c.body).refused(c.status, c.field)
 	}
+	r.do("PUT /v1/spaces/s/episodes/e/reward", `{}`).refused(422, "reward")
+	r.do("GET /v1/spaces/s/timeline?kind=poem", "").refused(422, "kind[0]")
 	r.do("GET /v1/spaces?limit=many", "").refused(422, "limit")
 	r.do("GET /v1/spaces/s/contents?kind=fact&kind=passage", "").refused(422, "kind")
 	r.do("GET /v1/nothing", "").refused(404, "")

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -29,7 +28,6 @@ type addRequest struct {
 }
 
 type newMessage struct {
-	_            struct{}       `additionalProperties:"true"`
 	ID           string         `json:"id,omitempty" doc:"Unique in the conversation. The same id with the same text changes nothing, and with another text it is an edit."`
 	Conversation string         `json:"conversation,omitempty" doc:"Overrides the request's."`
 	Role         string         `json:"role,omitempty" doc:"user (the default), assistant, system or tool."`
@@ -46,7 +44,9 @@ type newMessage struct {
 // content is a string or a list of parts, as it was sent.
 type content struct{ json.RawMessage }
 
-func (content) Schema(huma.Registry) *huma.Schema { return &huma.Schema{} }
+func (content) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeArray, Items: &huma.Schema{}}, {Type: "null"}}}
+}
 
 // textless reports whether a message without text is an ordinary part of a
 // transcript, such as a tool call or a picture, and not a mistake.
@@ -65,16 +65,13 @@ type addReply struct {
 	Distillation recollect.Distillation `json:"distillation"`
 }
 
-func (s *server) messageRoutes() {
-	handleJSON(s, route{
-		id: "add-messages", method: http.MethodPost, path: inSpace + "/messages", tag: tagRemember, errors: []int{http.StatusConflict},
-		summary: "Add messages",
-		doc: "Stores all of the messages or none. Once the reply has come they are durable and can be recalled. " +
-			"Without ids, a request that repeats two or more stored messages from the start of the conversation adds only its new tail.",
-	}, s.addMessages)
+func init() {
+	handleJSON(tagRemember.route("add-messages", "POST S/messages", "Add messages",
+		"Stores all of the messages or none. Once the reply has come they are durable and can be recalled. "+
+			"Without ids, a request that repeats the stored conversation from its start adds only its new tail."), addMessages)
 }
 
-func (s *server) addMessages(c *call, p *addParams, req addRequest) (addReply, error) {
+func addMessages(c *call, p *addParams, req addRequest) (addReply, error) {
 	messages, places, err := req.messages()
 	if err != nil {
 		return addReply{}, err
@@ -89,12 +86,15 @@ func (s *server) addMessages(c *call, p *addParams, req addRequest) (addReply, e
 	}
 	return addReply{
 		Stored: added.Stored, Unchanged: added.Unchanged, Forgotten: added.Forgotten, Skipped: len(req.Messages) - len(messages),
-		IDs: ids, Distillation: s.distillation(c, req.Wait),
+		IDs: ids, Distillation: c.distillation(req.Wait),
 	}, nil
 }
 
 // messages returns those to store, and the place of each in the request.
 func (req addRequest) messages() (messages []recollect.Message, places []int, err error) {
+	if len(req.Messages) == 0 {
+		return nil, nil, invalid.Field("messages", "is empty")
+	}
 	for i, m := range req.Messages {
 		var text string
 		if raw := m.Content.RawMessage; len(raw) > 0 {
@@ -128,13 +128,13 @@ func renumber(err error, places []int) error {
 
 // distillation reports on a space's background work after a write. The write
 // is durable by now, so a failure here must not fail the request.
-func (s *server) distillation(c *call, wait bool) recollect.Distillation {
+func (c *call) distillation(wait bool) recollect.Distillation {
 	ctx, ask := c.ctx, c.space.Distillation
 	if wait {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.cfg.WaitTimeout)
+		ctx, cancel = context.WithTimeout(ctx, c.cfg.WaitTimeout)
 		defer cancel()
-		defer context.AfterFunc(s.waits, cancel)()
+		defer context.AfterFunc(c.waits, cancel)()
 		ask = c.space.Wait
 	}
 	state, err := ask(ctx)

@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -9,9 +11,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/server/access"
 )
 
 var latencyBuckets = []float64{.0025, .005, .01, .015, .025, .04, .06, .1, .15, .25, .5, 1, 2.5, 5, 10, 30, 60, 120, 300}
@@ -25,11 +27,16 @@ type metrics struct {
 	latency, recallLatency      *prometheus.HistogramVec
 	windows, embedded, failures prometheus.Counter
 	counted                     recollect.WorkReport
+
+	mem                *recollect.Memory
+	mu                 sync.Mutex
+	stale              time.Time // when the next three are to be read again
+	storeUp, jobs, age *prometheus.GaugeVec
 }
 
 func newMetrics(mem *recollect.Memory, version string) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), &queueCollector{mem: mem})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(prometheus.WrapRegistererWithPrefix("recollect_", registry))
 	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -37,9 +44,15 @@ func newMetrics(mem *recollect.Memory, version string) *metrics {
 	histograms := func(name, help string, labels ...string) *prometheus.HistogramVec {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: latencyBuckets}, labels)
 	}
-	with.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	gauges := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
+	}
+	gauges("build_info", "Always 1.", "version").WithLabelValues(version).Set(1)
 	m := &metrics{
-		registry:      registry,
+		registry: registry, mem: mem,
+		storeUp:       gauges("store_up", "Whether the store answered."),
+		jobs:          gauges("queue_jobs", "Jobs in the store's queue, whichever process made them.", "state"),
+		age:           gauges("queue_oldest_age_seconds", "Age of the oldest pending job; 0 if there is none."),
 		inFlight:      with.NewGauge(prometheus.GaugeOpts{Name: "http_requests_in_flight", Help: "Requests being served."}),
 		requests:      counters("http_requests_total", "Requests served. Status 499 is a client that hung up.", "route", "method", "status"),
 		latency:       histograms("http_request_duration_seconds", "Time to serve a request.", "route", "method"),
@@ -61,11 +74,11 @@ func (m *metrics) served(route, method string, status int, took time.Duration) {
 	m.latency.WithLabelValues(route, method).Observe(took.Seconds())
 }
 
-func (m *metrics) recalled(r access.Recall) {
-	m.spent("recall", r.Calls, r.InputTokens, r.OutputTokens)
-	if r.Status != "" {
-		m.recalls.WithLabelValues(r.Mode, r.Status).Inc()
-		m.recallLatency.WithLabelValues(r.Mode).Observe(r.Took.Seconds())
+func (m *metrics) recalled(mode string, r recollect.Result, took time.Duration) {
+	m.spent("recall", r.Usage.LLMCalls, r.Usage.InputTokens, r.Usage.OutputTokens)
+	if r.Status != "" { // it did not end in an error
+		m.recalls.WithLabelValues(mode, string(r.Status)).Inc()
+		m.recallLatency.WithLabelValues(mode).Observe(took.Seconds())
 	}
 }
 
@@ -88,56 +101,34 @@ func (m *metrics) worked(now recollect.WorkReport) {
 // grow keeps a provider's negative count from making the counter panic.
 func grow(c prometheus.Counter, by int) { c.Add(float64(max(by, 0))) }
 
-var (
-	storeUp   = prometheus.NewDesc("recollect_store_up", "Whether the store answered.", nil, nil)
-	queueJobs = prometheus.NewDesc("recollect_queue_jobs", "Jobs in the store's queue, whichever process made them.", []string{"state"}, nil)
-	queueAge  = prometheus.NewDesc("recollect_queue_oldest_age_seconds", "Age of the oldest pending job; 0 if there is none.", nil, nil)
-)
-
-// queueCollector reads the queue when it is scraped. Scrapes need no key, so a
-// reading is kept for twenty times as long as it took, and a minute at most.
-type queueCollector struct {
-	mem    *recollect.Memory
-	mu     sync.Mutex
-	stale  time.Time
-	status recollect.WorkStatus
-	err    error
+// ServeHTTP answers a scrape.
+func (m *metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	m.readQueue()
+	promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 }
 
-func (c *queueCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- storeUp
-	out <- queueJobs
-	out <- queueAge
-}
-
-func (c *queueCollector) Collect(out chan<- prometheus.Metric) {
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
-	}
-	status, err := c.read()
-	if err != nil {
-		gauge(storeUp, 0)
+// readQueue keeps a reading for twenty times as long as it took, and a minute
+// at most, since scrapes need no key.
+func (m *metrics) readQueue() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	began := time.Now()
+	if began.Before(m.stale) {
 		return
 	}
-	gauge(storeUp, 1)
-	gauge(queueJobs, float64(status.Pending), "pending")
-	gauge(queueJobs, float64(status.AwaitingModel), "awaiting_model")
-	gauge(queueJobs, float64(status.Failed), "failed")
-	var age time.Duration
-	if status.Oldest != nil {
-		age = max(0, time.Since(*status.Oldest))
+	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout/2)
+	defer cancel()
+	status, err := m.mem.Status(ctx, "")
+	m.stale = time.Now().Add(min(20*time.Since(began), time.Minute))
+	if err != nil {
+		m.storeUp.WithLabelValues().Set(0)
+		m.jobs.Reset()
+		m.age.Reset()
+		return
 	}
-	gauge(queueAge, age.Seconds())
-}
-
-func (c *queueCollector) read() (recollect.WorkStatus, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if began := time.Now(); !began.Before(c.stale) {
-		ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout/2)
-		defer cancel()
-		c.status, c.err = c.mem.Status(ctx, "")
-		c.stale = time.Now().Add(min(20*time.Since(began), time.Minute))
-	}
-	return c.status, c.err
+	m.storeUp.WithLabelValues().Set(1)
+	m.jobs.WithLabelValues("pending").Set(float64(status.Pending))
+	m.jobs.WithLabelValues("awaiting_model").Set(float64(status.AwaitingModel))
+	m.jobs.WithLabelValues("failed").Set(float64(status.Failed))
+	m.age.WithLabelValues().Set(max(0, began.Sub(*cmp.Or(status.Oldest, &began)).Seconds()))
 }

@@ -41,7 +41,7 @@ func (s *server) observe(next http.Handler) http.Handler {
 		}
 		w.Header().Set("X-Request-Id", t.id)
 		r = r.WithContext(context.WithValue(r.Context(), traceKey{}, t))
-		reply := &recorder{ResponseWriter: w, patience: s.cfg.WriteTimeout}
+		reply := &recorder{ResponseWriter: w, timeout: s.cfg.WriteTimeout}
 		began := time.Now()
 		s.metrics.inFlight.Inc()
 		defer func() {
@@ -54,6 +54,9 @@ func (s *server) observe(next http.Handler) http.Handler {
 			}
 		}()
 		next.ServeHTTP(reply, r)
+		if reply.status == http.StatusRequestEntityTooLarge {
+			s.discardBody(reply, r)
+		}
 	})
 }
 
@@ -86,9 +89,9 @@ func (s *server) report(r *http.Request, status int, bytes int64, took time.Dura
 // afresh for each part, which lets a long reply last and ends a stalled one.
 type recorder struct {
 	http.ResponseWriter
-	patience time.Duration
-	status   int
-	bytes    int64
+	timeout time.Duration
+	status  int
+	bytes   int64
 }
 
 func (w *recorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
@@ -112,7 +115,7 @@ func (w *recorder) Flush() {
 }
 
 func (w *recorder) extend() {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.patience)) // not every writer has deadlines
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.timeout)) // not every writer has deadlines
 }
 
 // recovered deals with the value of a panic, if any, and reports whether the

@@ -46,7 +46,7 @@ func TestFailuresNeverLookLikeSuccess(t *testing.T) {
 	r := newRig(t, setup{})
 	failAfter := func(size int) http.HandlerFunc {
 		return func(w http.ResponseWriter, req *http.Request) {
-			refuse(w, req, sendWhole(&call{ctx: req.Context(), w: w, r: req}, linesType, func(w io.Writer) error {
+			refuse(w, req, (&call{ctx: req.Context(), w: w.(*recorder), r: req}).sendWhole(linesType, func(w io.Writer) error {
 				_, err := io.WriteString(w, strings.Repeat("{}\n", size))
 				return errors.Join(err, recollect.ErrUnavailable)
 			}))
@@ -80,10 +80,7 @@ func TestTheReferenceIsCompleteAndLoadsNothing(t *testing.T) {
 	for _, link := range regexp.MustCompile(`href="#([^"]+)"`).FindAllStringSubmatch(page, -1) {
 		assert.True(t, strings.Contains(page, `id="`+link[1]+`"`), link[1])
 	}
-	for key := range fields {
-		owners, name, _ := strings.Cut(key, ".")
-		for owner := range strings.SplitSeq(owners, "|") {
-			assert.NotNil(t, dig(document(), "components", "schemas", owner, "properties", name), "%s.%s is described, but does not exist", owner, name)
-		}
-	}
+	kind := dig(document(), "components", "schemas", "Evidence", "properties", "kind", "enum")
+	assert.Subset(t, kind, []any{"passage", "fact"})
+	assert.Contains(t, page, "Answer from what had been said by then.", "the Go API's struct tags describe its fields")
 }

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,24 +9,28 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/graph"
 )
 
 const (
 	schemaPrefix   = "#/components/schemas/"
 	securityScheme = "key"
+	bodyKey        = "body" // in an operation's metadata
 )
 
-// The sections of the reference, in order.
+// section is a part of the reference, and an OpenAPI tag.
+type section string
+
 const (
-	tagRemember = "Remember"
-	tagRecall   = "Recall"
-	tagBrowse   = "Browse"
-	tagFacts    = "Facts"
-	tagEpisodes = "Episodes"
-	tagForget   = "Forget"
-	tagBackup   = "Backup"
-	tagWork     = "Background work"
-	tagService  = "Service"
+	tagRemember section = "Remember"
+	tagRecall   section = "Recall"
+	tagBrowse   section = "Browse"
+	tagFacts    section = "Facts"
+	tagEpisodes section = "Episodes"
+	tagForget   section = "Forget"
+	tagBackup   section = "Backup"
+	tagWork     section = "Background work"
+	tagService  section = "Service"
 )
 
 func apiConfig(version string) huma.Config {
@@ -39,31 +42,22 @@ func apiConfig(version string) huma.Config {
 		Components: &huma.Components{Schemas: newRegistry(), SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
 			Type: "http", Scheme: "bearer", Description: "From `recollect keys create`. Required once any key has been created.",
 		}}},
-		OnAddOperation: []huma.AddOpFunc{finishOperation},
+		OnAddOperation: []huma.AddOpFunc{attachBody},
 	}
-	for _, name := range []string{tagRemember, tagRecall, tagBrowse, tagFacts, tagEpisodes, tagForget, tagBackup, tagWork, tagService} {
-		doc.Tags = append(doc.Tags, &huma.Tag{Name: name})
+	for _, name := range []section{tagRemember, tagRecall, tagBrowse, tagFacts, tagEpisodes, tagForget, tagBackup, tagWork, tagService} {
+		doc.Tags = append(doc.Tags, &huma.Tag{Name: string(name)})
 	}
-	return huma.Config{
-		OpenAPI: doc, DefaultFormat: jsonType, Formats: map[string]huma.Format{jsonType: huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat},
-		Transformers: []huma.Transformer{rewordParamProblems},
+	return huma.Config{OpenAPI: doc, DefaultFormat: jsonType, Formats: huma.DefaultFormats}
+}
+
+func attachBody(_ *huma.OpenAPI, op *huma.Operation) {
+	if content, ok := op.Metadata[bodyKey].(map[string]*huma.MediaType); ok {
+		op.RequestBody = &huma.RequestBody{Required: true, Content: content}
 	}
 }
 
-func finishOperation(_ *huma.OpenAPI, op *huma.Operation) {
-	op.RequestBody, _ = op.Metadata[bodyKey].(*huma.RequestBody)
-	for _, p := range op.Parameters {
-		if p.In == "path" {
-			p.Schema.MinLength = new(1)
-		}
-		// Huma takes an empty value for none, which for dry_run would be the real thing.
-		p.AllowEmptyValue = p.In == "query" && !p.Required && p.Name != "dry_run"
-	}
-	if busy := op.Responses["429"]; busy != nil {
-		busy.Headers = map[string]*huma.Param{"Retry-After": {
-			Description: "Seconds to wait.", Required: true, Schema: &huma.Schema{Type: huma.TypeInteger},
-		}}
-	}
+func media(mediaType string, schema *huma.Schema) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{mediaType: {Schema: schema}}
 }
 
 func spaceParam() *huma.Param {
@@ -75,39 +69,45 @@ func spaceParam() *huma.Param {
 
 // schemaNames names the types whose Go names would clash or say too little.
 var schemaNames = map[string]string{
-	"huma.ErrorModel": "Problem", "huma.ErrorDetail": "Fault", "distill.Status": "WorkStatus", "distill.Failure": "WorkFailure",
+	"distill.Status": "WorkStatus", "distill.Failure": "WorkFailure",
 	"trajectory.Filter": "EpisodeFilter", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
 	reflect.TypeFor[recollect.Page[recollect.EpisodeSummary]]().String(): "PageEpisodeSummary",
 }
 
-func newRegistry() huma.Registry {
-	return huma.NewMapRegistry(schemaPrefix, func(t reflect.Type, hint string) string {
-		return cmp.Or(schemaNames[strings.TrimPrefix(t.String(), "*")], huma.DefaultSchemaNamer(t, hint))
-	})
+// kindSchema stands in for graph.Kind.
+type kindSchema struct{}
+
+func (kindSchema) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Enum: []any{"passage", "event", "fact", "topic"}}
 }
 
-// publish makes the generated schemas say what the service does. Null stands
-// for any optional field of a request, and in a reply only for a pointer. A
-// reply may gain fields in a later release.
+func init() { huma.DefaultArrayNullable = false }
+
+func newRegistry() huma.Registry {
+	registry := huma.NewMapRegistry(schemaPrefix, func(t reflect.Type, hint string) string {
+		return cmp.Or(schemaNames[strings.TrimPrefix(t.String(), "*")], huma.DefaultSchemaNamer(t, hint))
+	})
+	registry.RegisterTypeAlias(reflect.TypeFor[graph.Kind](), reflect.TypeFor[kindSchema]())
+	return registry
+}
+
+// publish makes the generated schemas say what decode accepts: null for any
+// optional field, any spelling of a time, and extra fields in logs. A reply has
+// null only for a pointer, and may gain fields in a later release.
 func publish(schemas, requests huma.Registry) {
-	annotate(schemas)
 	for name, schema := range schemas.Map() {
 		_, inRequest := requests.Map()[name]
-		if !inRequest {
+		if !inRequest || slices.Contains([]string{"NewMessage", "Episode", "Step"}, name) {
 			schema.AdditionalProperties = nil
 		}
 		pointers := pointerFields(schemas.TypeFromRef(schemaPrefix + name))
-		for _, field := range slices.Collect(maps.Keys(schema.Properties)) {
-			if inRequest {
-				publishTime(schema.Properties[field])
+		for field, p := range schema.Properties {
+			if inRequest && p.Format == "date-time" {
+				p.Format, p.Title = "", "time"
+				p.Description = strings.TrimSpace(p.Description + " As in 2025-03-10T09:00:00+01:00. With no offset it is in UTC, and a day alone is its first moment.")
 			}
 			required := slices.Contains(schema.Required, field)
-			schema.Properties[field] = withNull(schema.Properties[field], inRequest && !required || required && pointers[field])
-		}
-	}
-	if message := schemas.Map()["NewMessage"]; message != nil {
-		message.Properties["content"].AnyOf = []*huma.Schema{
-			{Type: huma.TypeString}, {Type: huma.TypeArray, Items: &huma.Schema{}}, {Type: "null"},
+			schema.Properties[field] = withNull(p, inRequest && !required || !inRequest && required && pointers[field])
 		}
 	}
 }

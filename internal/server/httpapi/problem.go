@@ -1,12 +1,13 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,69 +15,69 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/server/access"
-	"github.com/recollect/recollect/internal/text"
 )
 
 const (
 	problemType = "application/problem+json"
 	// statusHungUp is for logs and metrics: nobody is left to receive it.
 	statusHungUp = 499
-	// A problem lists so many faults, each cut to so many bytes.
-	mostFaults, faultBytes = 10, 300
 )
 
-var missingProperty = regexp.MustCompile(`^expected required property (\w+) to be present$`)
+// problem is an error as RFC 9457 describes it.
+type problem struct {
+	Title  string  `json:"title"`
+	Status int     `json:"status" doc:"The HTTP status. With 429 and 503, wait as the Retry-After header says and try again."`
+	Detail string  `json:"detail"`
+	Errors []fault `json:"errors,omitempty"`
+	header http.Header
+}
 
-func problem(status int, format string, args ...any) *huma.ErrorModel {
-	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+type fault struct {
+	Location string `json:"location" doc:"The field, parameter or header at fault, such as messages[2].content."`
+	Message  string `json:"message"`
+}
+
+func (p *problem) Error() string             { return p.Detail }
+func (p *problem) GetStatus() int            { return p.Status }
+func (p *problem) ContentType(string) string { return problemType }
+
+// Huma raises the errors of parameters itself, at locations such as query.limit.
+func init() {
+	huma.NewError = func(status int, detail string, errs ...error) huma.StatusError {
+		if fault, ok := errors.AsType[*huma.ErrorDetail](errors.Join(errs...)); ok {
+			_, name, _ := strings.Cut(fault.Location, ".")
+			return fieldProblem(status, name, "%s", fault.Message)
+		}
+		return newProblem(status, "%s", detail)
+	}
+}
+
+func newProblem(status int, format string, args ...any) *problem {
+	return &problem{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...), header: http.Header{}}
 }
 
 // fieldProblem blames one field of a request.
-func fieldProblem(status int, field, format string, args ...any) *huma.ErrorModel {
-	reason := fmt.Sprintf(format, args...)
-	p := problem(status, "%s: %s", field, reason)
-	p.Errors = []*huma.ErrorDetail{{Location: field, Message: reason}}
+func fieldProblem(status int, field, format string, args ...any) *problem {
+	f := fault{fmt.Sprintf("%.300s", field), fmt.Sprintf(format, args...)}
+	p := newProblem(status, "%s: %s", f.Location, f.Message)
+	p.Errors = []fault{f}
 	return p
 }
 
-// schemaProblem words the faults that huma's validation found as
-// fieldProblem does. It does not echo the values, which may be large.
-func schemaProblem(status int, faults []*huma.ErrorDetail) *huma.ErrorModel {
-	p := problem(status, "")
-	for _, fault := range faults[:min(len(faults), mostFaults)] {
-		field, reason := fault.Location, fault.Message
-		if missing := missingProperty.FindStringSubmatch(reason); missing != nil {
-			field, reason = field+"."+missing[1], "is required"
-		}
-		if _, within, ok := strings.Cut(field, "."); ok {
-			field = within
-		}
-		p.Errors = append(p.Errors, &huma.ErrorDetail{Location: text.Head(field, faultBytes), Message: text.Head(reason, faultBytes)})
-	}
-	p.Detail = p.Errors[0].Location + ": " + p.Errors[0].Message
+func (p *problem) with(header, value string) *problem {
+	p.header.Set(header, value)
 	return p
 }
 
-// rewordParamProblems is a huma.Transformer for the problems that huma itself raises.
-func rewordParamProblems(_ huma.Context, _ string, v any) (any, error) {
-	if p, ok := v.(*huma.ErrorModel); ok && p.Detail == "validation failed" && len(p.Errors) > 0 {
-		return schemaProblem(p.Status, p.Errors), nil
-	}
-	return v, nil
+func (p *problem) retryAfter(wait time.Duration) *problem {
+	return p.with("Retry-After", strconv.Itoa(max(1, int((wait+time.Second-1)/time.Second))))
 }
 
-// retryAfter adds a Retry-After header, in whole seconds, to a problem.
-func retryAfter(p *huma.ErrorModel, wait time.Duration) error {
-	seconds := max(1, int((wait+time.Second-1)/time.Second))
-	return huma.ErrorWithHeaders(p, http.Header{"Retry-After": {strconv.Itoa(seconds)}})
-}
-
-// asProblem turns any error into one that wraps a *huma.ErrorModel. The cause
-// of a failure that is not the caller's goes to the log, not to the caller.
-func asProblem(ctx context.Context, err error) error {
-	if _, ok := errors.AsType[*huma.ErrorModel](err); ok {
-		return err
+// asProblem words any error for the caller. The cause of a failure that is not
+// the caller's goes to the log alone.
+func asProblem(ctx context.Context, err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
 	}
 	if refusal, ok := errors.AsType[*recollect.InputError](err); ok {
 		status := http.StatusUnprocessableEntity
@@ -87,42 +88,39 @@ func asProblem(ctx context.Context, err error) error {
 	}
 	switch {
 	case errors.Is(err, recollect.ErrNotFound):
-		return problem(http.StatusNotFound, "%v", err)
+		return newProblem(http.StatusNotFound, "%v", err)
 	case errors.Is(err, recollect.ErrConflict):
-		return problem(http.StatusConflict, "%v", err)
-	case errors.Is(err, access.ErrBusy):
-		return retryAfter(problem(http.StatusTooManyRequests, "%v", err), 2*time.Second)
+		return newProblem(http.StatusConflict, "%v", err)
 	case errors.Is(ctx.Err(), context.Canceled):
-		return problem(statusHungUp, "the client hung up")
+		return newProblem(statusHungUp, "the client hung up")
 	}
 	t := traceOf(ctx)
 	t.cause = err
-	switch {
-	case errors.Is(err, recollect.ErrUnavailable):
-		return retryAfter(problem(http.StatusServiceUnavailable, "the store is unavailable: try again shortly"), 5*time.Second)
-	case errors.Is(err, context.DeadlineExceeded):
-		return retryAfter(problem(http.StatusServiceUnavailable, "the store did not answer in time: try again shortly"), 5*time.Second)
+	if errors.Is(err, recollect.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) {
+		return newProblem(http.StatusServiceUnavailable, "the store is unavailable or did not answer in time: try again shortly").retryAfter(5 * time.Second)
 	}
-	return problem(http.StatusInternalServerError, "the request failed: the server's log has the cause, under request %s", t.id)
+	return newProblem(http.StatusInternalServerError, "the request failed: the server's log has the cause, under request %s", t.id)
 }
 
-// refuse replies with an error, outside a typed handler.
+// refuse replies with an error.
 func refuse(w http.ResponseWriter, r *http.Request, err error) {
-	err = asProblem(r.Context(), err)
-	if with, ok := errors.AsType[headersError](err); ok {
-		for name, values := range with.GetHeaders() {
-			w.Header()[http.CanonicalHeaderKey(name)] = values
-		}
-	}
-	p, _ := errors.AsType[*huma.ErrorModel](err)
-	w.Header().Set("Content-Type", problemType)
-	data, _ := json.Marshal(p) // it holds only text and a number
-	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
-	w.WriteHeader(p.Status)
-	_, _ = w.Write(data) // a failure means that the client has gone
+	p := asProblem(r.Context(), err)
+	maps.Copy(w.Header(), p.header)
+	writeJSON(w, p.Status, problemType, p)
 }
 
-type headersError interface {
-	error
-	GetHeaders() http.Header
+// writeJSON gives the length, so that the reply is complete before the handler returns.
+func writeJSON(w http.ResponseWriter, status int, mediaType string, v any) {
+	var b bytes.Buffer
+	if status != http.StatusNoContent {
+		enc := json.NewEncoder(&b)
+		enc.SetEscapeHTML(false)
+		if err := enc.Encode(v); err != nil {
+			panic(err) // a mistake in a reply's type
+		}
+		w.Header().Set("Content-Type", mediaType)
+		w.Header().Set("Content-Length", strconv.Itoa(b.Len()))
+	}
+	w.WriteHeader(status)
+	_, _ = b.WriteTo(w) // a failure means that the client has gone
 }

@@ -2,75 +2,44 @@ package httpapi
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"net/http"
-	"reflect"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/server/access"
 	"github.com/recollect/recollect/reconstruct"
 )
 
-func (s *server) recallRoutes() {
-	handleJSON(s, route{
-		id: "recall", method: http.MethodPost, path: inSpace + "/recall", tag: tagRecall, reads: true,
-		summary: "Recall what bears on a question",
-		doc:     "Finding nothing is no error, also in a space that does not exist, and neither is a model that fails: see status and warnings.",
-	}, func(c *call, _ *none, q recollect.Query) (recollect.Result, error) { return s.recall(c, q) })
+var errBusy = newProblem(http.StatusTooManyRequests, "too many deep recalls are running: try again shortly, or use fast mode").retryAfter(2 * time.Second)
 
-	schemas := s.api.OpenAPI().Components.Schemas
-	event := func(name string, data reflect.Type) *huma.Schema {
-		return &huma.Schema{Type: huma.TypeObject, Title: name, Required: []string{"event", "data"}, Properties: map[string]*huma.Schema{
-			"event": {Type: huma.TypeString, Enum: []any{name}},
-			"data":  {Type: huma.TypeString, Extensions: map[string]any{"contentMediaType": jsonType, "contentSchema": schemas.Schema(data, true, "")}},
-		}}
-	}
-	rt := route{
-		id: "recall-stream", method: http.MethodPost, path: inSpace + "/recall/stream", tag: tagRecall, reads: true,
-		summary: "Recall, and watch the rounds",
-		doc: "Server-sent events: round (a Round) as each ends, and last either result (a Result) or error (a Problem). " +
-			"A stream that ends with neither was cut off. A later round with the number 1 means that the recall has begun again, " +
-			"since something was forgotten or edited meanwhile: drop the rounds before it.",
-		reply: &huma.Response{Description: "Server-sent events; the schema is that of one event.", Content: map[string]*huma.MediaType{eventStreamType: {
-			Schema: &huma.Schema{OneOf: []*huma.Schema{
-				event("round", reflect.TypeFor[reconstruct.Round]()),
-				event("result", reflect.TypeFor[recollect.Result]()),
-				event("error", reflect.TypeFor[huma.ErrorModel]()),
-			}},
-		}}},
-	}
-	read := bodyOf[recollect.Query](s, &rt)
-	handleStream(s, rt, func(c *call) error {
-		q, release, err := read(c)
-		if err != nil {
-			return err
-		}
-		defer release()
-		return s.streamRecall(c, q)
-	})
+func init() {
+	handleJSON(tagRecall.route("recall", "POST S/recall", "Recall what bears on a question",
+		"Finding nothing is no error, also in a space that does not exist, and neither is a model that fails: see status and warnings.").needs(access.Read),
+		func(c *call, _ *none, q recollect.Query) (recollect.Result, error) { return c.recall(c.ctx, q) })
+
+	stream := tagRecall.route("recall-stream", "POST S/recall/stream", "Recall, and watch the rounds",
+		"Server-sent events: round (a Round) as each ends, and last either result (a Result) or error (a Problem). "+
+			"A stream that ends with neither was cut off. A later round with the number 1 means that the recall has begun again, "+
+			"since something was forgotten or edited meanwhile: drop the rounds before it.").needs(access.Read)
+	stream.streamType = eventStreamType
+	handleJSON(stream, streamRecall)
 }
 
-func (s *server) recall(c *call, q recollect.Query) (recollect.Result, error) {
-	mode := cmp.Or(q.Mode, s.mem.DefaultMode())
+// recall serves every recall, MCP's too: it applies the server's limits, and counts it in the metrics.
+func (c *call) recall(ctx context.Context, q recollect.Query) (recollect.Result, error) {
 	var warnings []string
-	if mode == recollect.Deep {
-		done, err := c.caller.BeginDeep()
-		if err != nil {
-			return recollect.Result{}, err
+	if q.Mode = cmp.Or(q.Mode, c.mem.DefaultMode()); q.Mode == recollect.Deep {
+		if !c.deep.TryAcquire(1) {
+			return recollect.Result{}, errBusy
 		}
-		defer done()
-		q.Budget, warnings = capBudget(q.Budget, s.cfg.Budget)
+		defer c.deep.Release(1)
+		q.Budget, warnings = capBudget(q.Budget, c.cfg.Budget)
 	}
 	began := time.Now()
-	result, err := c.space.Recall(c.ctx, q)
-	s.metrics.recalled(access.Recall{
-		Mode: string(mode), Status: string(result.Status), Took: time.Since(began),
-		Calls: result.Usage.LLMCalls, InputTokens: result.Usage.InputTokens, OutputTokens: result.Usage.OutputTokens,
-	})
+	result, err := c.space.Recall(ctx, q)
+	c.metrics.recalled(string(q.Mode), result, time.Since(began))
 	result.Warnings = append(result.Warnings, warnings...)
 	return result, err
 }
@@ -92,19 +61,16 @@ func capBudget(asked, own reconstruct.Budget) (capped reconstruct.Budget, warnin
 	return capped, warnings
 }
 
-func (s *server) streamRecall(c *call, q recollect.Query) error {
+func streamRecall(c *call, _ *none, q recollect.Query) (none, error) {
 	events := openEvents(c.w, heartbeat)
 	defer events.close()
 	q.OnRound = func(r reconstruct.Round) { events.send("round", r) }
-	result, err := s.recall(c, q)
+	result, err := c.recall(c.ctx, q)
 	if err == nil {
 		events.send("result", result)
-		return nil
+	} else if begun := events.close(); begun {
+		events.send("error", asProblem(c.r.Context(), err))
+		err = nil
 	}
-	if begun := events.close(); !begun {
-		return err
-	}
-	p, _ := errors.AsType[*huma.ErrorModel](asProblem(c.r.Context(), err))
-	events.send("error", p)
-	return nil
+	return none{}, err
 }

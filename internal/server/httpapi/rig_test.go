@@ -144,6 +144,9 @@ func (r *rig) checkDocumented(req *http.Request, got reply) {
 	}
 	mediaType, _, _ := strings.Cut(got.header.Get("Content-Type"), ";")
 	documented := dig(op, strings.ToLower(req.Method), "responses", strconv.Itoa(got.status))
+	if got.status >= 400 {
+		documented = dig(op, strings.ToLower(req.Method), "responses", "default")
+	}
 	require.NotNil(r.t, documented, "%s %s does not document %d: %s", req.Method, pattern, got.status, got.body)
 	if got.status == http.StatusNoContent {
 		return

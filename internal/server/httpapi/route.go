@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -17,33 +17,52 @@ import (
 const (
 	inSpace  = "/v1/spaces/{space}"
 	jsonType = "application/json"
-	// accessKey is the OpenAPI extension that says what a key must grant: read or write.
-	accessKey = "x-access"
-	// bodyKey carries a route's body past huma.Register to finishOperation. Were
-	// huma to know of it sooner, it would read the body itself, without our limits.
-	bodyKey = "body"
 )
 
-// route describes an operation that touches memory. Every one is guarded.
+// routes are added by the init function of each file, with handle and handleJSON.
+var routes []func(*server)
+
+// route describes an operation that touches memory. Every one checks the caller's key.
 type route struct {
-	id, method, path  string
-	tag, summary, doc string
-	// reads marks a POST that changes nothing. Other methods than GET need write access.
-	reads  bool
-	errors []int // beyond those that any route can give
-	// unhurried routes move files, and are bound by progress rather than by RequestTimeout.
-	unhurried bool
-	body      *huma.RequestBody
-	reply     *huma.Response // if it is not JSON
+	op         huma.Operation
+	action     access.Action
+	untimed    bool
+	body       reflect.Type // of a JSON body
+	file       bool         // the body is a file
+	streamType string       // the media type of a reply that the handler writes itself
 }
 
-// call is a request that has been let in.
+// route begins a route of this section, such as "GET S/facts", where S is the
+// path of a space. A GET needs read access, and other methods write access.
+func (t section) route(id, line, summary, doc string) route {
+	method, path, _ := strings.Cut(strings.Replace(line, " S", " "+inSpace, 1), " ")
+	rt := route{op: huma.Operation{OperationID: id, Method: method, Path: path, Tags: []string{string(t)}, Summary: summary, Description: doc}, action: access.Write}
+	if method == http.MethodGet {
+		rt.action = access.Read
+	}
+	return rt
+}
+
+// needs sets what a key must allow, as for a POST that only reads.
+func (rt route) needs(action access.Action) route {
+	rt.action = action
+	return rt
+}
+
+// withoutTimeout frees a route from Config.RequestTimeout.
+func (rt route) withoutTimeout() route {
+	rt.untimed = true
+	return rt
+}
+
+// call is a request whose caller has been authenticated.
 type call struct {
-	ctx    context.Context
-	w      http.ResponseWriter
-	r      *http.Request
-	caller access.Caller
-	space  *recollect.Space // nil on a route without one
+	*server
+	ctx   context.Context
+	w     *recorder
+	r     *http.Request
+	key   access.Key
+	space *recollect.Space // nil on a route without one
 }
 
 type callKey struct{}
@@ -66,113 +85,90 @@ type list[T any] struct {
 
 func listOf[T any](items []T, err error) (list[T], error) { return list[T]{orEmpty(items)}, err }
 
-func orEmpty[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
-}
+func orEmpty[T any](items []T) []T { return append([]T{}, items...) }
 
-// handle registers a route with parameters P and the JSON reply R, or 204 if that is none.
-func handle[P, R any](s *server, rt route, fn func(*call, *P) (R, error)) {
-	run := func(ctx context.Context, params *P) (R, error) {
-		reply, err := fn(ctx.Value(callKey{}).(*call), params)
-		if err != nil {
-			err = asProblem(ctx, err)
-		}
-		return reply, err
-	}
-	if reflect.TypeFor[R]() == reflect.TypeFor[none]() {
-		huma.Register(s.api, s.operation(rt), func(ctx context.Context, params *P) (*struct{}, error) {
-			_, err := run(ctx, params)
-			return nil, err
+// handle adds a route with parameters P and the JSON reply R, or 204 if that is
+// none. A route that writes its own reply may fail only before it has begun.
+func handle[P, R any](rt route, fn func(*call, *P) (R, error)) {
+	routes = append(routes, func(s *server) {
+		op := s.operation(rt, reflect.TypeFor[R]())
+		huma.Register(s.api, op, func(ctx context.Context, params *P) (*huma.StreamResponse, error) {
+			c := ctx.Value(callKey{}).(*call)
+			return &huma.StreamResponse{Body: func(huma.Context) {
+				if reply, err := fn(c, params); err != nil {
+					refuse(c.w, c.r, err)
+				} else if rt.streamType == "" {
+					writeJSON(c.w, op.DefaultStatus, jsonType, reply)
+				}
+			}}, nil
 		})
-		return
-	}
-	huma.Register(s.api, s.operation(rt), func(ctx context.Context, params *P) (*struct{ Body R }, error) {
-		reply, err := run(ctx, params)
-		return &struct{ Body R }{reply}, err
 	})
 }
 
-// handleJSON is handle for a route with the JSON body B.
-func handleJSON[P, B, R any](s *server, rt route, fn func(*call, *P, B) (R, error)) {
-	read := bodyOf[B](s, &rt)
-	handle(s, rt, func(c *call, params *P) (reply R, err error) {
-		body, release, err := read(c)
-		if err != nil {
-			return reply, err
-		}
-		defer release()
-		return fn(c, params, body)
-	})
-}
-
-// handleStream registers a route that writes its own reply. fn may return an
-// error only as long as it has written nothing.
-func handleStream(s *server, rt route, fn func(*call) error) {
-	huma.Register(s.api, s.operation(rt), func(ctx context.Context, _ *none) (*huma.StreamResponse, error) {
-		c := ctx.Value(callKey{}).(*call)
-		return &huma.StreamResponse{Body: func(huma.Context) {
-			if err := fn(c); err != nil {
-				refuse(c.w, c.r, err)
+// handleJSON is handle for a route with the JSON body B. Only its syntax, names
+// and types are checked: the values are for fn, or the Go API, to judge.
+func handleJSON[P, B, R any](rt route, fn func(*call, *P, B) (R, error)) {
+	rt.body = reflect.TypeFor[B]()
+	handle(rt, func(c *call, params *P) (reply R, err error) {
+		err = c.withBody(func(data []byte) (err error) {
+			var body B
+			if err = decode(data, &body); err == nil {
+				reply, err = fn(c, params, body)
 			}
-		}}, nil
+			return err
+		})
+		return reply, err
 	})
 }
 
-func (s *server) operation(rt route) huma.Operation {
-	write, needs := rt.method != http.MethodGet && !rt.reads, "read"
-	if write {
-		needs = "write"
-	}
-	op := huma.Operation{
-		OperationID: rt.id, Method: rt.method, Path: rt.path, Tags: []string{rt.tag}, Summary: rt.summary, Description: rt.doc,
-		Metadata: map[string]any{bodyKey: rt.body}, Extensions: map[string]any{accessKey: needs},
-		// A misspelt dry_run must not go unnoticed.
-		RejectUnknownQueryParameters: true,
-		Security:                     []map[string][]string{{securityScheme: {}}, {}},
-		Errors: append(slices.Clone(rt.errors), http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity,
-			http.StatusTooManyRequests, http.StatusServiceUnavailable),
-		Middlewares: huma.Middlewares{s.guard(rt, write)},
-	}
-	if rt.body != nil {
-		op.Errors = append(op.Errors, http.StatusBadRequest, http.StatusRequestTimeout)
-	}
-	if strings.HasPrefix(rt.path, inSpace) {
+func (s *server) operation(rt route, reply reflect.Type) huma.Operation {
+	op, schemas := rt.op, s.api.OpenAPI().Components.Schemas
+	op.Extensions = map[string]any{"x-access": rt.action}
+	op.Security = []map[string][]string{{securityScheme: {}}, {}}
+	op.RejectUnknownQueryParameters = true // a misspelt dry_run must not go unnoticed
+	op.Middlewares = huma.Middlewares{s.guard(rt)}
+	if strings.HasPrefix(op.Path, inSpace) {
 		op.Parameters = []*huma.Param{spaceParam()}
-		op.Errors = append(op.Errors, http.StatusNotFound, http.StatusRequestEntityTooLarge)
 	}
-	if rt.reply != nil {
-		op.Responses = map[string]*huma.Response{"200": rt.reply}
+	// The body is attached after registration, or huma would read it without our limits.
+	if rt.body != nil {
+		s.requests.Schema(rt.body, true, "")
+		op.Metadata = map[string]any{bodyKey: media(jsonType, schemas.Schema(rt.body, true, ""))}
+	} else if rt.file {
+		op.Metadata = map[string]any{bodyKey: media("application/octet-stream", &huma.Schema{Type: huma.TypeString, Format: "binary"})}
 	}
+	response := &huma.Response{}
+	switch op.DefaultStatus = http.StatusOK; {
+	case rt.streamType != "":
+		response.Content = media(rt.streamType, &huma.Schema{Type: huma.TypeString})
+	case reply == reflect.TypeFor[none]():
+		op.DefaultStatus = http.StatusNoContent
+	default:
+		response.Content = media(jsonType, schemas.Schema(reply, true, ""))
+	}
+	op.Responses = map[string]*huma.Response{strconv.Itoa(op.DefaultStatus): response}
 	return op
 }
 
-// guard admits a request before its parameters or its body are looked at.
-func (s *server) guard(rt route, write bool) func(huma.Context, func(huma.Context)) {
+// guard checks a request's key before its parameters or its body are read.
+func (s *server) guard(rt route) func(huma.Context, func(huma.Context)) {
 	return func(hc huma.Context, next func(huma.Context)) {
 		r, w := humachi.Unwrap(hc)
-		c := &call{ctx: r.Context(), w: w, r: r}
-		var err error
-		c.caller, c.space, err = s.admit(r, hc.Param("space"), write)
-		if err == nil && c.space == nil && strings.HasPrefix(rt.path, inSpace) {
-			_, err = s.mem.Space("")
+		c, err := s.authenticate(w, r)
+		if err == nil {
+			err = c.authorize(rt.action)
+		}
+		if err == nil && strings.HasPrefix(rt.op.Path, inSpace) {
+			c.space, err = c.open(hc.Param("space"), rt.action)
 		}
 		if err == nil {
-			err = checkQuery(hc)
-		}
-		if err == nil && write && rt.body == nil {
-			err = checkNoBody(r)
+			err = checkIgnoredInput(hc, rt)
 		}
 		if err != nil {
 			refuse(w, r, err)
 			return
 		}
-		if rt.body != nil && rt.body.Content[jsonType] != nil && s.refusedForLength(w, r) {
-			return
-		}
-		if !rt.unhurried {
+		if !rt.untimed {
 			var cancel context.CancelFunc
 			c.ctx, cancel = context.WithTimeout(c.ctx, s.cfg.RequestTimeout)
 			defer cancel()

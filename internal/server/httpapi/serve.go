@@ -66,7 +66,7 @@ func Serve(ctx context.Context, mem *recollect.Memory, cfg Config, ready func(ad
 
 func (s *server) listen(ctx context.Context) (net.Listener, error) {
 	if _, _, err := net.SplitHostPort(s.cfg.Addr); err != nil {
-		return nil, fmt.Errorf("%w: write the address as in %s", err, DefaultAddr)
+		return nil, fmt.Errorf("%w: write the address as in %s", err, Defaults.Addr)
 	}
 	for _, origin := range s.cfg.AllowedOrigins {
 		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Host == "" || strings.Trim(u.Path, "/") != "") {

@@ -2,33 +2,31 @@ package httpapi
 
 import (
 	"context"
+	"math"
 	"net/http"
-	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/server/access"
 )
 
 type server struct {
-	mem     *recollect.Memory
-	cfg     Config
-	router  *chi.Mux
-	api     huma.API
-	bodies  huma.Registry // the schemas that request bodies are checked against
-	metrics *metrics
+	mem      *recollect.Memory
+	cfg      Config
+	router   *chi.Mux
+	api      huma.API
+	requests huma.Registry // the schemas that occur in request bodies
+	metrics  *metrics
 
 	keyed                atomic.Bool // keys are known to be required; it never goes back
 	throttle             *throttle
-	deep                 access.Slots
-	largeBodies, uploads room
-	decoding             sync.Mutex // of a large body
+	deep                 *semaphore.Weighted // deep recalls
+	largeBodies, uploads limiter
 
 	draining atomic.Bool
 	// waits ends when requests must stop waiting for background work.
@@ -42,61 +40,30 @@ func Handler(mem *recollect.Memory, cfg Config) http.Handler { return newServer(
 func newServer(mem *recollect.Memory, cfg Config) *server {
 	cfg = cfg.withDefaults()
 	s := &server{
-		mem: mem, cfg: cfg, router: chi.NewRouter(), bodies: newRegistry(), metrics: newMetrics(mem, cfg.Version),
+		mem: mem, cfg: cfg, router: chi.NewRouter(), requests: newRegistry(), metrics: newMetrics(mem, cfg.Version),
 		throttle: newThrottle(cfg.RatePerKey),
-		// There is room beside the largest body, so that one slow client does not take it all.
-		largeBodies: newRoom(cfg.MaxBodyBytes+cfg.MaxBodyBytes/2, largeBodiesAtOnce, cfg.ReadTimeout),
-		uploads:     newRoom(uploadsAtOnce, uploadsAtOnce, cfg.ReadTimeout),
+		// More than the largest body, so that one slow client does not hold up all others.
+		largeBodies: newLimiter(cfg.MaxBodyBytes+cfg.MaxBodyBytes/2, largeBodiesAtOnce, cfg.ReadTimeout),
+		uploads:     newLimiter(uploadsAtOnce, uploadsAtOnce, cfg.ReadTimeout),
 	}
 	s.waits, s.endWaits = context.WithCancel(context.Background())
 	s.keyed.Store(!cfg.AllowNoKeys && !onLoopback(cfg.Addr))
-	if cfg.MaxDeep > 0 {
-		s.deep = make(access.Slots, cfg.MaxDeep)
+	if s.deep = semaphore.NewWeighted(int64(cfg.MaxDeep)); cfg.MaxDeep < 0 {
+		s.deep = semaphore.NewWeighted(math.MaxInt64)
 	}
-	s.router.Use(s.observe, s.screen)
+	s.router.Use(s.observe, s.checkOrigin)
 	s.router.NotFound(s.noRoute)
 	s.router.MethodNotAllowed(s.wrongMethod)
 	s.api = humachi.New(s.router, apiConfig(cfg.Version))
 
-	s.messageRoutes()
-	s.recallRoutes()
-	s.browseRoutes()
-	s.factRoutes()
-	s.episodeRoutes()
-	s.forgetRoutes()
-	s.transferRoutes()
-	s.workRoutes()
-	s.serviceRoutes()
-	if cfg.MCP != nil {
-		s.router.HandleFunc("/mcp", s.serveMCP)
-		s.router.HandleFunc("/mcp/{space}", s.serveMCP)
+	for _, register := range routes {
+		register(s)
 	}
-	annotate(s.bodies)
-	publish(s.api.OpenAPI().Components.Schemas, s.bodies)
+	s.openRoutes()
+	s.router.HandleFunc("/mcp", s.serveMCP)
+	s.router.HandleFunc("/mcp/{space}", s.serveMCP)
+	publish(s.api.OpenAPI().Components.Schemas, s.requests)
 	return s
-}
-
-func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
-	space := r.PathValue("space")
-	if unescaped, err := url.PathUnescape(space); err == nil && r.URL.RawPath != "" {
-		space = unescaped
-		r.SetPathValue("space", space)
-	}
-	caller, _, err := s.admit(r, space, false)
-	if err != nil {
-		refuse(w, r, err)
-		return
-	}
-	if s.refusedForLength(w, r) {
-		return
-	}
-	release, err := s.bufferBody(w, r)
-	if err != nil {
-		refuse(w, r, err)
-		return
-	}
-	defer release()
-	s.cfg.MCP.ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
 }
 
 // touchesMemory reports whether a path belongs to the API or to MCP.
@@ -109,7 +76,7 @@ func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
 		s.cfg.Inspector.ServeHTTP(w, r)
 		return
 	}
-	refuse(w, r, problem(http.StatusNotFound, "there is no such route: see /docs, and percent-encode ids in paths"))
+	refuse(w, r, newProblem(http.StatusNotFound, "there is no such route: see /docs, and percent-encode ids in paths"))
 }
 
 func (s *server) wrongMethod(w http.ResponseWriter, r *http.Request) {
@@ -126,5 +93,5 @@ func (s *server) wrongMethod(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	refuse(w, r, problem(http.StatusMethodNotAllowed, "this route does not take that method: see the Allow header"))
+	refuse(w, r, newProblem(http.StatusMethodNotAllowed, "this route does not take that method: see the Allow header"))
 }

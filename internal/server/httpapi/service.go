@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
 type (
@@ -23,21 +22,22 @@ type (
 	}
 )
 
-// serviceRoutes are about the server. All but the first need no key, and show nothing of memory.
-func (s *server) serviceRoutes() {
-	handle(s, route{id: "get-info", method: http.MethodGet, path: "/v1/info", tag: tagService, summary: "Describe the server and the caller's key"},
+func init() {
+	handle(tagService.route("get-info", "GET /v1/info", "Describe the server and the caller's key", ""),
 		func(c *call, _ *none) (serverInfo, error) {
-			return serverInfo{s.cfg.Version, string(s.mem.DefaultMode()), c.caller.KeyID != "", c.caller.Spaces, c.caller.Write}, nil
+			return serverInfo{c.cfg.Version, string(c.mem.DefaultMode()), c.key.ID != "", c.key.Spaces, c.key.Write}, nil
 		})
+}
+
+// openRoutes need no key, and show nothing of memory.
+func (s *server) openRoutes() {
 	s.probe("healthz", "Check that the process is up", func(context.Context) error { return nil })
 	s.probe("readyz", "Check that the store answers", s.ready)
 
-	s.router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	s.router.Method(http.MethodGet, "/metrics", s.metrics)
 	s.api.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: "metrics", Method: http.MethodGet, Path: "/metrics", Tags: []string{tagService}, Summary: "Read Prometheus metrics",
-		Responses: map[string]*huma.Response{"200": {Description: "Prometheus text format", Content: map[string]*huma.MediaType{
-			"text/plain": {Schema: &huma.Schema{Type: huma.TypeString}},
-		}}},
+		OperationID: "metrics", Method: http.MethodGet, Path: "/metrics", Tags: []string{string(tagService)}, Summary: "Read Prometheus metrics",
+		Responses: map[string]*huma.Response{"200": {Description: "Prometheus text format", Content: media("text/plain", &huma.Schema{Type: huma.TypeString})}},
 	})
 	s.document("/openapi.json", jsonType, func() ([]byte, error) { return json.Marshal(s.api.OpenAPI()) })
 	s.document("/docs", "text/html; charset=utf-8", func() ([]byte, error) { return renderReference(s.api.OpenAPI()) })
@@ -45,8 +45,7 @@ func (s *server) serviceRoutes() {
 
 func (s *server) probe(name, summary string, check func(context.Context) error) {
 	huma.Register(s.api, huma.Operation{
-		OperationID: name, Method: http.MethodGet, Path: "/" + name, Tags: []string{tagService}, Summary: summary,
-		Errors: []int{http.StatusForbidden, http.StatusServiceUnavailable},
+		OperationID: name, Method: http.MethodGet, Path: "/" + name, Tags: []string{string(tagService)}, Summary: summary,
 	}, func(ctx context.Context, _ *none) (*struct{ Body health }, error) {
 		if err := check(ctx); err != nil {
 			return nil, err
@@ -57,13 +56,13 @@ func (s *server) probe(name, summary string, check func(context.Context) error) 
 
 func (s *server) ready(ctx context.Context) error {
 	if s.draining.Load() {
-		return problem(http.StatusServiceUnavailable, "the server is shutting down")
+		return newProblem(http.StatusServiceUnavailable, "the server is shutting down")
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	if err := s.mem.Ping(ctx); err != nil {
 		traceOf(ctx).cause = err
-		return problem(http.StatusServiceUnavailable, "the store is unavailable: the server's log has the cause")
+		return newProblem(http.StatusServiceUnavailable, "the store is unavailable: the server's log has the cause")
 	}
 	return nil
 }

@@ -1,9 +1,10 @@
 package httpapi
 
 import (
-	"net/http"
+	"slices"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 // mostFailures is how many causes a status over several spaces lists.
@@ -13,30 +14,25 @@ type retried struct {
 	Retried int `json:"retried" doc:"The parked jobs that were queued again."`
 }
 
-func (s *server) workRoutes() {
-	at := func(id, method, path, summary, doc string) route {
-		return route{id: id, method: method, path: path, tag: tagWork, summary: summary, doc: doc}
-	}
+func init() {
 	const statusDoc = "What is pending, what has failed and why, what has been spent and what the rest will cost."
-	handle(s, at("get-space-status", http.MethodGet, inSpace+"/status", "Show the background work of a space", statusDoc), s.status)
-	handle(s, at("get-status", http.MethodGet, "/v1/status", "Show the background work of all the key's spaces", statusDoc), s.status)
-	handle(s, at("retry-space", http.MethodPost, inSpace+"/retry", "Retry the failed work of a space", ""), s.retry)
-	handle(s, at("retry", http.MethodPost, "/v1/retry", "Retry the failed work of all the key's spaces", ""), s.retry)
-
-	rebuild := at("rebuild", http.MethodPost, inSpace+"/rebuild", "Distil a space again",
-		"Queues all its messages for the model, which costs as much as the first time. Recall works meanwhile, and corrections are kept.")
-	rebuild.unhurried, rebuild.errors = true, []int{http.StatusConflict}
-	handle(s, rebuild, func(c *call, _ *none) (recollect.WorkStatus, error) {
-		if err := s.mem.Rebuild(c.ctx, c.space.Name()); err != nil {
-			return recollect.WorkStatus{}, err
-		}
-		return s.status(c, nil)
-	})
+	handle(tagWork.route("get-space-status", "GET S/status", "Show the background work of a space", statusDoc), status)
+	handle(tagWork.route("get-status", "GET /v1/status", "Show the background work of all the key's spaces", statusDoc), status)
+	handle(tagWork.route("retry-space", "POST S/retry", "Retry the failed work of a space", ""), retry)
+	handle(tagWork.route("retry", "POST /v1/retry", "Retry the failed work of all the key's spaces", ""), retry)
+	handle(tagWork.route("rebuild", "POST S/rebuild", "Distil a space again",
+		"Queues all its messages for the model, which costs as much as the first time. Recall works meanwhile, and corrections are kept.").withoutTimeout(),
+		func(c *call, _ *none) (recollect.WorkStatus, error) {
+			if err := c.mem.Rebuild(c.ctx, c.space.Name()); err != nil {
+				return recollect.WorkStatus{}, err
+			}
+			return status(c, nil)
+		})
 }
 
-func (s *server) status(c *call, _ *none) (sum recollect.WorkStatus, err error) {
-	err = s.eachScope(c, func(scope string) error {
-		part, err := s.mem.Status(c.ctx, scope)
+func status(c *call, _ *none) (sum recollect.WorkStatus, err error) {
+	err = c.eachScope(access.Read, func(scope string) error {
+		part, err := c.mem.Status(c.ctx, scope)
 		sum.Pending += part.Pending
 		sum.Windows += part.Windows
 		sum.AwaitingModel += part.AwaitingModel
@@ -58,26 +54,26 @@ func addCost(sum *recollect.Cost, c recollect.Cost) {
 	sum.OutputTokens += c.OutputTokens
 }
 
-func (s *server) retry(c *call, _ *none) (sum retried, err error) {
-	err = s.eachScope(c, func(scope string) error {
-		n, err := s.mem.Retry(c.ctx, scope)
+func retry(c *call, _ *none) (sum retried, err error) {
+	err = c.eachScope(access.Write, func(scope string) error {
+		n, err := c.mem.Retry(c.ctx, scope)
 		sum.Retried += n
 		return err
 	})
 	return sum, err
 }
 
-// eachScope calls fn with the route's space, or else with each that the caller
-// may see. Only a caller who may see all gets the empty name, which means all.
-func (s *server) eachScope(c *call, fn func(scope string) error) error {
+// eachScope calls fn with the route's space, or else with each in which the key
+// allows the action. Only a key to all spaces gets the empty name, which means all.
+func (c *call) eachScope(action access.Action, fn func(scope string) error) error {
 	switch {
 	case c.space != nil:
 		return fn(c.space.Name())
-	case c.caller.AllSpaces():
+	case slices.Contains(c.key.Patterns(action), access.Everything):
 		return fn("")
 	}
 	for q := (recollect.SpaceQuery{}); ; {
-		page, err := s.visibleSpaces(c, q)
+		page, err := c.visibleSpaces(c.key.Patterns(action), q)
 		if err != nil {
 			return err
 		}

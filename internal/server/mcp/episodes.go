@@ -3,21 +3,32 @@ package mcp
 import (
 	"context"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/server/access"
 	"github.com/recollect/recollect/trajectory"
 )
 
-type step struct {
-	State       string `json:"state,omitempty" jsonschema:"What you saw before acting."`
-	Action      string `json:"action" jsonschema:"What you did."`
-	Observation string `json:"observation,omitempty" jsonschema:"What came of it."`
+func init() {
+	define("record_episode", "Record an episode", access.Write, (*client).recordEpisode,
+		"Store how you carried out a task, step by step, and how well it went, so that next_steps can guide later attempts. Failures are worth recording too.")
+	define("next_steps", "Next steps", access.Read, (*client).nextSteps,
+		"Find where recorded episodes stood as you stand now in a task, and see what was done next and whether it succeeded.")
 }
 
+// stepSchema is the part of a step that a model is asked for.
+var stepSchema = &jsonschema.Schema{Type: "object", Required: []string{"action"}, Properties: map[string]*jsonschema.Schema{
+	"state":       {Type: "string", Description: "What you saw before acting."},
+	"action":      {Type: "string", Description: "What you did."},
+	"observation": {Type: "string", Description: "What came of it."},
+}}
+
 type recordArgs struct {
-	Task    string   `json:"task,omitempty" jsonschema:"What was to be done. Required for a new episode."`
-	Steps   []step   `json:"steps,omitempty" jsonschema:"The steps, in order."`
-	Reward  *float64 `json:"reward,omitempty" jsonschema:"1 for success, 0 for failure, or between. Leave it out until it is known."`
-	Episode string   `json:"episode,omitempty" jsonschema:"The id of an episode, to add steps to its end or to give its reward."`
+	Task    string           `json:"task,omitempty" jsonschema:"What was to be done. Required for a new episode."`
+	Steps   []recollect.Step `json:"steps,omitempty" jsonschema:"The steps, in order."`
+	Reward  *float64         `json:"reward,omitempty" jsonschema:"1 for success, 0 for failure, or between. Leave it out until it is known."`
+	Episode string           `json:"episode,omitempty" jsonschema:"The id of an episode, to add steps to its end or to give its reward."`
 }
 
 type recorded struct {
@@ -25,15 +36,11 @@ type recorded struct {
 }
 
 func (c *client) recordEpisode(ctx context.Context, in recordArgs) (recorded, error) {
-	steps := make([]recollect.Step, len(in.Steps))
-	for i, s := range in.Steps {
-		steps[i] = recollect.Step{State: s.State, Action: s.Action, Observation: s.Observation}
-	}
 	if in.Episode != "" {
-		_, err := c.space.AppendSteps(ctx, recollect.AppendStepsRequest{ID: in.Episode, Task: in.Task, Steps: steps, Reward: in.Reward})
+		_, err := c.space.AppendSteps(ctx, recollect.AppendStepsRequest{ID: in.Episode, Task: in.Task, Steps: in.Steps, Reward: in.Reward})
 		return recorded{Episode: in.Episode}, err
 	}
-	result, err := c.space.RecordEpisodes(ctx, recollect.RecordEpisodesRequest{Episodes: []recollect.Episode{{Task: in.Task, Steps: steps, Reward: in.Reward}}})
+	result, err := c.space.RecordEpisodes(ctx, recollect.RecordEpisodesRequest{Episodes: []recollect.Episode{{Task: in.Task, Steps: in.Steps, Reward: in.Reward}}})
 	if err != nil {
 		return recorded{}, err
 	}
@@ -53,7 +60,7 @@ type match struct {
 	Task    string             `json:"task"`
 	Outcome trajectory.Outcome `json:"outcome"`
 	Reward  *float64           `json:"reward,omitempty"`
-	Next    []step             `json:"next"` // the first is what was done in the matched state
+	Next    []recollect.Step   `json:"next"` // the first is what was done in the matched state
 }
 
 type matches struct {
@@ -75,7 +82,7 @@ func (c *client) nextSteps(ctx context.Context, in nextArgs) (matches, error) {
 	for _, m := range reply.Matches {
 		brief := match{Episode: m.Episode, Task: clip(m.Task, size), Outcome: m.Outcome, Reward: m.Reward}
 		for _, s := range m.Next {
-			brief.Next = append(brief.Next, step{State: clip(s.State, size), Action: clip(s.Action, size), Observation: clip(s.Observation, size)})
+			brief.Next = append(brief.Next, recollect.Step{State: clip(s.State, size), Action: clip(s.Action, size), Observation: clip(s.Observation, size)})
 		}
 		out.Matches = append(out.Matches, brief)
 	}

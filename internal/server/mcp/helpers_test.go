@@ -15,7 +15,6 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/cli"
 	"github.com/recollect/recollect/internal/server/httpapi"
-	"github.com/recollect/recollect/internal/server/mcp"
 )
 
 // asCommand, in the environment, makes the test binary the recollect command.
@@ -138,7 +137,7 @@ func serve(t *testing.T, llm recollect.LLMOptions) (*recollect.Memory, string) {
 	})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = memory.Close() })
-	server := httptest.NewServer(httpapi.Handler(memory, httpapi.Config{MaxDeep: 1, MCP: mcp.Handler(memory, mcp.Config{})}))
+	server := httptest.NewServer(httpapi.Handler(memory, httpapi.Config{MaxDeep: 1}))
 	t.Cleanup(server.Close)
 	return memory, server.URL + "/mcp"
 }

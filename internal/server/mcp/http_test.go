@@ -3,7 +3,6 @@ package mcp_test
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
-	"github.com/recollect/recollect/internal/server/mcp"
 )
 
 func TestThePathOrTheKeyChoosesTheSpace(t *testing.T) {
@@ -48,13 +46,6 @@ func TestThePathOrTheKeyChoosesTheSpace(t *testing.T) {
 		assert.ErrorContains(t, err, "unknown tool", tool)
 	}
 	assert.Equal(t, []string{"My cat is Miso."}, s.recall("cat"))
-}
-
-func TestWithoutTheGuardsNothingIsServed(t *testing.T) {
-	memory, _ := serve(t, recollect.LLMOptions{})
-	w := httptest.NewRecorder()
-	mcp.Handler(memory, mcp.Config{}).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/mcp", nil))
-	assert.Equal(t, http.StatusForbidden, w.Code)
 }
 
 func TestDeepRecallsShareTheServersCap(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 const (
@@ -16,6 +17,17 @@ const (
 	defaultAround       = 7    // messages: one, and three on either side
 	focusBytes          = 8000 // of the message that read_messages is asked for
 )
+
+func init() {
+	define("remember", "Remember", access.Write, (*client).remember,
+		"Store something for later conversations: a fact, preference, decision or event. Write it so that it makes sense by itself, "+
+			"with names in place of pronouns. When something has changed, remember the new state: the old one need not be forgotten.")
+	define("forget", "Forget", access.Forget, (*client).forget,
+		"Permanently erase one message, one conversation or one episode, and all that was derived from it. Use it only when the user asks. "+
+			"Find the ids with recall first: to erase a piece of evidence, forget each of its sources.")
+	define("read_messages", "Read messages", access.Read, (*client).readMessages,
+		"Read a conversation word for word, around a source of some evidence. Use it to see what a message replied to, or to read a clipped one in full.")
+}
 
 type rememberArgs struct {
 	Content      string `json:"content" jsonschema:"What to remember."`

@@ -5,9 +5,20 @@ import (
 	"context"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 const defaultListed = 20
+
+func init() {
+	define("list_tags", "List the tags of cues", access.Read, (*client).listTags,
+		"See what is filed under some cues (names, things, places) without reading it: each path is a cue, a tag, a count and a span of days. "+
+			"Use it when recall missed or you need everything on a subject, then read the promising paths with open_tag.")
+	define("open_tag", "Open a tag", access.Read, (*client).openTag,
+		"Read what is filed under a cue and a tag from list_tags, the latest first.")
+	define("timeline", "Timeline", access.Read, (*client).timeline,
+		"List what happened or was said within some days, oldest first. For questions about a period rather than a subject.")
+}
 
 type listTagsArgs struct {
 	Cues  []string `json:"cues" jsonschema:"Names, things, places or actions, of a word or two each."`

@@ -5,13 +5,20 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/server/access"
 	"github.com/recollect/recollect/reconstruct"
 )
+
+func init() {
+	define("recall", "Recall", access.Read, (*client).recall,
+		"Search long-term memory with a question in plain language. Start here for anything about the past or about the user. "+
+			"Returns the evidence, best first, with who said it and when. Where two items disagree, the later one usually holds.")
+	define("profile", "Profile of a subject", access.Read, (*client).profile,
+		"List what currently holds of one person or thing, by aspect (home, work, ...). For an overview; use recall for a particular question.")
+}
 
 type recallArgs struct {
 	Question     string           `json:"question" jsonschema:"What you want to know, with the names and dates that you have."`
@@ -35,28 +42,11 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 	if err != nil {
 		return recalled{}, err
 	}
-	var warnings []string
-	if q.Budget, q.Mode = c.Budget, cmp.Or(q.Mode, c.memory.DefaultMode()); q.Mode == recollect.Deep {
-		switch done, err := c.caller.BeginDeep(); {
-		case err == nil:
-			defer done()
-		case in.Mode == recollect.Deep:
-			return recalled{}, err
-		default:
-			q.Mode, warnings = recollect.Fast, []string{"the memory's model is busy, so this was a fast recall"}
-		}
-	}
-	began := time.Now()
-	result, err := c.space.Recall(ctx, q)
-	if u := result.Usage; c.caller.OnRecall != nil {
-		c.caller.OnRecall(access.Recall{
-			Mode: string(q.Mode), Status: string(result.Status), Took: time.Since(began),
-			Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens,
-		})
-	}
+	q.Budget = c.Budget
+	result, err := c.Recall(ctx, q)
 	out := recalled{
 		Note:   noteFor(len(result.Evidence), "Nothing was found. Try other words, or list_tags with the names in the question."),
-		Status: result.Status, Warnings: append(warnings, result.Warnings...), Evidence: itemsOf(result.Evidence),
+		Status: result.Status, Warnings: result.Warnings, Evidence: itemsOf(result.Evidence),
 	}
 	if result.Answer != nil {
 		out.Answer = clip(*result.Answer, focusBytes)

@@ -4,15 +4,14 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 )
 
-// screen keeps web pages away from the service. The Host check stops a page
+// checkOrigin keeps web pages away from the service. The Host check stops a page
 // whose own name has been pointed at this address, and the Origin check stops
 // one that calls across sites.
-func (s *server) screen(next http.Handler) http.Handler {
+func (s *server) checkOrigin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("X-Content-Type-Options", "nosniff")
@@ -54,18 +53,11 @@ func (s *server) checkHost(r *http.Request) error {
 
 // crossSite reports whether a browser sent r for a page of another origin.
 func crossSite(r *http.Request) bool {
-	site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
-	switch {
-	case site == "same-origin": // also behind a proxy that rewrites Host
-		return false
-	case origin != "":
-		u, err := url.Parse(origin)
-		return err != nil || u.Host == "" || !strings.EqualFold(u.Host, r.Host) || site != ""
-	case site == "" || site == "none":
-		return false
+	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && !touchesMemory(r.URL.Path) {
+		return false // another site may link to the inspector or the reference
 	}
-	// Another site may link to the inspector or the reference, and to nothing else.
-	return r.Method != http.MethodGet || r.Header.Get("Sec-Fetch-Mode") != "navigate" || touchesMemory(r.URL.Path)
+	// The standard check passes every GET, but here a GET reads memory.
+	return new(http.CrossOriginProtection).Check(&http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}) != nil
 }
 
 // allowOrigin sets the CORS headers, and reports whether r is a preflight.

@@ -1,0 +1,35 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// At most so many large JSON bodies, and so many uploads, are served at once.
+const largeBodiesAtOnce, uploadsAtOnce = 8, 2
+
+// limiter bounds the requests that need much memory, by their total size and their number.
+type limiter struct {
+	free           *semaphore.Weighted
+	size, requests int64
+	timeout        time.Duration
+}
+
+func newLimiter(size, requests int64, timeout time.Duration) limiter {
+	return limiter{semaphore.NewWeighted(size), size, requests, timeout}
+}
+
+// acquire waits its turn, and gives up with a 429.
+func (l limiter) acquire(ctx context.Context, size int64) (release func(), err error) {
+	size = min(max(size, l.size/l.requests), l.size)
+	limited, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	if l.free.Acquire(limited, size) == nil {
+		return func() { l.free.Release(size) }, nil
+	}
+	return nil, cmp.Or[error](ctx.Err(), newProblem(http.StatusTooManyRequests, "too many large requests are being served: try again shortly").retryAfter(5*time.Second))
+}
