@@ -19,7 +19,7 @@ const module = "github.com/recollect/recollect"
 // the root package, and a name stands for the packages below it too.
 var importers = map[string][]string{
 	"github.com/neo4j":           {"graph/neo4j", "internal/dev/testenv"},
-	"modernc.org/sqlite":         {"graph/sqlite"},
+	"modernc.org/sqlite":         {"graph/sqlite", "internal/model/embedding"},
 	"github.com/tmc/langchaingo": {"internal/model/llm", "langchain", "examples"},
 	"github.com/go-chi":          {"internal/server/httpapi"},
 	"github.com/spf13/cobra":     {"internal/cli"},

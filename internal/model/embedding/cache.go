@@ -3,76 +3,93 @@ package embedding
 import (
 	"context"
 	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	_ "modernc.org/sqlite" // the cache's driver
 )
 
-// Cache is an Embedder that keeps another's vectors on disk, for evaluations.
-// It holds hashes and no text, but nothing is ever removed from it: do not put
-// it in front of memory that must be able to forget. Several processes may
-// share its folder.
+// Cache is an Embedder that keeps another's vectors in a SQLite file, for
+// evaluations. It holds hashes and no text, but nothing is ever removed from
+// it: do not put it in front of memory that must be able to forget. Several
+// processes may share it.
 type Cache struct {
-	inner Embedder
-	log   *vectorLog
+	Embedder
+	db *sql.DB
 }
 
-// Cached puts a cache in dir, which has a file for each model, in front of e.
+// Cached puts a cache in dir in front of e.
 func Cached(e Embedder, dir string) (*Cache, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("opening the embedding cache: %w", err)
+		return nil, fmt.Errorf("open the embedding cache: %w", err)
 	}
-	model := sha256.Sum256([]byte(e.Model()))
-	log, err := openVectorLog(filepath.Join(dir, fmt.Sprintf("%x.vectors", model[:8])))
+	db, err := sql.Open("sqlite", filepath.Join(dir, "vectors.db")+"?_pragma=busy_timeout(60000)&_pragma=synchronous(normal)&_txlock=immediate")
 	if err != nil {
-		return nil, fmt.Errorf("opening the embedding cache: %w", err)
+		return nil, fmt.Errorf("open the embedding cache: %w", err)
 	}
-	return &Cache{e, log}, nil
+	if _, err := db.ExecContext(context.Background(), `CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, floats BLOB NOT NULL)`); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the embedding cache: %w", err), db.Close())
+	}
+	return &Cache{e, db}, nil
 }
-
-// Model returns the stamp of the Embedder behind the cache.
-func (c *Cache) Model() string { return c.inner.Model() }
 
 // Embed computes only the vectors that the cache lacks, each once.
 func (c *Cache) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	keys := make([]cacheKey, len(texts))
+	vectors := make([][]float32, len(texts))
+	var missing []string
 	for i, text := range texts {
-		sum := sha256.Sum256([]byte(c.Model() + "\x00" + text))
-		keys[i] = cacheKey(sum[:])
-	}
-	vectors, err := c.log.get(keys)
-	if err != nil {
-		return nil, fmt.Errorf("reading the embedding cache: %w", err)
-	}
-	var (
-		newKeys  []cacheKey
-		newTexts []string
-		place    = map[cacheKey]int{}
-	)
-	for i, key := range keys {
-		if _, seen := place[key]; vectors[i] == nil && !seen {
-			place[key] = len(newKeys)
-			newKeys, newTexts = append(newKeys, key), append(newTexts, texts[i])
+		var packed []byte
+		err := c.db.QueryRowContext(ctx, `SELECT floats FROM vectors WHERE key = ?`, c.key(text)).Scan(&packed)
+		if err == nil {
+			vectors[i] = make([]float32, len(packed)/4)
+			_, err = binary.Decode(packed, binary.LittleEndian, vectors[i])
+		}
+		if errors.Is(err, sql.ErrNoRows) {
+			missing = append(missing, text)
+		} else if err != nil {
+			return nil, fmt.Errorf("read the embedding cache: %w", err)
 		}
 	}
-	if len(newKeys) == 0 {
+	if missing == nil {
 		return vectors, nil
 	}
-	fresh, err := c.inner.Embed(ctx, newTexts)
+	slices.Sort(missing)
+	missing = slices.Compact(missing)
+	made, err := c.Embedder.Embed(ctx, missing)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.log.put(newKeys, fresh); err != nil {
-		return nil, fmt.Errorf("writing the embedding cache: %w", err)
-	}
-	for i, key := range keys {
-		if vectors[i] == nil {
-			vectors[i] = slices.Clone(fresh[place[key]])
+	for i, text := range texts {
+		if at, found := slices.BinarySearch(missing, text); found {
+			vectors[i] = slices.Clone(made[at])
 		}
 	}
-	return vectors, nil
+	return vectors, c.put(ctx, missing, made)
+}
+
+func (c *Cache) put(ctx context.Context, texts []string, vectors [][]float32) error {
+	tx, err := c.db.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("write the embedding cache: %w", err)
+	}
+	for i, text := range texts {
+		packed, _ := binary.Append(nil, binary.LittleEndian, vectors[i]) // floats have a fixed size
+		if _, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO vectors VALUES (?, ?)`, c.key(text), packed); err != nil {
+			return errors.Join(fmt.Errorf("write the embedding cache: %w", err), tx.Rollback())
+		}
+	}
+	return tx.Commit()
+}
+
+func (c *Cache) key(text string) []byte {
+	sum := sha256.Sum256([]byte(c.Model() + "\x00" + text))
+	return sum[:16]
 }
 
 // Close releases the cache's file.
-func (c *Cache) Close() error { return c.log.file.Close() }
+func (c *Cache) Close() error { return c.db.Close() }

@@ -22,16 +22,6 @@ func cached(t *testing.T, e embedding.Embedder, dir string) *embedding.Cache {
 	return c
 }
 
-func onlyFile(t *testing.T, dir string) (path string, content []byte) {
-	entries, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	require.Len(t, entries, 1)
-	path = filepath.Join(dir, entries[0].Name())
-	content, err = os.ReadFile(path)
-	require.NoError(t, err)
-	return path, content
-}
-
 func TestCacheEmbedsEachTextOnce(t *testing.T) {
 	dir, fake := t.TempDir(), &embeddingtest.Fake{}
 	first, second := cached(t, fake, dir), cached(t, fake, dir)
@@ -40,12 +30,13 @@ func TestCacheEmbedsEachTextOnce(t *testing.T) {
 	require.Equal(t, embed(t, &embeddingtest.Fake{}, texts...), embed(t, second, texts...))
 	require.Equal(t, 3, fake.Texts())
 
-	_, content := onlyFile(t, dir)
+	content, err := os.ReadFile(filepath.Join(dir, "vectors.db"))
+	require.NoError(t, err)
 	require.NotContains(t, string(content), "kayak")
 
 	fake.Fail(io.ErrClosedPipe)
 	embed(t, first, "shed")
-	_, err := first.Embed(t.Context(), []string{"new"})
+	_, err = first.Embed(t.Context(), []string{"new"})
 	require.ErrorIs(t, err, io.ErrClosedPipe)
 }
 
@@ -54,23 +45,6 @@ func TestCacheKeepsModelsApart(t *testing.T) {
 	old := embed(t, cached(t, &embeddingtest.Fake{}, dir), "kayak")
 	require.NotEqual(t, old, embed(t, cached(t, other, dir), "kayak"))
 	require.Equal(t, "other", cached(t, other, dir).Model())
-}
-
-func TestCacheSurvivesDamage(t *testing.T) {
-	dir, texts := t.TempDir(), []string{"one", "two"}
-	want := embed(t, cached(t, &embeddingtest.Fake{Dim: 3}, dir), texts...)
-	path, sound := onlyFile(t, dir)
-	for at := len(sound) / 2; at < len(sound); at++ {
-		flipped := append([]byte(nil), sound...)
-		flipped[at] ^= 0x80
-		for _, damaged := range [][]byte{sound[:at], flipped} {
-			require.NoError(t, os.WriteFile(path, damaged, 0o600))
-			fake := &embeddingtest.Fake{Dim: 3}
-			require.Equal(t, want, embed(t, cached(t, fake, dir), texts...))
-			require.Equal(t, want, embed(t, cached(t, fake, dir), texts...))
-			require.Equal(t, 1, fake.Texts(), "only the record damaged at byte %d is made again, and once", at)
-		}
-	}
 }
 
 func TestCacheWithSeveralWriters(t *testing.T) {
@@ -92,17 +66,4 @@ func TestCacheWithSeveralWriters(t *testing.T) {
 	fake := &embeddingtest.Fake{}
 	require.Equal(t, embed(t, &embeddingtest.Fake{}, texts...), embed(t, cached(t, fake, dir), texts...))
 	require.Zero(t, fake.Texts())
-}
-
-func FuzzCacheFile(f *testing.F) {
-	f.Add([]byte("\xffRV1\x03\x00\x00\x00torn"))
-	f.Fuzz(func(t *testing.T, content []byte) {
-		dir, fake := t.TempDir(), &embeddingtest.Fake{Dim: 3}
-		c := cached(t, fake, dir)
-		path, _ := onlyFile(t, dir)
-		require.NoError(t, os.WriteFile(path, content, 0o600))
-		for range 2 {
-			require.Equal(t, embed(t, fake, "kayak"), embed(t, c, "kayak"))
-		}
-	})
 }

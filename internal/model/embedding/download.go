@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/recollect/recollect/internal/model/embedding/bert"
+	"github.com/recollect/recollect/internal/model/provider"
 )
 
 const (
@@ -147,7 +147,7 @@ func get(address string, limit int64, w io.Writer) error {
 		if err != nil && ctx.Err() != nil {
 			return fmt.Errorf("the server sent nothing for %s", silenceLimit)
 		}
-		return withoutURL(err)
+		return provider.WithoutURL(err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -171,14 +171,6 @@ type postponer struct{ timer *time.Timer }
 func (p postponer) Write(b []byte) (int, error) {
 	p.timer.Reset(silenceLimit)
 	return len(b), nil
-}
-
-// withoutURL drops the address, which may hold a secret, from a client's error.
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }
 
 // removeAbandoned tidies up after killed downloads, as far as it can.

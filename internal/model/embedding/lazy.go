@@ -1,10 +1,12 @@
 package embedding
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/recollect/recollect/internal/model/embedding/bert"
 )
@@ -17,54 +19,27 @@ const retryAfter = 30 * time.Second
 type lazy struct {
 	load func() (*bert.Model, error)
 
-	mu     sync.Mutex
-	latest *attempt
-}
-
-// attempt is one run of a load. The other fields are set before done is closed.
-type attempt struct {
-	done  chan struct{}
-	ended time.Time
-	model *bert.Model
-	err   error
+	loading singleflight.Group // guards the fields below
+	model   *bert.Model
+	err     error
+	failed  time.Time
 }
 
 // get waits for the model. An error is the context's, or wraps ErrUnavailable.
 func (l *lazy) get(ctx context.Context) (*bert.Model, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	a := l.current()
 	select {
-	case <-a.done:
-		return a.model, a.err
+	case loaded := <-l.loading.DoChan("", l.once):
+		return loaded.Val.(*bert.Model), cmp.Or(ctx.Err(), loaded.Err)
 	case <-ctx.Done():
 		return nil, fmt.Errorf("the model is still being downloaded or loaded: %w", ctx.Err())
 	}
 }
 
-func (l *lazy) current() *attempt {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.latest == nil || l.latest.expired() {
-		a := &attempt{done: make(chan struct{})}
-		l.latest = a
-		go func() {
-			defer close(a.done)
-			if a.model, a.err = l.load(); a.err != nil {
-				a.err = fmt.Errorf("%w: %w", ErrUnavailable, a.err)
-			}
-			a.ended = time.Now()
-		}()
+func (l *lazy) once() (any, error) {
+	if l.model == nil && time.Since(l.failed) >= retryAfter {
+		if l.model, l.err = l.load(); l.err != nil {
+			l.err, l.failed = fmt.Errorf("%w: %w", ErrUnavailable, l.err), time.Now()
+		}
 	}
-	return l.latest
-}
-
-func (a *attempt) expired() bool {
-	select {
-	case <-a.done:
-		return a.err != nil && time.Since(a.ended) >= retryAfter
-	default:
-		return false
-	}
+	return l.model, l.err
 }

@@ -10,13 +10,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
+	"github.com/recollect/recollect/internal/model/provider"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -58,11 +58,7 @@ func openRemote(c Config) (Embedder, error) {
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/embeddings") + "/embeddings"
 	return &remote{
 		address: base.String(), host: base.Host, model: c.Model, key: strings.TrimSpace(c.Key),
-		client: &http.Client{
-			Timeout: requestTimeout,
-			// The key and the texts go to the configured address alone.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		client: provider.Client(nil),
 	}, nil
 }
 
@@ -85,9 +81,8 @@ func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error)
 // that one text past its limits holds up no other.
 func (r *remote) embedFitting(ctx context.Context, texts []string) ([][]float32, error) {
 	vectors, err := r.embedBatch(ctx, texts)
-	refused, ok := errors.AsType[*refusal](err)
 	switch half := len(texts) / 2; {
-	case !ok || !refused.blamesInput():
+	case !blamesInput(err):
 		return vectors, err
 	case half > 0:
 		if vectors, err = r.embedFitting(ctx, texts[:half]); err != nil {
@@ -113,36 +108,41 @@ func (r *remote) embedBatch(ctx context.Context, texts []string) ([][]float32, e
 	if err != nil {
 		return nil, err
 	}
-	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval = firstWait
-	var failure error // the last, which Retry may replace by its own
-	vectors, err := backoff.Retry(ctx, func() (vectors [][]float32, err error) {
-		vectors, failure = r.post(ctx, body, len(texts))
-		return vectors, retryPolicy(failure)
-	}, backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(requestTimeout))
-	if err == nil {
-		return vectors, nil
+	vectors, err := provider.Retry(ctx, firstWait, func() ([][]float32, error) { return r.post(ctx, body, input) }, triesFor, nil)
+	if err == nil || ctx.Err() != nil {
+		return vectors, err
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	err = fmt.Errorf("embedding with %s at %s: %w", r.model, r.host, err)
+	if blamesInput(err) {
+		return nil, err
 	}
-	err = fmt.Errorf("embedding with %s at %s: %w", r.model, r.host, failure)
-	pause := retryAfter
-	if refused, ok := errors.AsType[*refusal](failure); ok {
-		if refused.blamesInput() {
-			return nil, err
-		}
-		pause = max(pause, refused.wait)
-	}
-	err = fmt.Errorf("%w: %w", ErrUnavailable, err)
-	r.outage.Store(&outage{err, time.Now().Add(pause)})
+	err = fmt.Errorf("%w: %w; check RECOLLECT_EMBEDDER (it usually ends in /v1), RECOLLECT_EMBEDDER_MODEL and RECOLLECT_EMBEDDER_KEY", ErrUnavailable, err)
+	r.outage.Store(&outage{err, time.Now().Add(retryAfter)})
 	return nil, err
 }
 
-func (r *remote) post(ctx context.Context, body []byte, count int) ([][]float32, error) {
+func blamesInput(err error) bool {
+	e, ok := errors.AsType[*provider.Error](err)
+	return ok && (e.Status == http.StatusBadRequest || e.Status == http.StatusRequestEntityTooLarge || e.Status == http.StatusUnprocessableEntity)
+}
+
+var noQuota = regexp.MustCompile(`insufficient_quota`)
+
+// triesFor says how often a request that fails in this way is worth trying.
+func triesFor(err error) int {
+	e, ok := errors.AsType[*provider.Error](err)
+	if ok && (e.Says(noQuota) || e.Status < http.StatusInternalServerError && e.Status != http.StatusTooManyRequests && e.Status != http.StatusRequestTimeout) {
+		return 1
+	}
+	return maxTries
+}
+
+func (r *remote) post(ctx context.Context, body []byte, input []string) ([][]float32, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.address, bytes.NewReader(body))
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, provider.WithoutURL(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if r.key != "" {
@@ -150,7 +150,7 @@ func (r *remote) post(ctx context.Context, body []byte, count int) ([][]float32,
 	}
 	response, err := r.client.Do(request)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, provider.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
@@ -158,17 +158,10 @@ func (r *remote) post(ctx context.Context, body []byte, count int) ([][]float32,
 		return nil, fmt.Errorf("reading the reply: %w", err)
 	}
 	if response.StatusCode != http.StatusOK {
-		return nil, &refusal{
-			status:  response.StatusCode,
-			wait:    waitAsked(response.Header.Get("Retry-After")),
-			noQuota: bytes.Contains(reply, []byte("insufficient_quota")),
-		}
+		sent := provider.Sent{Memory: strings.Join(input, "\n"), Secrets: []string{r.key}}
+		return nil, provider.ReadError(response.StatusCode, response.Header, reply, sent)
 	}
-	vectors, err := r.decode(reply, count)
-	if err != nil {
-		return nil, backoff.Permanent(err)
-	}
-	return vectors, nil
+	return r.decode(reply, len(input))
 }
 
 // decode puts the reply's vectors in the order of their indexes, if it has any.

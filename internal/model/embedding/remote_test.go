@@ -100,13 +100,13 @@ func TestRemoteFailures(t *testing.T) {
 		{401, "secret is wrong", "RECOLLECT_EMBEDDER_KEY", 1, true},
 		{429, "insufficient_quota", "quota", 1, true},
 		{404, "", "/v1", 1, true},
-		{307, "", "redirects are not followed", 1, true},
+		{307, "", "307", 1, true},
 		{500, "", "500", maxTries, true},
-		{400, "secret is too long", "length", 2, false},
-		{200, "<html>", "not a list", 1, true},
-		{200, `{"data": []}`, "0 vectors for 1", 1, true},
-		{200, `{"data": [{"index": 1, "embedding": [1]}]}`, "out of range", 1, true},
-		{200, `{"data": [{"embedding": [0]}]}`, "zero", 1, true},
+		{400, "secret is too long", "too long", 2, false},
+		{200, "<html>", "not a list", maxTries, true},
+		{200, `{"data": []}`, "0 vectors for 1", maxTries, true},
+		{200, `{"data": [{"index": 1, "embedding": [1]}]}`, "out of range", maxTries, true},
+		{200, `{"data": [{"embedding": [0]}]}`, "zero", maxTries, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			requests := 0

@@ -2,10 +2,10 @@ package llm
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/llms/anthropic"
 )
@@ -43,44 +43,28 @@ func (anthropicAPI) patch(body map[string]any, x *exchange) *failure {
 	return nil
 }
 
-func (anthropicAPI) read(body []byte, a *answer) []byte {
-	var reply struct {
-		Content     []block
-		StopReason  string                    `json:"stop_reason"`
-		StopDetails struct{ Category string } `json:"stop_details"`
-		Usage       struct {
-			Input        int `json:"input_tokens"`
-			CacheWritten int `json:"cache_creation_input_tokens"`
-			CacheRead    int `json:"cache_read_input_tokens"`
-			Output       int `json:"output_tokens"`
-		}
-	}
-	if json.Unmarshal(body, &reply) != nil || reply.Content == nil && reply.StopReason == "" {
+func (anthropicAPI) read(reply gjson.Result, a *answer) []byte {
+	content, stop := reply.Get("content"), reply.Get("stop_reason").Str
+	if !content.IsArray() && stop == "" {
 		return nil
 	}
-	a.usage.InputTokens = reply.Usage.Input + reply.Usage.CacheWritten + reply.Usage.CacheRead
-	a.usage.OutputTokens = reply.Usage.Output
-	a.cut = reply.StopReason == "max_tokens" || reply.StopReason == "model_context_window_exceeded"
-	a.refused, a.category = reply.StopReason == "refusal", reply.StopDetails.Category
+	count := func(name string) int { return int(reply.Get("usage." + name + "_tokens").Int()) }
+	a.usage.InputTokens, a.usage.OutputTokens = count("input")+count("cache_creation_input")+count("cache_read_input"), count("output")
+	a.cut, a.refused = stop == "max_tokens" || stop == "model_context_window_exceeded", stop == "refusal"
 	// langchaingo fails on a kind of block that it does not know, and on none.
 	var text string
-	text, a.thought = joinBlocks(reply.Content)
-	return encode(map[string]any{"content": []block{{Type: "text", Text: text}}})
+	text, a.thought = joinBlocks(content)
+	return encode(map[string]any{"content": []map[string]string{{"type": "text", "text": text}}})
 }
 
-// block is one part of a reply's content.
-type block struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
-
-func joinBlocks(blocks []block) (text string, thought bool) {
-	var all strings.Builder
-	for _, b := range blocks {
-		if b.Type == "text" {
-			all.WriteString(b.Text)
-		}
-		thought = thought || strings.HasSuffix(b.Type, "thinking")
+// joinBlocks returns the text of a reply's content, which is a string or a list of blocks.
+func joinBlocks(content gjson.Result) (text string, thought bool) {
+	if !content.IsArray() {
+		return content.Str, false
 	}
-	return all.String(), thought
+	var parts []string
+	for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+		parts = append(parts, part.Str)
+	}
+	return strings.Join(parts, ""), content.Get(`#(type%"*thinking")`).Exists()
 }

@@ -59,7 +59,7 @@ func TestCacheKeepsTruncationButNoOtherFailure(t *testing.T) {
 }
 
 func TestCachedRepliesAreChecked(t *testing.T) {
-	m := saying(good, good, `{"facts":[]}`)
+	m := replying(good, good, `{"facts":[]}`)
 	c := cached(t, m, t.TempDir())
 	mustCall(t, c)
 	var got notes

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/recollect/recollect/internal/model/provider"
 )
 
 // Config says which model a gateway talks to. Only Model is required.
@@ -32,20 +34,19 @@ type Config struct {
 	// RetryWait is the first pause before a retry, and doubles with each; half
 	// a second by default.
 	RetryWait time.Duration
-	// HTTPClient sends the requests. Its redirect policy is not used: a prompt
-	// and a key go to the configured URL and nowhere else.
-	HTTPClient *http.Client
+	// Transport sends the requests; the usual one by default.
+	Transport http.RoundTripper
 }
 
-// provider is a service: a protocol, where it is, and how to start talking to it.
-type provider struct {
+// service is a provider: its protocol, where it is, and how to start talking to it.
+type service struct {
 	protocol protocol
 	url      string
 	keyVars  []string
 	dialect  dialect
 }
 
-var providers = map[string]provider{
+var services = map[string]service{
 	"openai":    {openAI{}, "https://api.openai.com/v1", []string{"OPENAI_API_KEY"}, dialect{}},
 	"anthropic": {anthropicAPI{}, "https://api.anthropic.com/v1", []string{"ANTHROPIC_API_KEY"}, dialect{format: plainSchema}},
 	"ollama":    {ollamaAPI{}, "http://127.0.0.1:11434", nil, dialect{showSchema: true}},
@@ -62,7 +63,7 @@ var thinkingModel = regexp.MustCompile(`(?i)(^|/)(o\d|gpt-[5-9]|gpt-oss|gemini-)
 // New returns a gateway. It contacts nothing.
 func New(cfg Config) (*Gateway, error) {
 	cfg.Provider = cmp.Or(strings.ToLower(strings.TrimSpace(cfg.Provider)), "openai")
-	p, ok := providers[cfg.Provider]
+	p, ok := services[cfg.Provider]
 	if !ok {
 		return nil, fmt.Errorf("unknown model provider %q: use openai (for any compatible server), anthropic, ollama or gemini", cfg.Provider)
 	}
@@ -100,23 +101,9 @@ func New(cfg Config) (*Gateway, error) {
 	cfg.RetryWait = cmp.Or(cfg.RetryWait, 500*time.Millisecond)
 	cfg.ContextTokens = cmp.Or(cfg.ContextTokens, 16384)
 	cfg.Limiter = cmp.Or(cfg.Limiter, NewLimiter(0))
-	cfg.HTTPClient = withoutRedirects(cfg.HTTPClient)
-	g.cfg = cfg
-	if g.client, err = p.protocol.client(cfg.Model, &http.Client{Transport: wire{g}}); err != nil {
+	g.cfg, g.http = cfg, provider.Client(cfg.Transport)
+	if g.client, err = p.protocol.client(cfg.Model, &http.Client{Transport: transport{g}}); err != nil {
 		return nil, fmt.Errorf("set up the %s client: %w", cfg.Provider, err)
 	}
 	return g, nil
-}
-
-func withoutRedirects(given *http.Client) *http.Client {
-	var client http.Client
-	if given != nil {
-		client = *given
-	} else if standard, ok := http.DefaultTransport.(*http.Transport); ok {
-		pooled := standard.Clone()
-		pooled.MaxIdleConnsPerHost = 64 // windows are distilled in parallel
-		client.Transport = pooled
-	}
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client
 }

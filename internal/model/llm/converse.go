@@ -9,13 +9,9 @@ import (
 )
 
 // Converse is Model.Call over any source of raw replies: it finds the object
-// in what ask returns, validates it, and makes the one repair attempt.
-func Converse(ctx context.Context, req Request, reply any, ask func(Request) (string, Usage, error)) (Usage, error) {
-	return converse(ctx, req, reply, func(r Request, _ bool) (string, Usage, error) { return ask(r) })
-}
-
-// converse also tells ask whether the reply before broke the schema.
-func converse(ctx context.Context, req Request, reply any, ask func(r Request, malformed bool) (string, Usage, error)) (Usage, error) {
+// in what ask returns, validates it, and makes the one repair attempt. ask is
+// told whether the reply before broke the schema.
+func Converse(ctx context.Context, req Request, reply any, ask func(r Request, malformed bool) (string, Usage, error)) (Usage, error) {
 	var total Usage
 	if v := reflect.ValueOf(reply); v.Kind() != reflect.Pointer || v.IsNil() {
 		return total, fmt.Errorf("request %q: the reply must be a non-nil pointer", req.Name)
@@ -66,23 +62,19 @@ func decode(text string, want *shape, reply any) error {
 	}
 	data, err := json.Marshal(clean)
 	if err != nil {
-		return errMisfit
+		return errWrongType
 	}
 	return fill(reply, data)
 }
 
-var errMisfit = errors.New("a value is out of range or of the wrong type")
+var errWrongType = errors.New("a value is out of range or of the wrong type")
 
 func fill(reply any, data []byte) error {
 	zero(reply)
 	if json.Unmarshal(data, reply) != nil {
-		return errMisfit
+		return errWrongType
 	}
 	return nil
 }
 
-func zero(reply any) {
-	if v := reflect.ValueOf(reply); v.Kind() == reflect.Pointer && !v.IsNil() {
-		v.Elem().SetZero()
-	}
-}
+func zero(reply any) { reflect.ValueOf(reply).Elem().SetZero() }

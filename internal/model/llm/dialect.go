@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/recollect/recollect/internal/model/provider"
 )
 
-// thinkingRoom is added to the cap of a model that thinks before it answers.
-const thinkingRoom = 16384
+// thinkingTokens is added to the cap of a model that thinks before it answers.
+const thinkingTokens = 16384
 
 // format is how a server is held to the schema, from the firmest way down.
 type format int
@@ -50,7 +52,7 @@ func (d dialect) outputCap(maxTokens int) int {
 		return 0
 	}
 	if d.thinks {
-		maxTokens += thinkingRoom
+		maxTokens += thinkingTokens
 	}
 	if d.ceiling > 0 {
 		return min(maxTokens, d.ceiling)
@@ -76,34 +78,30 @@ var (
 	aboutFormat  = regexp.MustCompile(`response.?format|json.?(schema|object|mode)|output.(config|format)|structured.output|schema|grammar|invalid format|\.format\b`)
 )
 
-// adapt changes d so as to leave out an option that the server complained of,
+// adapt changes d so as to leave out an option that the server refused,
 // and reports whether there was one. Every change is a step down a finite
 // ladder.
-func (d *dialect) adapt(c complaint, x *exchange) bool {
-	if c.status >= http.StatusInternalServerError {
-		return c.status <= http.StatusNotImplemented && d.adaptFormat(c, x)
+func (d *dialect) adapt(e *provider.Error, x *exchange) bool {
+	if e.Status >= http.StatusInternalServerError {
+		return e.Status <= http.StatusNotImplemented && d.adaptFormat(e, x)
 	}
-	if c.status != http.StatusBadRequest && c.status != http.StatusUnprocessableEntity {
+	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
 		return false
 	}
 	switch {
-	case x.cachingSent && c.says(aboutCaching):
+	case x.cachingSent && e.Says(aboutCaching):
 		d.noCaching = true
-	case c.says(aboutCap) && d.lowerCeiling(c, x):
-	case c.says(aboutCap) && x.capOptional && d.capRefusals < 2:
+	case e.Says(aboutCap) && d.lowerCeiling(e, x):
+	case e.Says(aboutCap) && x.capOptional && d.capRefusals < 2:
 		d.capRefusals++
 	default:
-		return d.adaptFormat(c, x)
+		return d.adaptFormat(e, x)
 	}
 	return true
 }
 
-func (d *dialect) lowerCeiling(c complaint, x *exchange) bool {
-	m := aboutCeiling.FindStringSubmatch(c.text)
-	if m == nil {
-		return false
-	}
-	n, _ := strconv.Atoi(m[1])
+func (d *dialect) lowerCeiling(e *provider.Error, x *exchange) bool {
+	n, _ := strconv.Atoi(e.Find(aboutCeiling))
 	if n <= 0 || n >= x.cap {
 		return false
 	}
@@ -111,11 +109,11 @@ func (d *dialect) lowerCeiling(c complaint, x *exchange) bool {
 	return true
 }
 
-func (d *dialect) adaptFormat(c complaint, x *exchange) bool {
+func (d *dialect) adaptFormat(e *provider.Error, x *exchange) bool {
 	switch {
-	case d.format == fullSchema && (c.says(aboutLimits) || c.says(aboutUnnamed)):
+	case d.format == fullSchema && (e.Says(aboutLimits) || e.Says(aboutUnnamed)):
 		d.format = plainSchema
-	case x.formatSent && (c.says(aboutFormat) || c.says(aboutUnnamed)):
+	case x.formatSent && (e.Says(aboutFormat) || e.Says(aboutUnnamed)):
 		d.format = max(d.format+1, jsonMode)
 	default:
 		return false

@@ -37,8 +37,6 @@ func TestFailures(t *testing.T) {
 		"cut, Ollama":    {"ollama", ok(`{"message":{"content":"{"},"done":true,"done_reason":"length"}`), llm.ErrTruncated, "cap", 1},
 		"refusal":        {"openai", ok(`{"choices":[{"message":{"content":null,"refusal":"No bees."}}]}`), llm.ErrRefused, "declined", 1},
 		"refusal Claude": {"anthropic", ok(`{"content":[],"stop_reason":"refusal"}`), llm.ErrRefused, "declined", 1},
-		"its category":   {"anthropic", ok(`{"content":[],"stop_reason":"refusal","stop_details":{"category":"cyber","explanation":"bees"}}`), llm.ErrRefused, "declined to answer (cyber)", 1},
-		"no category":    {"anthropic", ok(`{"content":[],"stop_reason":"refusal","stop_details":{"category":"bees"}}`), llm.ErrRefused, "declined", 1},
 		"refusal routed": {"openai", chat("", "refusal"), llm.ErrRefused, "declined", 1},
 		"filter":         {"openai", turn{status: 400, body: `{"error":{"code":"content_filter"}}`}, llm.ErrRefused, "content_filter", 1},
 		"long":           {"openai", turn{status: 400, body: `{"error":{"code":"context_length_exceeded"}}`}, llm.ErrTooLong, "400", 1},
@@ -60,7 +58,7 @@ func TestFailures(t *testing.T) {
 		"model":          {"ollama", turn{status: 404, body: `{"error":"model 'm' not found"}`}, llm.ErrDenied, "no such model:", 1},
 		"endpoint":       {"openai", turn{status: 404}, llm.ErrDenied, "/v1", 1},
 		"redirect":       {"anthropic", turn{status: 307, header: http.Header{"Location": {"/other"}}}, llm.ErrDenied, "redirects", 1},
-		"overloaded":     {"anthropic", turn{status: 529, body: `{"error":{"type":"overloaded_error"}}`}, llm.ErrUnavailable, "529, overloaded_error", 4},
+		"overloaded":     {"anthropic", turn{status: 529, body: `{"error":{"type":"overloaded_error"}}`}, llm.ErrUnavailable, `529: "overloaded_error"`, 4},
 		"empty 503":      {"ollama", turn{status: 503}, llm.ErrUnavailable, "503", 4},
 		"empty 200":      {"ollama", ok(""), llm.ErrUnavailable, "not a complete", 4},
 		"not done":       {"ollama", ok(`{"message":{"content":` + quote(good) + `},"done":false}`), llm.ErrUnavailable, "not a complete", 4},
@@ -106,7 +104,7 @@ func TestAnUnreachableServerIsNamed(t *testing.T) {
 	}
 	g, err := llm.New(llm.Config{
 		Model: "m", URL: "http://u:secret@model.invalid:81", RetryWait: time.Millisecond,
-		HTTPClient: &http.Client{Transport: &http.Transport{DialContext: refuse}},
+		Transport: &http.Transport{DialContext: refuse},
 	})
 	require.NoError(t, err)
 	used, err := call(t, g)

@@ -4,25 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/recollect/recollect/internal/pause"
-)
-
-// A call has this much patience. Each retry uses some, by the kind of failure.
-const (
-	patience      = 8
-	costThrottled = 1 // eight tries: the server works, and has said to wait
-	costFailure   = 2 // four tries
-	costTimeout   = 4 // two tries: each is slow, and probably paid for
-
-	// longestWait is the longest Retry-After that a call sits out.
-	longestWait = 5 * time.Minute
+	"github.com/recollect/recollect/internal/model/provider"
 )
 
 // Gateway is a Model behind a provider's HTTP API.
@@ -31,6 +20,7 @@ type Gateway struct {
 	endpoint url.URL
 	protocol protocol
 	client   llms.Model
+	http     *http.Client
 	keyless  error // set if the server is known to need a key, and there is none
 
 	mu      sync.Mutex
@@ -50,7 +40,7 @@ func (g *Gateway) Call(ctx context.Context, req Request, reply any) (Usage, erro
 	if g.keyless != nil {
 		return Usage{}, g.keyless
 	}
-	used, err := converse(ctx, req, reply, func(r Request, malformed bool) (string, Usage, error) {
+	used, err := Converse(ctx, req, reply, func(r Request, malformed bool) (string, Usage, error) {
 		// A reply that breaks the schema shows that the server does not enforce it.
 		return g.complete(ctx, r, g.learn(dialect{showSchema: malformed}))
 	})
@@ -68,61 +58,47 @@ func (g *Gateway) learn(d dialect) dialect {
 	return g.dialect
 }
 
-// complete gets one whole reply, retrying what may pass and dropping options
-// that the server refuses. A change of dialect is remembered only once the
-// server has accepted it, so a misread error spoils no later call.
+// complete gets one whole reply, trying again after failures that may pass.
 func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string, Usage, error) {
-	var total Usage
-	delays := backoff.ExponentialBackOff{
-		InitialInterval: g.cfg.RetryWait, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 30 * time.Second,
-	}
-	for left := patience; ; {
+	x := &exchange{cfg: &g.cfg, req: req, dialect: d}
+	text, err := provider.Retry(ctx, g.cfg.RetryWait, func() (string, error) { return g.negotiate(ctx, x) },
+		func(err error) int {
+			if f, ok := errors.AsType[*failure](err); ok {
+				return f.tries
+			}
+			return 0
+		},
+		func(err error, wait time.Duration) {
+			if e, ok := errors.AsType[*provider.Error](err); ok && (e.RetryAfter > 0 || e.Status == http.StatusTooManyRequests) {
+				g.cfg.Limiter.pause(wait)
+			}
+		})
+	return text, x.used, err
+}
+
+// negotiate sends a request until the server takes its options. A change of
+// dialect is remembered only once the server has accepted it, so a misread
+// error spoils no later call.
+func (g *Gateway) negotiate(ctx context.Context, x *exchange) (string, error) {
+	for d := &x.dialect; ; {
 		if err := g.cfg.Limiter.wait(ctx); err != nil {
-			return "", total, err
+			return "", err
 		}
-		x := &exchange{cfg: &g.cfg, req: req, dialect: d}
-		answer, fail := g.send(ctx, x)
-		total.Add(answer.usage)
-		if fail == nil {
-			starved := answer.thought && !d.thinks && x.cap > 0
-			d.thinks = d.thinks || answer.thought
-			d = g.learn(d)
-			if answer.cut && starved {
-				continue // thinking used up the cap: ask again with room for it
+		fail := g.send(ctx, x)
+		cappedTooLow := !d.thinks && x.cap > 0 // if the model turns out to think
+		switch {
+		case fail == nil:
+			d.thinks = d.thinks || x.answer.thought
+			if *d = g.learn(*d); !x.answer.cut || !x.answer.thought || !cappedTooLow {
+				return x.answer.text, x.answer.err()
 			}
-			return answer.text, total, answer.err()
-		}
-		if err := ctx.Err(); err != nil {
-			return "", total, err
-		}
-		if c := fail.complaint; c != nil {
-			if fail.negotiable && d.adapt(*c, x) {
-				continue
-			}
-			if errors.Is(fail.kind, ErrTruncated) && !d.thinks && x.cap > 0 {
-				d.thinks = true
-				continue
-			}
-			if errors.Is(fail.kind, ErrTooLong) && d.thinks && x.capOptional && c.says(aboutRoom) {
-				req.MaxTokens = 0 // the room for thinking may be what does not fit
-				continue
-			}
-		}
-		if fail.cost == 0 {
-			return "", total, fail
-		}
-		wait := fail.retryAfter
-		if wait <= 0 {
-			wait = delays.NextBackOff()
-		}
-		if fail.retryAfter > 0 || fail.cost == costThrottled {
-			g.cfg.Limiter.pause(wait)
-		}
-		if left -= fail.cost; left <= 0 {
-			return "", total, fmt.Errorf("%w (tried %d times)", fail, total.Calls)
-		}
-		if err := pause.For(ctx, wait); err != nil {
-			return "", total, fmt.Errorf("%w while waiting to retry: %s", err, fail.cause)
+		case fail.negotiable && d.adapt(fail.reply, x):
+		case errors.Is(fail, ErrTruncated) && cappedTooLow:
+			d.thinks = true
+		case errors.Is(fail, ErrTooLong) && d.thinks && x.capOptional && fail.reply.Says(aboutOutput):
+			x.req.MaxTokens = 0 // the tokens for thinking may be what does not fit
+		default:
+			return "", fail
 		}
 	}
 }

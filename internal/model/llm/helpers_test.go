@@ -167,7 +167,7 @@ func (f memoryTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func inMemory(t *testing.T, cfg llm.Config, answer memoryTransport) *llm.Gateway {
 	t.Helper()
-	cfg.HTTPClient = &http.Client{Transport: answer}
+	cfg.Transport = answer
 	g, err := llm.New(cfg)
 	require.NoError(t, err)
 	return g

@@ -1,11 +1,11 @@
 package llm
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/llms/ollama"
 )
@@ -51,18 +51,11 @@ func (ollamaAPI) patch(body map[string]any, x *exchange) *failure {
 	return nil
 }
 
-func (ollamaAPI) read(body []byte, a *answer) []byte {
-	var reply struct {
-		Message    struct{ Content, Thinking string }
-		Done       bool
-		DoneReason string `json:"done_reason"`
-		Prompt     int    `json:"prompt_eval_count"`
-		Output     int    `json:"eval_count"`
-	}
-	if json.Unmarshal(body, &reply) != nil || !reply.Done {
+func (ollamaAPI) read(reply gjson.Result, a *answer) []byte {
+	if !reply.Get("done").Bool() {
 		return nil
 	}
-	a.usage.InputTokens, a.usage.OutputTokens = reply.Prompt, reply.Output
-	a.cut, a.thought = reply.DoneReason == "length", reply.Message.Thinking != ""
-	return encode(map[string]any{"message": assistant(reply.Message.Content), "done": true})
+	a.usage.InputTokens, a.usage.OutputTokens = int(reply.Get("prompt_eval_count").Int()), int(reply.Get("eval_count").Int())
+	a.cut, a.thought = reply.Get("done_reason").Str == "length", reply.Get("message.thinking").Str != ""
+	return encode(map[string]any{"message": assistant(reply.Get("message.content").Str), "done": true})
 }

@@ -2,10 +2,10 @@ package llm
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/llms/openai"
 )
@@ -46,49 +46,22 @@ func (openAI) patch(body map[string]any, x *exchange) *failure {
 	return nil
 }
 
-func (openAI) read(body []byte, a *answer) []byte {
-	var reply struct {
-		Choices []struct {
-			FinishReason string `json:"finish_reason"`
-			Message      struct {
-				Content          json.RawMessage
-				Refusal          string
-				Reasoning        string
-				ReasoningContent string `json:"reasoning_content"`
-			}
-		}
-		Usage struct {
-			Prompt     int `json:"prompt_tokens"`
-			Completion int `json:"completion_tokens"`
-			Total      int `json:"total_tokens"`
-			Details    struct {
-				Reasoning int `json:"reasoning_tokens"`
-			} `json:"completion_tokens_details"`
-		}
+func (openAI) read(reply gjson.Result, a *answer) []byte {
+	choice, used := reply.Get("choices.0"), reply.Get("usage")
+	prompt, completion := int(used.Get("prompt_tokens").Int()), int(used.Get("completion_tokens").Int())
+	a.usage.InputTokens, a.usage.OutputTokens = prompt, completion
+	if prompt > 0 { // Gemini counts thinking in the total only
+		a.usage.OutputTokens = max(completion, int(used.Get("total_tokens").Int())-prompt)
 	}
-	_ = json.Unmarshal(body, &reply) // a field of an unusual type stays zero; bad syntax leaves no choices
-	if len(reply.Choices) == 0 {
+	message, finish := choice.Get("message"), strings.ToLower(choice.Get("finish_reason").Str)
+	if !choice.IsObject() || finish == "error" {
 		return nil
 	}
-	choice, used := reply.Choices[0], reply.Usage
-	a.usage.InputTokens, a.usage.OutputTokens = used.Prompt, used.Completion
-	if used.Prompt > 0 {
-		// Gemini counts thinking in the total only.
-		a.usage.OutputTokens = max(used.Completion, used.Total-used.Prompt)
-	}
-	finish := strings.ToLower(choice.FinishReason)
-	if finish == "error" {
-		return nil
-	}
-	var text string
-	var parts []block
-	if json.Unmarshal(choice.Message.Content, &text) != nil && json.Unmarshal(choice.Message.Content, &parts) == nil {
-		text, a.thought = joinBlocks(parts)
-	}
+	text, thought := joinBlocks(message.Get("content"))
+	reasoning := cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str)
 	a.cut = finish == "length" || finish == "max_tokens" || finish == "model_length"
-	a.refused = choice.Message.Refusal != "" || finish == "refusal" || strings.HasPrefix(finish, "content_filter")
-	a.thought = a.thought || used.Details.Reasoning > 0 || a.usage.OutputTokens > used.Completion ||
-		choice.Message.Reasoning != "" || choice.Message.ReasoningContent != ""
+	a.refused = message.Get("refusal").Str != "" || finish == "refusal" || strings.HasPrefix(finish, "content_filter")
+	a.thought = thought || reasoning != "" || used.Get("completion_tokens_details.reasoning_tokens").Int() > 0 || a.usage.OutputTokens > completion
 	return encode(map[string]any{"choices": []any{map[string]any{"message": assistant(text)}}})
 }
 

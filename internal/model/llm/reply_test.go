@@ -15,8 +15,8 @@ import (
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
 )
 
-// saying returns a model that gives these replies in turn, repeating the last.
-func saying(replies ...string) *llmtest.Model {
+// replying returns a model that gives these replies in turn, repeating the last.
+func replying(replies ...string) *llmtest.Model {
 	n := -1
 	return llmtest.Func(func(context.Context, llm.Request) (string, error) {
 		n++
@@ -62,24 +62,25 @@ var unusable = map[string]string{
 	"cut off":          `{"why":"bees","facts":[{"text":"Ada kee`,
 	"cut, whole inner": `{"notes":` + good + `,"more":[`,
 	"cut, and example": `Not {"facts":[]} but {"facts":[{"text":"bees`,
+	"cut, with a slip": `{'why':'bees','facts':[{'text':'a'},{'text':'b`,
 	"only a draft":     "<think>" + good,
 }
 
 func TestTheRealObjectIsFound(t *testing.T) {
 	for name, text := range wrapped {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, 1, mustCall(t, saying(text)).Calls) })
+		t.Run(name, func(t *testing.T) { assert.Equal(t, 1, mustCall(t, replying(text)).Calls) })
 	}
 }
 
 func TestUnusableRepliesGetOneRepair(t *testing.T) {
 	for name, text := range unusable {
 		t.Run(name, func(t *testing.T) {
-			used, err := call(t, saying(text))
+			used, err := call(t, replying(text))
 			require.ErrorIs(t, err, llm.ErrInvalid)
 			assert.NotContains(t, err.Error(), "bees")
 			assert.Equal(t, 2, used.Calls)
 
-			m := saying(text, good)
+			m := replying(text, good)
 			mustCall(t, m)
 			assert.Equal(t, request().System, m.Requests()[1].System)
 			assert.Contains(t, m.Requests()[1].User, "was rejected")
@@ -94,7 +95,7 @@ func TestLenientValues(t *testing.T) {
 		`{"facts":[{"maximum":"true"}]}`: {Facts: []fact{{Maximum: true}}},
 	} {
 		got := notes{Why: "left over"}
-		_, err := saying(text).Call(t.Context(), request(), &got)
+		_, err := replying(text).Call(t.Context(), request(), &got)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
@@ -105,11 +106,11 @@ func TestNullableAndAlternativeTypes(t *testing.T) {
 		`{"properties":{"answer":{"type":["string","null"]},"n":{"anyOf":[{"type":"null"},{"type":"number"}]}}}`)}
 	for text, want := range map[string]map[string]any{`{"answer":null}`: {}, `{"n":"0.5"}`: {"n": 0.5}} {
 		var got map[string]any
-		_, err := saying(text).Call(t.Context(), req, &got)
+		_, err := replying(text).Call(t.Context(), req, &got)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
-	_, err := saying(`{"n":"NaN"}`).Call(t.Context(), req, new(map[string]any))
+	_, err := replying(`{"n":"NaN"}`).Call(t.Context(), req, new(map[string]any))
 	assert.ErrorIs(t, err, llm.ErrInvalid)
 }
 
@@ -122,19 +123,19 @@ func TestCheckIsShownToTheModelOnly(t *testing.T) {
 		}
 		return nil
 	}
-	m := saying(good, `{"facts":[]}`)
+	m := replying(good, `{"facts":[]}`)
 	_, err := m.Call(t.Context(), req, &got)
 	require.NoError(t, err)
 	assert.Contains(t, m.Requests()[1].User, "do not say said so")
 
-	_, err = saying(good).Call(t.Context(), req, &got)
+	_, err = replying(good).Call(t.Context(), req, &got)
 	require.ErrorIs(t, err, llm.ErrInvalid)
 	assert.NotContains(t, err.Error(), "said so")
 	assert.Zero(t, got)
 }
 
 func TestABadRequestCostsNoCall(t *testing.T) {
-	m := saying(good)
+	m := replying(good)
 	_, err := m.Call(t.Context(), request(), notes{})
 	assert.ErrorContains(t, err, "pointer")
 	_, err = m.Call(t.Context(), llm.Request{}, new(notes))
@@ -153,7 +154,7 @@ func FuzzExtract(f *testing.F) {
 	f.Add("```json\n{\"a\": \"</think> <think> \\\" }\"}\n```")
 	f.Add(strings.Repeat(`{"a":[`, 50) + strings.Repeat("]}", 49) + ",}")
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := call(t, saying(text)); err != nil {
+		if _, err := call(t, replying(text)); err != nil {
 			require.ErrorIs(t, err, llm.ErrInvalid)
 		}
 		if !utf8.ValidString(text) {
@@ -166,11 +167,11 @@ func FuzzExtract(f *testing.F) {
 		require.NoError(t, enc.Encode(map[string]string{"why": text}))
 
 		var got notes
-		_, err := saying("<think>"+draft+"</think>Sure:\n```json\n"+plain.String()+"```").Call(t.Context(), request(), &got)
+		_, err := replying("<think>"+draft+"</think>Sure:\n```json\n"+plain.String()+"```").Call(t.Context(), request(), &got)
 		require.NoError(t, err)
 		require.Equal(t, text, got.Why)
 
-		_, err = call(t, saying(escaped[:len(escaped)-2]))
+		_, err = call(t, replying(escaped[:len(escaped)-2]))
 		require.ErrorIs(t, err, llm.ErrInvalid)
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // shape is the part of a JSON schema that replies are held to: names and
-// types. Enums and limits guide the model, but one stray value should not cost
+// types. Enums and limits guide the model, but one odd value should not cost
 // a whole reply, so the caller judges those.
 type shape struct {
 	Type       typeNames         `json:"type"`

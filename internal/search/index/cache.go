@@ -1,11 +1,10 @@
 package index
 
 import (
-	"container/list"
 	"context"
 	"fmt"
-	"sync"
 
+	"github.com/recollect/recollect/internal/search/lru"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
@@ -16,29 +15,22 @@ const pageSize = 4096
 // Cache keeps the indexes of the spaces used last, within a bound on memory.
 // The one in use stays even if it alone is past the bound.
 type Cache struct {
-	mu     sync.Mutex
-	limit  int64
-	bytes  int64
-	slots  map[string]*list.Element
-	recent list.List // of *slot, the latest first
+	limit int64
+	slots lru.Cache[slot]
 }
 
 type slot struct {
-	space string
 	turn  chan struct{} // held while catching up
 	index *index
-	bytes int64 // guarded by the cache's lock
 }
 
 // NewCache returns a cache of about maxBytes.
-func NewCache(maxBytes int64) *Cache {
-	return &Cache{limit: maxBytes, slots: map[string]*list.Element{}}
-}
+func NewCache(maxBytes int64) *Cache { return &Cache{limit: maxBytes} }
 
 // View returns the contents of a space as of now, with the vectors of one
 // model. It is empty for a space that is absent or being erased.
 func (c *Cache) View(ctx context.Context, sp storage.Space, vectorModel string) (*View, error) {
-	s := c.slot(sp.Name())
+	s := c.slots.Get(sp.Name(), func() *slot { return &slot{turn: make(chan struct{}, 1)} })
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
@@ -51,7 +43,7 @@ func (c *Cache) View(ctx context.Context, sp storage.Space, vectorModel string) 
 	// What was loaded before a failure is kept, so that callers who give up
 	// early still get a large space loaded between them.
 	err := s.catchUp(ctx, sp)
-	c.resize(s, s.index.size())
+	c.slots.Resize(sp.Name(), s, s.index.size(), c.limit)
 	if err != nil {
 		return nil, fmt.Errorf("load the search index: %w", err)
 	}
@@ -91,48 +83,8 @@ func (s *slot) catchUp(ctx context.Context, sp storage.Space) error {
 // Drop forgets the index of a space, and the words that the process has analysed.
 func (c *Cache) Drop(space string) {
 	text.ForgetWords()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e, ok := c.slots[space]; ok {
-		c.evict(e)
-	}
+	c.slots.Drop(space)
 }
 
 // Bytes returns the estimated size of all indexes.
-func (c *Cache) Bytes() int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.bytes
-}
-
-func (c *Cache) slot(space string) *slot {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e, ok := c.slots[space]
-	if !ok {
-		e = c.recent.PushFront(&slot{space: space, turn: make(chan struct{}, 1)})
-		c.slots[space] = e
-	}
-	c.recent.MoveToFront(e)
-	return e.Value.(*slot)
-}
-
-func (c *Cache) resize(s *slot, size int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e, ok := c.slots[s.space]
-	if !ok || e.Value != s {
-		return
-	}
-	c.bytes, s.bytes = c.bytes+size-s.bytes, size
-	c.recent.MoveToFront(e)
-	for c.bytes > c.limit && c.recent.Len() > 1 {
-		c.evict(c.recent.Back())
-	}
-}
-
-func (c *Cache) evict(e *list.Element) {
-	s := c.recent.Remove(e).(*slot)
-	c.bytes -= s.bytes
-	delete(c.slots, s.space)
-}
+func (c *Cache) Bytes() int64 { return c.slots.Bytes() }

@@ -1,14 +1,13 @@
 package stepindex
 
 import (
-	"container/list"
 	"context"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/search/lru"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -22,21 +21,11 @@ const (
 
 // Cache keeps the indexes of the spaces that were searched last. The zero
 // value is ready for use, and safe for concurrent use.
-type Cache struct {
-	mu      sync.Mutex
-	entries map[string]*entry
-	recent  list.List // of *entry, the latest first
-	bytes   int64
-}
+type Cache struct{ entries lru.Cache[entry] }
 
 type entry struct {
 	lock  *semaphore.Weighted // a read-write lock that heeds a context
 	index Index
-
-	// Under Cache.mu.
-	space string
-	bytes int64
-	place *list.Element
 }
 
 // Need says which index a search needs.
@@ -59,7 +48,7 @@ func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
 		fn(&Index{})
 		return nil
 	}
-	e := c.entry(need.Space.Name())
+	e := c.entries.Get(need.Space.Name(), func() *entry { return &entry{lock: semaphore.NewWeighted(allReaders)} })
 	if done, err := e.readIfCurrent(ctx, head, need, fn); done || err != nil {
 		return err
 	}
@@ -70,7 +59,7 @@ func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
 	if err == nil && need.Noise {
 		err = e.index.measure(ctx, need.Space)
 	}
-	c.account(e, need.MaxBytes)
+	c.entries.Resize(need.Space.Name(), e, e.index.bytes(), need.MaxBytes)
 	e.lock.Release(allReaders - 1)
 	defer e.lock.Release(1)
 	if err == nil {
@@ -93,49 +82,7 @@ func (e *entry) readIfCurrent(ctx context.Context, head storage.Head, need Need,
 }
 
 // Drop forgets the index of a space.
-func (c *Cache) Drop(space string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.entries[space]; e != nil {
-		c.evict(e)
-	}
-}
-
-func (c *Cache) entry(space string) *entry {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e := c.entries[space]
-	if e == nil {
-		if c.entries == nil {
-			c.entries = map[string]*entry{}
-		}
-		e = &entry{lock: semaphore.NewWeighted(allReaders), space: space}
-		e.place, c.entries[space] = c.recent.PushFront(e), e
-	}
-	c.recent.MoveToFront(e.place)
-	return e
-}
-
-// account notes the size of an entry that the caller has locked, and makes room for it.
-func (c *Cache) account(e *entry, maxBytes int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.entries[e.space] != e {
-		return
-	}
-	size := e.index.bytes()
-	c.bytes, e.bytes = c.bytes+size-e.bytes, size
-	c.recent.MoveToFront(e.place)
-	for c.bytes > maxBytes && c.recent.Len() > 1 {
-		c.evict(c.recent.Back().Value.(*entry))
-	}
-}
-
-func (c *Cache) evict(e *entry) {
-	c.recent.Remove(e.place)
-	delete(c.entries, e.space)
-	c.bytes -= e.bytes
-}
+func (c *Cache) Drop(space string) { c.entries.Drop(space) }
 
 // catchUp applies the changes that the index has not seen. If it fails, the
 // next call goes on from where it stopped.

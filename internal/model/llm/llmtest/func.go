@@ -30,7 +30,7 @@ func (*Model) Name() string { return "mock" }
 
 // Call implements llm.Model.
 func (m *Model) Call(ctx context.Context, req llm.Request, reply any) (llm.Usage, error) {
-	return llm.Converse(ctx, req, reply, func(r llm.Request) (string, llm.Usage, error) {
+	return llm.Converse(ctx, req, reply, func(r llm.Request, _ bool) (string, llm.Usage, error) {
 		m.record(r)
 		text, err := m.answer(ctx, r)
 		return text, llm.Usage{

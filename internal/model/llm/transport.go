@@ -10,15 +10,17 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/recollect/recollect/internal/model/provider"
 	"github.com/recollect/recollect/internal/text/tokens"
 )
 
 const (
 	maxReplyBytes = 8 << 20
 
-	// langchaingo's clients are given these. The wire puts in the real ones, so
+	// langchaingo's clients are given these. The transport puts in the real ones, so
 	// that no key is read from the environment or ends up in a library's error.
 	standInKey = "unset"
 	standInURL = "http://model.invalid"
@@ -35,18 +37,22 @@ type protocol interface {
 	patch(body map[string]any, x *exchange) *failure
 	// read takes from a 200 reply what the client drops. It returns the reply
 	// in a form that the client can parse, or nil if it is not a whole reply.
-	read(body []byte, a *answer) []byte
+	read(reply gjson.Result, a *answer) []byte
 }
 
-// exchange is one HTTP request and its reply. It travels through langchaingo
-// in the context.
+// exchange is one call's dealings with the server. It travels through
+// langchaingo in the context.
 type exchange struct {
 	cfg     *Config
 	req     Request
 	dialect dialect
+	used    Usage // by all its requests
+	attempt
+}
 
-	// What was sent.
-	sent        []byte
+// attempt is the latest request of an exchange: the options sent, and the outcome.
+type attempt struct {
+	body        []byte
 	cap         int
 	capOptional bool
 	formatSent  bool
@@ -62,13 +68,18 @@ func (x *exchange) promptTokens() int {
 	return tokens.Estimate(x.dialect.system(x.req)) + tokens.Estimate(x.req.User)
 }
 
+// sent is what the server could quote back.
+func (x *exchange) sent() provider.Sent {
+	return provider.Sent{Body: x.body, Fixed: x.req.System + string(x.req.Schema), Memory: x.req.User, Secrets: []string{x.cfg.Key}}
+}
+
 // schema is the schema to send as an option, or nil.
 func (x *exchange) schema() json.RawMessage {
 	switch x.dialect.format {
 	case fullSchema:
 		return x.req.Schema
 	case plainSchema:
-		return withoutLimits(x.req.Schema)
+		return withoutLimits(gjson.ParseBytes(x.req.Schema))
 	default:
 		return nil
 	}
@@ -79,13 +90,10 @@ type answer struct {
 	text                  string
 	usage                 Usage
 	cut, refused, thought bool
-	category              string // of a refusal, as the provider calls it
 }
 
 func (a answer) err() error {
 	switch {
-	case a.refused && a.category != "":
-		return fmt.Errorf("%w: it declined to answer (%s)", ErrRefused, a.category)
 	case a.refused:
 		return fmt.Errorf("%w: it declined to answer", ErrRefused)
 	case a.cut:
@@ -96,7 +104,10 @@ func (a answer) err() error {
 }
 
 // send makes one request through langchaingo.
-func (g *Gateway) send(ctx context.Context, x *exchange) (answer, *failure) {
+func (g *Gateway) send(ctx context.Context, x *exchange) *failure {
+	x.attempt = attempt{}
+	a := &x.answer
+	defer func() { x.used.Add(a.usage) }()
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, exchangeKey{}, x), g.cfg.Timeout)
 	defer cancel()
 	var messages []llms.MessageContent
@@ -105,12 +116,11 @@ func (g *Gateway) send(ctx context.Context, x *exchange) (answer, *failure) {
 	}
 	messages = append(messages, llms.TextParts(llms.ChatMessageTypeHuman, x.req.User))
 	resp, err := g.client.GenerateContent(ctx, messages)
-	a := x.answer
 	if x.failure != nil {
-		return a, x.failure
+		return x.failure
 	}
 	if err != nil {
-		return a, errGarbled
+		return errGarbled
 	}
 	for _, choice := range resp.Choices {
 		a.text += choice.Content
@@ -123,28 +133,27 @@ func (g *Gateway) send(ctx context.Context, x *exchange) (answer, *failure) {
 	if a.usage.OutputTokens <= 0 {
 		a.usage.OutputTokens = tokens.Estimate(a.text)
 	}
-	return a, nil
+	return nil
 }
 
-// wire sits between langchaingo and the network. It mends requests and
+// transport sits between langchaingo and the network. It mends requests and
 // replies, and keeps the status, headers and errors that the clients lose.
-type wire struct{ g *Gateway }
+type transport struct{ g *Gateway }
 
-func (w wire) RoundTrip(r *http.Request) (*http.Response, error) {
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer r.Body.Close()
 	x, ok := r.Context().Value(exchangeKey{}).(*exchange)
 	if !ok {
 		return nil, errors.New("request made outside a gateway call")
 	}
 	var body []byte
-	if body, x.failure = w.relay(r, x); x.failure != nil {
+	if body, x.failure = t.g.relay(r, x); x.failure != nil {
 		return nil, x.failure
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
 }
 
-func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
-	g := w.g
+func (g *Gateway) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	var fields map[string]any
 	if json.NewDecoder(r.Body).Decode(&fields) != nil {
 		return nil, &failure{kind: ErrInvalid, cause: "the request could not be encoded"}
@@ -153,8 +162,8 @@ func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	if fail := g.protocol.patch(fields, x); fail != nil {
 		return nil, fail
 	}
-	x.sent = encode(fields)
-	out, err := http.NewRequestWithContext(r.Context(), http.MethodPost, g.endpoint.String(), bytes.NewReader(x.sent))
+	x.body = encode(fields)
+	out, err := http.NewRequestWithContext(r.Context(), http.MethodPost, g.endpoint.String(), bytes.NewReader(x.body))
 	if err != nil {
 		return nil, &failure{kind: ErrDenied, cause: "the URL is not usable: check RECOLLECT_LLM_URL"}
 	}
@@ -166,7 +175,7 @@ func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	}
 
 	x.answer.usage.Calls = 1
-	resp, err := g.cfg.HTTPClient.Do(out)
+	resp, err := g.http.Do(out)
 	if err != nil {
 		return nil, networkFailure(err, x)
 	}
@@ -174,20 +183,21 @@ func (w wire) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
 	switch {
 	case resp.StatusCode != http.StatusOK:
-		return nil, readComplaint(resp.StatusCode, resp.Header, body, x).failure()
+		return nil, classify(provider.ReadError(resp.StatusCode, resp.Header, body, x.sent()))
 	case err != nil:
 		return nil, networkFailure(err, x)
 	case len(body) > maxReplyBytes:
 		return nil, &failure{kind: ErrInvalid, cause: "the reply is larger than 8 MiB"}
 	}
-	if mended := g.protocol.read(body, &x.answer); mended != nil {
-		if !x.mayShow(x.answer.category) {
-			x.answer.category = ""
-		}
+	if !gjson.ValidBytes(body) {
+		return nil, errGarbled
+	}
+	reply := gjson.ParseBytes(body)
+	if mended := g.protocol.read(reply, &x.answer); mended != nil {
 		return mended, nil
 	}
-	if c := readComplaint(resp.StatusCode, resp.Header, body, x); c.status >= http.StatusBadRequest {
-		return nil, c.failure() // some routers send their errors with a 200
+	if status := int(reply.Get("error.code").Int()); status >= http.StatusBadRequest {
+		return nil, classify(provider.ReadError(status, resp.Header, body, x.sent())) // some routers send their errors with a 200
 	}
 	return nil, errGarbled
 }
