@@ -149,7 +149,7 @@ func (s *Space) Contents(ctx context.Context, q ContentQuery) (Page[Note], error
 	found, err := whileLive(ctx, s, func() ([]storage.Content, error) {
 		return s.store.ListContents(ctx, storage.ContentQuery{Kind: q.Kind, After: graph.ID(after), Limit: limit + 1})
 	})
-	return pageOfNotes(found, limit), err
+	return s.pageOfNotes(found, limit), err
 }
 
 // whileLive reads from a space, but finds nothing in one that has been

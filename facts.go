@@ -17,7 +17,7 @@ import (
 // FactQuery selects facts.
 type FactQuery struct {
 	Subject  string `json:"subject,omitempty"`  // under any of its names; empty for all subjects
-	Outdated bool   `json:"outdated,omitempty"` // also those that were superseded or retracted
+	Outdated bool   `json:"outdated,omitempty"` // also those that do not hold today: outdated, retracted or planned
 	Paging
 }
 
@@ -34,7 +34,7 @@ func (s *Space) Facts(ctx context.Context, q FactQuery) (Page[Note], error) {
 		}
 	}
 	facts, err := s.factsOf(ctx, subjects, graph.ID(after), limit+1, q.Outdated)
-	return pageOfNotes(facts, limit), err
+	return s.pageOfNotes(facts, limit), err
 }
 
 // Profile is what holds of a subject now.
@@ -64,7 +64,7 @@ func (s *Space) Profile(ctx context.Context, subject string) (Profile, error) {
 	slices.SortStableFunc(facts, func(a, b storage.Content) int { return a.SaidAt.Compare(b.SaidAt) })
 	byAspect := map[string][]Note{}
 	for _, c := range facts {
-		byAspect[c.Tags[0].Name] = append(byAspect[c.Tags[0].Name], noteOf(c))
+		byAspect[c.Tags[0].Name] = append(byAspect[c.Tags[0].Name], s.noteOf(c))
 	}
 	aspects := mapSlice(slices.Sorted(maps.Keys(byAspect)), func(name string) Aspect { return Aspect{name, byAspect[name]} })
 	return Profile{Subject: subject, Aliases: others, Aspects: aspects}, nil
@@ -98,7 +98,7 @@ func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID
 		for _, subject := range subjects {
 			others := len(facts)
 			err := ledger.EachContentPage(ctx, s.store, storage.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []storage.Content) error {
-				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !outdated && isOutdated(c) })...)
+				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !outdated && (c.OutdatedOn(s.today()) || c.UpcomingOn(s.today())) })...)
 				if len(facts)-others >= limit {
 					return errEnoughFacts
 				}

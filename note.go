@@ -3,7 +3,6 @@ package recollect
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -31,12 +30,17 @@ type Note struct {
 	Tags     []string       `json:"tags"` // a fact's first is its aspect
 	Sources  []graph.Source `json:"sources"`
 
+	// Events and facts.
+	Status       graph.Status `json:"status,omitempty" enum:"planned,done,cancelled" doc:"Of an event, when it was spoken of. A fact is planned until it begins."`
+	Outdated     bool         `json:"outdated,omitempty" doc:"It has ended, or is superseded or retracted."`
+	SupersededBy string       `json:"superseded_by,omitempty" doc:"The next value of a fact, which may not have begun, or later news of an event."`
+	Contradicts  []string     `json:"contradicts,omitempty" doc:"The ids of notes that cannot be true together with this one."`
+
 	// Facts only.
-	Subject      string `json:"subject,omitempty"`
-	Attribute    string `json:"attribute,omitempty"`
-	Outdated     bool   `json:"outdated,omitempty"` // superseded or retracted
-	SupersededBy string `json:"superseded_by,omitempty"`
-	Retracted    bool   `json:"retracted,omitempty"` // a person said that it is wrong
+	Subject   string `json:"subject,omitempty"`
+	Attribute string `json:"attribute,omitempty"`
+	Standing  bool   `json:"standing,omitempty" doc:"It should shape what an assistant does unasked."`
+	Retracted bool   `json:"retracted,omitempty" doc:"A person said that it is wrong."`
 }
 
 // NoteDetail is a note with all that stands behind it.
@@ -88,7 +92,7 @@ func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
 	if err != nil {
 		return NoteDetail{}, err
 	}
-	d := NoteDetail{Note: noteOf(c), Messages: mapSlice(messages, messageOf)}
+	d := NoteDetail{Note: s.noteOf(c), Messages: mapSlice(messages, messageOf)}
 	d.Statements = mapSlice(h.Statements, func(st notes.Statement) NoteVersion {
 		return NoteVersion{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson}
 	})
@@ -135,33 +139,41 @@ func (s *Space) valuesOf(ctx context.Context, slot graph.ID) ([]Note, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := map[graph.ID]notes.Statement{}
+	var openings []notes.Statement // a fact has the ID of its first statement
+	byID := map[graph.ID]storage.Content{}
 	for _, c := range facts {
 		h, err := notes.HistoryOf(c)
 		if err != nil {
 			return nil, err
 		}
-		first[c.ID] = h.Statements[0]
+		openings, byID[h.Statements[0].ID] = append(openings, h.Statements[0]), c
 	}
-	slices.SortFunc(facts, func(a, b storage.Content) int { return notes.InTime(first[a.ID], first[b.ID]) })
-	return mapSlice(facts, noteOf), nil
+	return mapSlice(notes.ByHolding(openings), func(st notes.Statement) Note { return s.noteOf(byID[st.ID]) }), nil
 }
 
-func noteOf(c storage.Content) Note {
-	return Note{
+// today returns the day by which facts count as current.
+func (s *Space) today() string { return s.memory.now().UTC().Format(time.DateOnly) }
+
+func (s *Space) noteOf(c storage.Content) Note {
+	n := Note{
 		ID: string(c.ID), Kind: c.Kind, Text: c.Text, Context: c.Context, Role: c.Role, Speaker: c.Speaker,
 		SaidAt: c.SaidAt, Happened: c.Happened, Cues: labelNames(c.Cues), Tags: labelNames(c.Tags), Sources: c.Sources,
-		Subject: c.Subject.Name, Attribute: c.Attribute,
-		Outdated: isOutdated(c), SupersededBy: string(c.SupersededBy), Retracted: c.Retracted,
+		Subject: c.Subject.Name, Attribute: c.Attribute, Standing: c.Standing,
+		Outdated: c.OutdatedOn(s.today()), SupersededBy: string(c.SupersededBy), Retracted: c.Retracted,
 	}
+	if c.Kind == graph.Event || c.UpcomingOn(s.today()) {
+		n.Status = c.Status
+	}
+	for _, id := range c.Contradicts {
+		n.Contradicts = append(n.Contradicts, string(id))
+	}
+	return n
 }
-
-func isOutdated(c storage.Content) bool { return c.SupersededBy != "" || c.Retracted }
 
 func labelNames(labels []graph.Label) []string {
 	return mapSlice(labels, func(l graph.Label) string { return l.Name })
 }
 
-func pageOfNotes(contents []storage.Content, limit int) Page[Note] {
-	return pageOf(contents, limit, func(c storage.Content) string { return string(c.ID) }, noteOf)
+func (s *Space) pageOfNotes(contents []storage.Content, limit int) Page[Note] {
+	return pageOf(contents, limit, func(c storage.Content) string { return string(c.ID) }, s.noteOf)
 }

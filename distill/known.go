@@ -62,7 +62,7 @@ func (t *task) recall(ctx context.Context, s *sheet, generation int) (known, err
 	room := map[graph.Kind]int{graph.Fact: factTokens, graph.Topic: topicTokens, graph.Event: eventTokens}
 	var unshown []storage.Content
 	for _, c := range contents {
-		if c.SupersededBy != "" || c.Retracted || c.Generation < generation ||
+		if c.SupersededBy != "" && c.Until == "" || c.Retracted || c.Generation < generation ||
 			slices.ContainsFunc(c.Sources, func(s graph.Source) bool { return own[s] }) {
 			continue
 		}

@@ -61,8 +61,8 @@ func documentOf(e recollect.Evidence) schema.Document {
 		metadata["happened"] = *e.Happened
 		content += fmt.Sprintf(" (concerns %s..%s)", e.Happened.From, e.Happened.To)
 	}
-	if e.Outdated {
-		content += " (outdated)"
+	for _, remark := range e.Remarks() {
+		content += " (" + remark + ")"
 	}
 	return schema.Document{PageContent: content, Metadata: metadata, Score: float32(e.Score)}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // How a content was reached, besides the model's moves.
@@ -126,9 +127,9 @@ func (r *run) preferCurrent() {
 	}
 }
 
-// successor returns the fact that replaced one, if the filter shows it.
+// successor returns the fact that replaced one, if the filter shows it and it has begun.
 func (r *run) successor(d *index.Doc) index.Ref {
-	if d.Successor == "" {
+	if d.Successor == "" || d.Until != 0 && dates.DayOf(r.query.Now) <= d.Until {
 		return index.None
 	}
 	return r.view.Find(d.Successor)

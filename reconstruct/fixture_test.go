@@ -137,7 +137,7 @@ func (m *memory) note(kind graph.Kind, source storage.Message, words, tag string
 
 func (m *memory) put(c storage.Content, links ...graph.Link) {
 	ctx := m.t.Context()
-	index.FinishNote(&c, 1)
+	index.FinishNote(&c, 1, false)
 	require.NoError(m.t, m.Update(ctx, func(tx storage.Tx) error {
 		return cmp.Or(tx.PutContents(ctx, []storage.Content{c}), tx.SetLinks(ctx, []graph.ID{c.ID}, links))
 	}))

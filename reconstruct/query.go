@@ -100,8 +100,8 @@ type Evidence struct {
 	Score    float64         `json:"score" doc:"From 0 to 1. It orders evidence, and is no probability."`
 	SaidAt   *time.Time      `json:"said_at"` // nil if unknown
 	Happened *graph.Interval `json:"happened" doc:"When it happened or, for a fact, when it holds."`
-	Outdated bool            `json:"outdated,omitempty" doc:"Marks a fact that no longer holds."`
 	Sources  []graph.Source  `json:"sources"`
+	Marks
 }
 
 // Usage is what a reconstruction cost.

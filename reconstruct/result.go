@@ -54,7 +54,7 @@ func (r *run) evidenceOf(c *candidate, score float64) Evidence {
 	content := c.content
 	e := Evidence{
 		ID: string(content.ID), Kind: content.Kind, Text: content.Text, Role: content.Role, Speaker: content.Speaker,
-		Score: score, Outdated: r.successor(c.doc) != index.None, Sources: content.Sources,
+		Score: score, Marks: r.marks(c), Sources: content.Sources,
 	}
 	if !content.SaidAt.IsZero() {
 		e.SaidAt = &content.SaidAt
@@ -71,7 +71,7 @@ func (r *run) evidenceOf(c *candidate, score float64) Evidence {
 // happened leaves a fact open if the filter hides what closed it.
 func (r *run) happened(c *candidate) graph.Interval {
 	happened := c.content.Happened
-	if c.doc.Successor != "" && r.successor(c.doc) == index.None {
+	if c.doc.Successor != "" && r.view.Find(c.doc.Successor) == index.None {
 		happened.To = ""
 	}
 	return happened
@@ -148,9 +148,7 @@ func (r *run) describe(c *candidate, words string) string {
 	if when != "" {
 		remarks = append(remarks, when)
 	}
-	if r.successor(c.doc) != index.None {
-		remarks = append(remarks, "outdated")
-	}
+	remarks = append(remarks, r.marks(c).Remarks()...)
 	line := fmt.Sprintf("[%s] %s: %s", said, who, text.Quote(words))
 	if len(remarks) > 0 {
 		line += " (" + strings.Join(remarks, "; ") + ")"

@@ -54,6 +54,7 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 		Happened: graph.Interval{From: "2023-06-01", To: "2023-08-31"}, Cues: named, Tags: named,
 		Sources: []graph.Source{w.message.Source}, Generation: 3,
 		Subject: named[0], Attribute: name, Slot: id(5), SupersededBy: id(2), Retracted: true,
+		Status: graph.Planned, Contradicts: ids(2), Until: "2023-08-30", Standing: true,
 		History: object, Entry: []byte(text), VectorOf: id(6),
 	}
 	w.event = passage(2, named, named)

@@ -23,6 +23,7 @@ func decodeContent(r row) storage.Content {
 		Subject:   graph.Label{ID: r.id("subject_id"), Name: r.str("subject")},
 		Attribute: r.str("attribute"), Slot: r.id("slot"),
 		SupersededBy: r.id("superseded_by"), Retracted: r.bool("retracted"),
+		Status: graph.Status(r.str("status")), Contradicts: r.ids("contradicts"), Until: r.str("until"), Standing: r.bool("standing"),
 		History: r.json("history"), Entry: r.bytes("entry"), VectorOf: r.id("vector_of"),
 	}
 }
@@ -43,6 +44,7 @@ func encodeContent(c storage.Content) params {
 		"subject_id": optional(c.Subject.ID), "subject": optional(c.Subject.Name),
 		"attribute": optional(c.Attribute), "slot": optional(c.Slot),
 		"superseded_by": optional(c.SupersededBy), "retracted": optional(c.Retracted),
+		"status": optional(string(c.Status)), "contradicts": optionalList(c.Contradicts), "until": optional(c.Until), "standing": optional(c.Standing),
 		"history": encodeJSON(c.History), "entry": optionalList(c.Entry), "vector_of": optional(c.VectorOf),
 	}
 }

@@ -14,6 +14,14 @@ type packer []byte
 
 func (p *packer) int(v int64) { *p = binary.AppendVarint(*p, v) }
 
+func (p *packer) bool(v bool) {
+	if v {
+		p.int(1)
+	} else {
+		p.int(0)
+	}
+}
+
 func (p *packer) text(values ...string) {
 	for _, s := range values {
 		p.int(int64(len(s)))
@@ -118,16 +126,17 @@ func packDetails(k *storage.Content) []byte {
 	p.int(k.SaidAt.UnixMicro())
 	p.int(int64(offsetOf(k.SaidAt)))
 	p.int(int64(k.Generation))
-	if k.Retracted {
-		p.int(1)
-	} else {
-		p.int(0)
-	}
+	p.bool(k.Retracted)
 	p.int(int64(len(k.Sources)))
 	for _, s := range k.Sources {
 		p.text(s.Conversation, s.Message)
 	}
 	p.ids(k.Influences)
+	if k.Kind != graph.Passage {
+		p.text(string(k.Status), k.Until)
+		p.bool(k.Standing)
+		p.ids(k.Contradicts)
+	}
 	return p
 }
 
@@ -145,4 +154,7 @@ func (c *call) unpackDetails(data []byte, k *storage.Content) {
 		k.Sources = append(k.Sources, graph.Source{Conversation: u.text(), Message: u.text()})
 	}
 	k.Influences = u.ids()
+	if u.more() { // passages, and notes of version 1, end here
+		k.Status, k.Until, k.Standing, k.Contradicts = graph.Status(u.text()), u.text(), u.int() != 0, u.ids()
+	}
 }

@@ -138,9 +138,7 @@ func (a *app) printResult(space string, r recollect.Result) {
 		if e.Happened != nil {
 			about = append(about, "when: "+dates.Brief(*e.Happened))
 		}
-		if e.Outdated {
-			about = append(about, "outdated")
-		}
+		about = append(about, e.Remarks()...)
 		a.printf("%2d. %s\n    %s", i+1, oneLine(e.Text), strings.Join(append(about, sources(e.Sources)), " · "))
 	}
 	if u := r.Usage; len(r.Rounds) > 0 || u.LLMCalls > 0 {

@@ -22,7 +22,7 @@ func (a *app) factsList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List facts", Args: cobra.NoArgs}
 	var q recollect.FactQuery
 	cmd.Flags().StringVar(&q.Subject, "subject", "", "only about this subject")
-	cmd.Flags().BoolVar(&q.Outdated, "outdated", false, "also those that were superseded or retracted")
+	cmd.Flags().BoolVar(&q.Outdated, "outdated", false, "also those that do not hold today: outdated, retracted or planned")
 	out := a.printer(cmd)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		facts, err := all(func(p recollect.Paging) (recollect.Page[recollect.Note], error) {
@@ -51,6 +51,12 @@ func standing(n recollect.Note) string {
 		return "retracted"
 	case n.Outdated:
 		return "outdated"
+	case n.Status != "":
+		return string(n.Status)
+	case len(n.Contradicts) > 0:
+		return "contradicted"
+	case n.Standing:
+		return "standing"
 	}
 	return "current"
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -16,11 +17,12 @@ import (
 // which projects them and writes what differs.
 type book struct {
 	notes.Set
-	tx      storage.Tx
-	aliases map[graph.ID]notes.Alias
-	stored  map[graph.ID]storage.Content // the notes taken in, as they were
-	opening map[graph.ID][]graph.ID      // their statements, in order
-	whole   map[graph.ID]bool            // the slots and topics that are taken in entirely
+	tx       storage.Tx
+	aliases  map[graph.ID]notes.Alias
+	stored   map[graph.ID]storage.Content // the notes taken in, as they were
+	opening  map[graph.ID][]graph.ID      // their statements, in order
+	whole    map[graph.ID]bool            // the slots and topics that are taken in entirely
+	replaced []graph.ID                   // the events that those taken in are later news of
 }
 
 func openBook(ctx context.Context, tx storage.Tx) (b *book, err error) {
@@ -48,6 +50,9 @@ func (b *book) take(contents []storage.Content) error {
 		for _, st := range h.Statements {
 			b.opening[c.ID] = append(b.opening[c.ID], st.ID)
 			b.Statements[st.ID] = st
+			if st.Kind == graph.Event {
+				b.replaced = append(b.replaced, st.Replaces)
+			}
 		}
 		for _, r := range h.Revisions {
 			b.Revisions[r.ID] = r
@@ -65,10 +70,11 @@ func (b *book) fetch(ctx context.Context, ids []graph.ID) (map[graph.ID]storage.
 	return found, b.take(slices.Collect(maps.Values(found)))
 }
 
-// complete opens the rest of every slot and topic that the book touches.
+// complete opens the rest of every slot and topic that the book touches, and the
+// notes that contradict or replace its own.
 func (b *book) complete(ctx context.Context) error {
 	for {
-		var slots, topics []graph.ID
+		var slots, others []graph.ID
 		want := func(list *[]graph.ID, id graph.ID) {
 			if id != "" && !b.whole[id] {
 				b.whole[id], *list = true, append(*list, id)
@@ -76,13 +82,23 @@ func (b *book) complete(ctx context.Context) error {
 		}
 		for _, c := range b.stored {
 			want(&slots, c.Slot)
+			for _, id := range c.Contradicts {
+				want(&others, id)
+			}
+			if c.Kind == graph.Event {
+				want(&others, c.SupersededBy)
+			}
 		}
 		for _, st := range b.Statements {
-			if want(&topics, st.Topic); st.Kind == graph.Fact {
+			want(&others, st.Contradicts)
+			if want(&others, st.Topic); st.Kind == graph.Fact {
 				want(&slots, st.Slot(b.Names))
 			}
 		}
-		if len(slots)+len(topics) == 0 {
+		for _, id := range b.replaced {
+			want(&others, id)
+		}
+		if len(slots)+len(others) == 0 {
 			return nil
 		}
 		facts, err := b.tx.Slots(ctx, slots)
@@ -92,7 +108,7 @@ func (b *book) complete(ctx context.Context) error {
 		if err := b.take(facts); err != nil {
 			return err
 		}
-		if _, err := b.fetch(ctx, topics); err != nil {
+		if _, err := b.fetch(ctx, others); err != nil {
 			return err
 		}
 	}
@@ -167,9 +183,6 @@ func (b *book) inherit(ctx context.Context, projected []notes.Note) (changed boo
 			heirs[id] = holder[statements[at]]
 		}
 	}
-	if len(heirs) == 0 {
-		return false, nil
-	}
 	links, err := b.tx.Links(ctx, slices.Collect(maps.Keys(heirs)))
 	if err != nil {
 		return false, err
@@ -184,12 +197,17 @@ func (b *book) inherit(ctx context.Context, projected []notes.Note) (changed boo
 	if _, err := b.fetch(ctx, from); err != nil {
 		return false, err
 	}
-	for _, st := range b.Statements {
-		for i, l := range st.Links {
-			if heir := heirs[l.To]; heir != "" {
-				st.Links[i].To, changed = heir, true
-			}
+	redirect := func(id *graph.ID) {
+		if heir := cmp.Or(heirs[*id], holder[*id], *id); heir != *id {
+			*id, changed = heir, true
 		}
+	}
+	for id, st := range b.Statements {
+		redirect(&st.Contradicts)
+		for i := range st.Links {
+			redirect(&st.Links[i].To)
+		}
+		b.Statements[id] = st
 	}
 	return changed || len(b.stored) > open, nil
 }
@@ -209,7 +227,7 @@ func (b *book) write(ctx context.Context, projected []notes.Note) error {
 	)
 	for _, n := range projected {
 		c := n.Content
-		index.FinishNote(&c, n.History.Basis)
+		index.FinishNote(&c, n.History.Basis, n.History.IsCorrection())
 		changed := !sameContent(c, b.stored[c.ID])
 		if changed {
 			put = append(put, c)

@@ -27,17 +27,12 @@ type commit struct {
 // window: what it said of them before is replaced, so a window can be distilled
 // any number of times. The caller finishes the job in the same transaction.
 func (l Ledger) Commit(ctx context.Context, tx storage.Tx, job storage.Job, p Proposal) (Outcome, error) {
-	if live, err := Live(ctx, tx); err != nil {
-		return Outcome{}, err
-	} else if !live {
-		return Outcome{}, ErrStale
-	}
-	state, err := ReadState(ctx, tx)
+	influences, targets := p.references()
+	c, err := beginCommit(ctx, tx, p.Shown, job.Messages, influences)
 	if err != nil {
 		return Outcome{}, err
 	}
-	c := &commit{generation: state.Generation, added: map[graph.ID]bool{}}
-	if err := c.read(ctx, tx, job, p, state); err != nil {
+	if c.targets, err = c.fetch(ctx, targets); err != nil {
 		return Outcome{}, err
 	}
 	inWindow := setOf(slices.Collect(maps.Keys(c.window)))
@@ -54,22 +49,17 @@ func (l Ledger) Commit(ctx context.Context, tx storage.Tx, job storage.Job, p Pr
 	}
 	c.count(projected)
 	// What an earlier generation said is queued already, by the rebuild that ended it.
-	dropped = slices.DeleteFunc(dropped, func(o notes.Origin) bool { return o.Generation < state.Generation })
+	dropped = slices.DeleteFunc(dropped, func(o notes.Origin) bool { return o.Generation < c.generation })
 	if err := l.requeue(ctx, tx, dropped, inWindow, nil); err != nil || len(projected) == 0 {
 		return c.Outcome, err
 	}
 	return c.Outcome, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 }
 
-// read checks that the prompt showed nothing that is gone, and opens the book
-// at the notes that the window touches.
-func (c *commit) read(ctx context.Context, tx storage.Tx, job storage.Job, p Proposal, state State) error {
-	var influences, targets []graph.ID
+// references returns the messages that shaped a proposal, and the notes that it names.
+func (p Proposal) references() (influences, targets []graph.ID) {
 	for _, s := range p.Statements {
-		influences = append(influences, s.Influences...)
-		if s.Replaces != "" {
-			targets = append(targets, s.Replaces)
-		}
+		influences, targets = append(influences, s.Influences...), append(targets, s.Replaces, s.Contradicts)
 		for _, l := range s.Links {
 			targets = append(targets, l.To)
 		}
@@ -80,32 +70,41 @@ func (c *commit) read(ctx context.Context, tx storage.Tx, job storage.Job, p Pro
 	for _, a := range p.Aliases {
 		influences = append(influences, a.Influences...)
 	}
-	keys := setOf(slices.Concat(job.Messages, keysOf(p.Shown.Messages), influences))
-	messages, err := messagesByKey(ctx, tx, slices.Sorted(maps.Keys(keys)))
+	return influences, slices.DeleteFunc(targets, func(id graph.ID) bool { return id == "" })
+}
+
+// beginCommit checks that the prompt showed nothing that is gone, and loads the
+// notes that depend on the window's messages.
+func beginCommit(ctx context.Context, tx storage.Tx, shown Shown, window, influences []graph.ID) (*commit, error) {
+	if live, err := Live(ctx, tx); err != nil || !live {
+		return nil, cmp.Or(err, ErrStale)
+	}
+	state, err := ReadState(ctx, tx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := p.Shown.verify(ctx, tx, state, messages, influences); err != nil {
-		return err
+	messages, err := messagesByKey(ctx, tx, slices.Concat(window, keysOf(shown.Messages), slices.Sorted(maps.Keys(setOf(influences)))))
+	if err != nil {
+		return nil, err
 	}
-	c.window, c.existing = map[graph.ID]storage.Message{}, setOf(slices.Collect(maps.Keys(messages)))
-	for _, key := range job.Messages {
+	if err := shown.verify(ctx, tx, state, messages, influences); err != nil {
+		return nil, err
+	}
+	c := &commit{generation: state.Generation, added: map[graph.ID]bool{}, window: map[graph.ID]storage.Message{}}
+	c.existing = setOf(slices.Collect(maps.Keys(messages)))
+	for _, key := range window {
 		if m, ok := messages[key]; ok {
 			c.window[key] = m
 		}
 	}
 	if c.book, err = openBook(ctx, tx); err != nil {
-		return err
+		return nil, err
 	}
-	dependents, err := tx.Dependents(ctx, job.Messages)
+	dependents, err := tx.Dependents(ctx, window)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := c.take(dependents); err != nil {
-		return err
-	}
-	c.targets, err = c.fetch(ctx, targets)
-	return err
+	return c, c.take(dependents)
 }
 
 // verify returns ErrStale if the model may have read words that have since

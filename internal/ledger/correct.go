@@ -85,6 +85,14 @@ func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text
 		if c.Replacement != "" {
 			return fmt.Errorf("%w: fact %s has been corrected already: correct its successor, %s", invalid.ErrConflict, id, c.Replacement)
 		}
+		// The same text may have been given before, and retracted.
+		delete(b.Corrections, notes.CorrectionID(right))
+		if err := b.tx.DeleteRecords(ctx, correctionKind, []graph.ID{notes.CorrectionID(right)}); err != nil {
+			return err
+		}
+		if err := b.complete(ctx); err != nil {
+			return err
+		}
 		b.Statements[right] = replacement(right, text, b.stored[id], struck, b.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
 		c.Replacement = right
 		return b.putCorrection(ctx, c)
@@ -145,11 +153,12 @@ func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.
 func replacement(id graph.ID, text string, wrong storage.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
 	first, latest := struck[0], struck[len(struck)-1]
 	st := notes.Statement{
-		ID: id, Kind: graph.Fact, Text: text, Tags: wrong.Tags, Happened: graph.Interval{From: first.Happened.From}, Role: graph.RoleUser, ByPerson: true,
+		ID: id, Kind: graph.Fact, Text: text, Tags: wrong.Tags, Role: graph.RoleUser, ByPerson: true,
+		Happened: first.Happened, BeganBy: first.BeganBy, Standing: wrong.Standing,
 		Claim:  notes.NewClaim(first.Claim.Subject, first.Claim.Attribute, text, first.Claim.Single, false),
 		Origin: notes.Origin{Sources: wrong.Sources, Influences: wrong.Influences, SaidAt: first.SaidAt, Order: first.Order},
 	}
-	st.Claim.Joins = first.Claim.Place(names)
+	st.Claim.Joins, st.Claim.Replaces = first.Claim.Place(names), first.Claim.Replaces
 	if wrong.SupersededBy == "" {
 		st.SaidAt, st.Order = now.At, now
 		if latest.Order.Compare(now) > 0 {

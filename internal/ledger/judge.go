@@ -23,19 +23,23 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 		return err
 	}
 	var accepted []notes.Statement
-	replaces := map[graph.ID]graph.ID{}
+	var proposals []Statement // of the accepted ones
+	handles := map[graph.ID]graph.ID{}
 	for _, proposed := range p.Statements {
 		st, reason := c.statement(proposed)
 		if reason != "" {
 			c.refuse(reason)
-		} else if !c.added[st.ID] {
-			c.added[st.ID], accepted = true, append(accepted, st)
-			if proposed.Replaces != "" && st.Kind == graph.Fact {
-				replaces[st.ID] = proposed.Replaces
-			}
+			continue
+		}
+		if proposed.Handle != "" {
+			handles[proposed.Handle] = cmp.Or(st.Topic, st.ID)
+		}
+		if !c.added[st.ID] {
+			c.added[st.ID], accepted, proposals = true, append(accepted, st), append(proposals, proposed)
 		}
 	}
-	for _, st := range accepted {
+	for i, st := range accepted {
+		st.Links = append(c.links(st.ID, proposals[i].Links, handles), st.Links...)
 		c.Statements[st.ID] = joinTopics(st, accepted)
 		switch st.Kind {
 		case graph.Event:
@@ -49,9 +53,12 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 	if err := c.complete(ctx); err != nil {
 		return err
 	}
-	for _, st := range accepted {
-		if old, ok := replaces[st.ID]; ok {
-			c.replace(c.Statements[st.ID], old)
+	for i, st := range accepted {
+		if other := proposals[i].Contradicts; other != "" {
+			c.contradict(st.ID, cmp.Or(handles[other], other))
+		}
+		if old := proposals[i].Replaces; old != "" && old != proposals[i].Contradicts {
+			c.replace(st.ID, cmp.Or(handles[old], old), false)
 		}
 	}
 	for _, r := range p.Revisions {
@@ -112,6 +119,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	var lead graph.Label
 	switch {
 	case st.Text != "" && p.Kind == graph.Event:
+		st.Status = p.Status
 	case st.Text != "" && p.Kind == graph.Topic && title.ID != "":
 		st.Topic, lead = notes.TopicID(title), title
 	case st.Text != "" && p.Kind == graph.Fact && p.Subject.ID != "":
@@ -119,7 +127,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 			p.Value = st.Text
 		}
 		st.Claim, lead = notes.NewClaim(p.Subject, p.Attribute, p.Value, p.Single, p.Negated), p.Subject
-		passes = byPerson
+		st.Standing, st.BeganBy, passes = p.Standing, p.BeganBy, byPerson
 	default:
 		return st, RefusedIncomplete
 	}
@@ -132,18 +140,25 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	st.Cues, st.Tags = p.Cues, p.Tags
 	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
 	st.Identify()
-	for _, l := range p.Links {
-		if _, ok := c.targets[l.To]; !ok || l.To == st.ID {
-			c.refuse(RefusedLink)
-			continue
-		}
-		c.Links++
-		st.Links = append(st.Links, notes.Link{To: l.To, Kind: graph.Related, Relation: l.Relation})
-	}
 	if p.Kind != graph.Topic && title.ID != "" {
 		st.Links = append(st.Links, notes.Link{To: notes.TopicID(title), Kind: graph.InTopic})
 	}
 	return st, ""
+}
+
+// links returns those of a statement's links whose other end is stored, or is
+// an accepted statement of the same proposal.
+func (c *commit) links(from graph.ID, proposed []Link, handles map[graph.ID]graph.ID) (links []notes.Link) {
+	for _, l := range proposed {
+		to := cmp.Or(handles[l.To], c.targets[l.To].ID)
+		if to == "" || to == from {
+			c.refuse(RefusedLink)
+			continue
+		}
+		c.Links++
+		links = append(links, notes.Link{To: to, Kind: graph.Related, Relation: l.Relation})
+	}
+	return links
 }
 
 // fileUnder sees to it that a statement has a cue and a tag to be found by.
@@ -172,16 +187,31 @@ func joinTopics(st notes.Statement, all []notes.Statement) notes.Statement {
 	return st
 }
 
-// replace puts a fact in one slot with the fact that the model says it ends,
-// if code agrees. Which of the two is current then goes by when they were said.
-func (c *commit) replace(st notes.Statement, id graph.ID) {
-	old, ok := c.Statements[id]
-	if !ok || id == st.ID || !notes.MayReplace(st, old, c.Names) {
+// contradict marks two events or facts as contradicting each other. Both must
+// be people's words, so that a tool cannot cast doubt on a person.
+func (c *commit) contradict(id, otherID graph.ID) {
+	st, other := c.Statements[id], c.Statements[otherID]
+	if id == otherID || st.Role != graph.RoleUser || other.Role != graph.RoleUser || st.Topic != "" || other.Topic != "" {
+		c.refuse(RefusedLink)
+		return
+	}
+	st.Contradicts = otherID
+	c.Statements[id] = st
+	c.Links++
+}
+
+// replace records that one statement ends another, if code agrees with the
+// model. Two facts then share a slot, in which their dates decide which is current.
+func (c *commit) replace(id, oldID graph.ID, compared bool) {
+	st, old := c.Statements[id], c.Statements[oldID]
+	if id == oldID || !notes.MayReplace(st, old, c.Names, compared) {
 		c.refuse(RefusedReplacement)
 		return
 	}
-	st.Claim.Replaces = true
-	c.Statements[st.ID] = st
+	st.Replaces, st.Claim.Replaces = oldID, st.Kind == graph.Fact
+	if c.Statements[id] = st; st.Kind != graph.Fact {
+		return
+	}
 	own, theirs := st.Slot(c.Names), old.Slot(c.Names)
 	slots := c.bySlot()
 	switch {

@@ -115,6 +115,16 @@ func EachContentPage(ctx context.Context, r storage.Reader, q storage.ContentQue
 	}, visit)
 }
 
+// EachNotePage visits all events, facts and topics of a space.
+func EachNotePage(ctx context.Context, r storage.Reader, visit func([]storage.Content) error) error {
+	for _, kind := range []graph.Kind{graph.Event, graph.Fact, graph.Topic} {
+		if err := EachContentPage(ctx, r, storage.ContentQuery{Kind: kind}, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // EachEpisodePage visits all episodes of a space, by key.
 func EachEpisodePage(ctx context.Context, r storage.Reader, visit func([]storage.Episode) error) error {
 	return eachPage("", func(e storage.Episode) graph.ID { return e.Key },

@@ -96,6 +96,7 @@ func sameContent(a, b storage.Content) bool {
 		sameTime(a.SaidAt, b.SaidAt) && a.Happened == b.Happened && a.Generation == b.Generation &&
 		slices.Equal(a.Sources, b.Sources) && slices.Equal(a.Influences, b.Influences) &&
 		a.Slot == b.Slot && a.SupersededBy == b.SupersededBy && a.Retracted == b.Retracted &&
+		a.Status == b.Status && a.Until == b.Until && a.Standing == b.Standing && slices.Equal(a.Contradicts, b.Contradicts) &&
 		bytes.Equal(a.History, b.History) && bytes.Equal(a.Entry, b.Entry) && a.VectorOf == b.VectorOf
 }
 

@@ -29,13 +29,20 @@ type Shown struct {
 // Statement is an event, a fact or a topic that the model found. Its role,
 // speaker and time of saying are taken from its sources.
 type Statement struct {
+	// Handle, if set, is any ID that is unique in the proposal. Replaces,
+	// Contradicts and links may name it, as they name a stored note.
+	Handle graph.ID
+
 	Kind          graph.Kind
 	Text, Context string
 	Cues, Tags    []graph.Label
-	Happened      graph.Interval
-	Sources       []graph.ID // keys of messages of the window
-	Influences    []graph.ID // keys of the messages that shaped its words; may repeat Sources
+	Happened      graph.Interval // for a fact, To is its end
+	Sources       []graph.ID     // keys of messages of the window
+	Influences    []graph.ID     // keys of the messages that shaped its words; may repeat Sources
 	Links         []Link
+	Replaces      graph.ID     // a fact that this fact ends, or an event that this event is later news of
+	Contradicts   graph.ID     // a note that cannot be true together with this one; both are kept
+	Status        graph.Status // events only
 
 	// Topic is a topic's own title. For an event or a fact it is the title of
 	// its topic; if empty, it joins the proposal's topics that share a source.
@@ -44,13 +51,14 @@ type Statement struct {
 	// Facts only.
 	Subject   graph.Label
 	Attribute string
-	Value     string   // if empty, and not Negated, the text stands in
-	Single    bool     // the attribute has one value at a time
-	Negated   bool     // the value does not hold, or no longer does
-	Replaces  graph.ID // a stored fact that the model says this one ends
+	Value     string // if empty, and not Negated, the text stands in
+	Single    bool   // the attribute has one value at a time
+	Negated   bool   // the value does not hold, or no longer does
+	Standing  bool   // it should shape what an assistant does unasked
+	BeganBy   string // the last day of the period in which it began, if that is more than the day Happened.From
 }
 
-// Link joins a statement to a stored content.
+// Link joins a statement to a stored content, or to another of the proposal.
 type Link struct {
 	To       graph.ID
 	Relation string

@@ -22,16 +22,39 @@ type Content struct {
 	Influences    []graph.ID     // keys of all other messages that shaped its words
 	Generation    int            // the rebuild that made it
 
+	// Events and facts.
+	Status       graph.Status // of a fact: Planned if it had not begun when it was said, Done if a person ended it
+	SupersededBy graph.ID     // the next value of a fact, or later news of an event
+	Contradicts  []graph.ID   // the notes that cannot be true together with this one
+
 	// Facts only. The facts of one slot succeed each other in time.
-	Subject      graph.Label
-	Attribute    string
-	Slot         graph.ID
-	SupersededBy graph.ID // empty while the fact is current
-	Retracted    bool     // a person said that it is wrong
+	Subject   graph.Label
+	Attribute string
+	Slot      graph.ID
+	Until     string // the last day on which it is current, if it has an end or a planned successor
+	Standing  bool   // it should shape what an assistant does unasked
+	Retracted bool   // a person said that it is wrong
 
 	History  json.RawMessage // a note's statements and revisions, opaque to the store
 	Entry    []byte          // the packed search entry, opaque to the store
 	VectorOf graph.ID        // identifies the text that its vector is to be made from
+}
+
+// OutdatedOn reports whether a note is retracted, or has ended or been replaced
+// by a day, which is written YYYY-MM-DD.
+func (c Content) OutdatedOn(day string) bool {
+	switch {
+	case c.Retracted || c.Kind == graph.Fact && c.Status == graph.Done:
+		return true
+	case c.Until != "":
+		return day > c.Until
+	}
+	return c.SupersededBy != ""
+}
+
+// UpcomingOn reports whether a note is a plan for after a day.
+func (c Content) UpcomingOn(day string) bool {
+	return c.Status == graph.Planned && day < c.Happened.From
 }
 
 // Embedding is the packed vector of a content.

@@ -55,7 +55,7 @@ func (m *message) addTo(b *batch) error {
 
 func (n *note) addTo(b *batch) error {
 	c, err := n.stored()
-	index.FinishNote(&c, n.History.Basis)
+	index.FinishNote(&c, n.History.Basis, n.History.IsCorrection())
 	b.notes = append(b.notes, c)
 	return err
 }

@@ -182,14 +182,14 @@ func (n *note) check(c *checker) error {
 		}
 	}
 	if isFact {
-		if err := checkIDs(n.Slot, n.Subject.ID, cmp.Or(n.SupersededBy, n.ID)); err != nil {
+		if err := checkIDs(n.Slot, n.Subject.ID); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(
-		c.once(typeNote, n.ID),
+		c.once(typeNote, n.ID), checkIDs(n.Contradicts...), checkIDs(cmp.Or(n.SupersededBy, n.ID)),
 		need(isFact || n.Kind == graph.Event || n.Kind == graph.Topic, "its kind is not event, fact or topic"),
-		need(isFact || n.Slot == "" && n.Subject == graph.Label{} && n.SupersededBy == "" && !n.Retracted, "it has fields that only a fact has"),
+		need(isFact || n.Slot == "" && n.Subject == graph.Label{} && !n.Standing && !n.Retracted, "it has fields that only a fact has"),
 		need(n.Text != "" && len(n.Tags) > 0 && len(h.Statements) > 0 && h.Basis > 0, "it lacks a text, a tag or a statement"),
 		checkLabels(n.Cues, n.Tags), c.origins(append(h.Origins(), notes.Origin{Sources: n.Sources, SaidAt: n.SaidAt})),
 	)

@@ -175,22 +175,16 @@ func (x *exporter) messages(ctx context.Context) error {
 }
 
 func (x *exporter) notes(ctx context.Context) error {
-	for _, kind := range []graph.Kind{graph.Event, graph.Fact, graph.Topic} {
-		err := ledger.EachContentPage(ctx, x.r, storage.ContentQuery{Kind: kind}, func(contents []storage.Content) error {
-			for _, c := range contents {
-				n, err := noteOf(c)
-				if err != nil {
-					return err
-				}
-				x.put(n)
+	return ledger.EachNotePage(ctx, x.r, func(contents []storage.Content) error {
+		for _, c := range contents {
+			n, err := noteOf(c)
+			if err != nil {
+				return err
 			}
-			return x.steady(ctx)
-		})
-		if err != nil {
-			return err
+			x.put(n)
 		}
-	}
-	return nil
+		return x.steady(ctx)
+	})
 }
 
 func (x *exporter) vectorsAndLinks(ctx context.Context) error {

@@ -17,7 +17,7 @@ import (
 
 const (
 	formatName = "recollect-export"
-	version    = 1
+	version    = 2
 )
 
 // header is the first line. It alone may differ between two exports of the
@@ -135,6 +135,10 @@ type note struct {
 	Slot         graph.ID       `json:"slot,omitempty"`
 	SupersededBy graph.ID       `json:"superseded_by,omitempty"`
 	Retracted    bool           `json:"retracted,omitempty"`
+	Status       graph.Status   `json:"status,omitempty"`
+	Contradicts  []graph.ID     `json:"contradicts,omitempty"`
+	Until        string         `json:"until,omitempty"`
+	Standing     bool           `json:"standing,omitempty"`
 	History      notes.History  `json:"history"`
 }
 
@@ -142,7 +146,7 @@ func noteOf(c storage.Content) (note, error) {
 	h, err := notes.HistoryOf(c)
 	return note{
 		typed{typeNote}, c.ID, c.Kind, c.Text, c.Context, c.Role, c.Speaker, c.SaidAt, c.Happened, c.Cues, c.Tags, c.Sources,
-		c.Generation, c.Subject, c.Attribute, c.Slot, c.SupersededBy, c.Retracted, h,
+		c.Generation, c.Subject, c.Attribute, c.Slot, c.SupersededBy, c.Retracted, c.Status, c.Contradicts, c.Until, c.Standing, h,
 	}, err
 }
 
@@ -151,6 +155,7 @@ func (n *note) stored() (storage.Content, error) {
 		ID: n.ID, Kind: n.Kind, Text: n.Text, Context: n.Context, Role: n.Role, Speaker: n.Speaker, SaidAt: n.SaidAt, Happened: n.Happened,
 		Cues: n.Cues, Tags: n.Tags, Sources: n.Sources, Generation: n.Generation,
 		Subject: n.Subject, Attribute: n.Attribute, Slot: n.Slot, SupersededBy: n.SupersededBy, Retracted: n.Retracted,
+		Status: n.Status, Contradicts: n.Contradicts, Until: n.Until, Standing: n.Standing,
 	}
 	err := n.History.Attach(&c)
 	return c, err

@@ -1,6 +1,8 @@
 package ledgertest
 
 import (
+	"slices"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
@@ -52,10 +54,11 @@ func (w *World) Audit() {
 			}
 		}
 		if c.SupersededBy != "" {
+			require.Contains(t, contents, c.SupersededBy)
 			require.Equal(t, c.Slot, contents[c.SupersededBy].Slot, "the successor of %q", c.Text)
 		}
 		if c.Kind == graph.Fact && !c.Retracted {
-			if standing[c.Slot] = true; c.SupersededBy == "" {
+			if standing[c.Slot] = true; c.SupersededBy == "" && !slices.ContainsFunc(c.Contradicts, func(id graph.ID) bool { return id < c.ID && contents[id].Slot == c.Slot }) {
 				current[c.Slot]++
 			}
 		}

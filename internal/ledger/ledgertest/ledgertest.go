@@ -135,7 +135,7 @@ func (w *World) Current() []string {
 	w.T.Helper()
 	texts := []string{}
 	for _, n := range w.Notes(graph.Fact) {
-		if !n.Outdated {
+		if !n.Outdated && n.Status != graph.Planned {
 			texts = append(texts, n.Text)
 		}
 	}

@@ -57,6 +57,11 @@ func plainValue(value string) string {
 	return strings.Join(words, " ")
 }
 
+// sameValue reports whether two claims say the same.
+func (c Claim) sameValue(other Claim) bool {
+	return c.AttributeKey == other.AttributeKey && c.ValueKey == other.ValueKey && c.Negated == other.Negated
+}
+
 // Place returns where the claim stands. It leaves a place that it joined if
 // the two subjects are no longer aliases.
 func (c Claim) Place(names Names) Place {
@@ -78,29 +83,42 @@ func (p Place) Slot(names Names) graph.ID {
 // Slot returns the slot of a fact's statement.
 func (s Statement) Slot(names Names) graph.ID { return s.Claim.Place(names).Slot(names) }
 
-// MayReplace reports whether code agrees with a model that s and old cannot
-// both hold: they have one subject, and settle the same attribute or speak of
-// the same thing.
-func MayReplace(s, old Statement, names Names) bool {
+// MayReplace reports whether code agrees with a model that s and old cannot both
+// hold. Two facts must have one subject, and settle the same attribute or speak of
+// the same value. An event can only be later news of a plan, or call an event off.
+//
+// Compared says that the model was asked about this very pair. It may then also
+// find that two attributes are one.
+func MayReplace(s, old Statement, names Names, compared bool) bool {
+	if s.Kind == graph.Event && old.Kind == graph.Event {
+		open := old.Status == graph.Planned || old.Status == "" && (old.planned() || s.Status == graph.Cancelled)
+		return open && old.Order.Compare(s.Order) <= 0 && old.Replaces != s.ID && shareTerm(s.Text, old.Text, s.Speaker+" user")
+	}
 	a, b := s.Claim, old.Claim
-	if old.Kind != graph.Fact || !names.Same(a.Subject.ID, b.Subject.ID) {
+	if s.Kind != graph.Fact || old.Kind != graph.Fact || !names.Same(a.Subject.ID, b.Subject.ID) {
 		return false
 	}
 	sameAttribute := a.AttributeKey == b.AttributeKey
-	if sameAttribute && (a.Single || b.Single || a.ValueKey == b.ValueKey) {
+	if a.ValueKey == b.ValueKey && a.ValueKey != "" || sameAttribute && (a.Single || b.Single) || compared && a.Single && b.Single {
 		return true
 	}
 	// "Likes olives" and "likes figs" have nothing in common but the attribute.
 	beside := a.Subject.Name + " " + b.Subject.Name
 	if sameAttribute {
 		beside += " " + a.Attribute
+	} else if !a.Negated && !b.Negated && !compared {
+		return false
 	}
-	theirs := termsBeyond(old.Text, beside)
-	shares := slices.ContainsFunc(termsBeyond(s.Text, beside), func(term string) bool { return slices.Contains(theirs, term) })
 	// Of several things of a kind, those with different numbers are different things.
 	x, y := numbers(s.Text), numbers(old.Text)
-	apart := !a.Single && !b.Single && a.ValueKey != b.ValueKey && x != "" && y != "" && x != y
-	return shares && !apart
+	apart := !a.Single && !b.Single && x != "" && y != "" && x != y
+	return shareTerm(s.Text, old.Text, beside) && !apart
+}
+
+// shareTerm reports whether a and b have a term in common that beside lacks.
+func shareTerm(a, b, beside string) bool {
+	theirs := termsBeyond(b, beside)
+	return slices.ContainsFunc(termsBeyond(a, beside), func(term string) bool { return slices.Contains(theirs, term) })
 }
 
 // termsBeyond returns the distinct terms of s that are not terms of beside.

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,8 +30,11 @@ type Correction struct {
 func NewCorrection(struck, others []Statement, at time.Time) Correction {
 	first := struck[0]
 	c := Correction{
-		ID: graph.NewID("correction", string(first.ID)), At: at, Terms: termKeys(first),
+		ID: CorrectionID(first.ID), At: at, Terms: termKeys(first),
 		Subject: first.Claim.Subject.ID, Attribute: first.Claim.AttributeKey, Value: first.Claim.ValueKey, Single: first.Claim.Single,
+	}
+	if first.ByPerson {
+		c.Subject = "" // no rebuild rewords it, so nothing else is to be taken for it
 	}
 	for _, s := range struck {
 		c.Statements, c.Sources = append(c.Statements, s.ID), append(c.Sources, s.SourceKeys()...)
@@ -61,6 +65,31 @@ func (c Correction) Strikes(s Statement, names Names) bool {
 	}
 	return c.Single && claim.AttributeKey == c.Attribute || similar(termKeys(s), c.Terms)
 }
+
+// Striking returns the correction that strikes a statement: the one that
+// names it, or else the earliest that recognises it.
+func (s Set) Striking(st Statement) (found Correction, ok bool) {
+	for _, c := range s.Corrections {
+		if !c.Strikes(st, s.Names) || s.takenBack(c) {
+			continue
+		}
+		byName := last(slices.Contains(found.Statements, st.ID), slices.Contains(c.Statements, st.ID))
+		if !ok || cmp.Or(byName, c.At.Compare(found.At), cmp.Compare(c.ID, found.ID)) < 0 {
+			found, ok = c, true
+		}
+	}
+	return found, ok
+}
+
+// takenBack reports whether the text that c put in a fact's place has been
+// retracted in turn, which restores that fact.
+func (s Set) takenBack(c Correction) bool {
+	later, ok := s.Corrections[CorrectionID(c.Replacement)]
+	return ok && later.Replacement == ""
+}
+
+// CorrectionID returns the ID of the correction of a fact.
+func CorrectionID(fact graph.ID) graph.ID { return graph.NewID("correction", string(fact)) }
 
 func claimKey(c Claim) graph.ID { return graph.NewID(string(c.AttributeKey), string(c.ValueKey)) }
 

@@ -85,6 +85,12 @@ type Statement struct {
 	Topic    graph.ID       `json:"topic,omitempty"` // topics only: the note that its title names
 	Claim    Claim          `json:"claim,omitzero"`  // facts only
 	ByPerson bool           `json:"by_person,omitempty"`
+
+	Status      graph.Status `json:"status,omitempty"`   // events only
+	Standing    bool         `json:"standing,omitempty"` // facts only
+	BeganBy     string       `json:"began_by,omitempty"` // facts only: the last day of the period that starts at Happened.From
+	Replaces    graph.ID     `json:"replaces,omitempty"` // the note that it makes untrue
+	Contradicts graph.ID     `json:"contradicts,omitempty"`
 	Origin
 }
 
@@ -113,6 +119,9 @@ type History struct {
 	Closes     []Link      `json:"closes,omitempty"` // the facts that this one took over from
 	Basis      int         `json:"basis"`            // how many of the note's first sources gave its text
 }
+
+// IsCorrection reports whether a person put the note in the place of a wrong one.
+func (h History) IsCorrection() bool { return len(h.Statements) > 0 && h.Statements[0].ByPerson }
 
 // HistoryOf returns the history of a stored content. A passage's is empty.
 func HistoryOf(c storage.Content) (h History, err error) {

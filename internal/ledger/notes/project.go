@@ -49,6 +49,8 @@ func (s Set) Project() ([]Note, error) {
 			all = append(all, noteOf(key, group[len(group)-1], group))
 		}
 	}
+	slices.SortFunc(all, func(a, b Note) int { return cmp.Compare(a.Content.ID, b.Content.ID) })
+	relate(all)
 	revisions := map[graph.ID][]Revision{}
 	for _, r := range s.Revisions {
 		revisions[r.Of] = append(revisions[r.Of], r)
@@ -59,7 +61,6 @@ func (s Set) Project() ([]Note, error) {
 			return nil, err
 		}
 	}
-	slices.SortFunc(all, func(a, b Note) int { return cmp.Compare(a.Content.ID, b.Content.ID) })
 	return all, nil
 }
 
@@ -69,7 +70,7 @@ func noteOf(id graph.ID, wording Statement, statements []Statement) Note {
 		ID: id, Kind: wording.Kind, Text: wording.Text, Context: wording.Context,
 		Role: wording.Role, Speaker: wording.Speaker, SaidAt: wording.SaidAt, Happened: wording.Happened,
 		Cues: wording.Cues, Tags: wording.Tags, Sources: slices.Clone(wording.Sources),
-		Subject: wording.Claim.Subject, Attribute: wording.Claim.Attribute,
+		Subject: wording.Claim.Subject, Attribute: wording.Claim.Attribute, Status: wording.Status,
 	}
 	for _, st := range statements {
 		c.Sources = append(c.Sources, st.Sources...)
@@ -122,11 +123,12 @@ func (n *Note) finish() error {
 	for _, st := range h.Statements {
 		links = append(links, st.Links...)
 	}
-	for _, l := range unique(links, func(l Link) Link { return Link{To: l.To, Kind: l.Kind} }) {
+	for _, l := range links {
 		if l.To != c.ID {
 			n.Links = append(n.Links, graph.Link{From: c.ID, To: l.To, Kind: l.Kind, Relation: l.Relation})
 		}
 	}
+	n.Links = unique(n.Links, func(l graph.Link) Link { return Link{To: l.To, Kind: l.Kind} })
 	return h.Attach(c)
 }
 

@@ -3,50 +3,37 @@ package notes
 import (
 	"cmp"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text/dates"
 )
 
-// corrects is the relation of the link from a person's fact to the wrong one.
-const corrects = "corrects"
+// Relations of the links that projection makes.
+const (
+	corrects    = "corrects" // from a person's fact to the wrong one
+	contradicts = "contradicts"
+)
 
-// reconcile turns the statements of a slot, which come in order of saying,
-// into facts. Each run of one value is a fact, closed by the next. So exactly
-// one is current, unless a person has struck them all.
+// reconcile turns the statements of a slot, which come in order of saying, into
+// facts. Each run of one value is a fact, closed by the next value to hold.
 func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
-	var facts []Note
-	var standing []Statement
-	struck := map[graph.ID][]Statement{}
+	var valid []Statement
+	struck := map[graph.ID][]Statement{} // by correction
 	for _, st := range statements {
 		if c, ok := s.Striking(st); ok {
 			struck[c.ID] = append(struck[c.ID], st)
 		} else {
-			standing = append(standing, st)
+			valid = append(valid, st)
 		}
 	}
-	runs, asides := runsOf(standing)
-	for i, run := range runs {
-		fact := noteOf(run[0].ID, run[0], run)
-		if i > 0 {
-			fact.History.Closes = []Link{{To: runs[i-1][0].ID, Kind: graph.Supersedes}}
-		}
-		if i+1 < len(runs) {
-			fact.closeBy(runs[i+1][0])
-		}
-		for _, st := range asides[i] {
-			aside := noteOf(st.ID, st, []Statement{st})
-			aside.Content.SupersededBy = run[0].ID
-			facts = append(facts, aside)
-		}
-		facts = append(facts, fact)
-	}
+	facts := succession(valid)
 	corrected := map[graph.ID]graph.ID{} // from a person's fact to the wrong one
-	for id, run := range struck {
-		fact := noteOf(run[0].ID, run[0], run)
+	for id, statements := range struck {
+		fact := factOf(statements)
 		fact.Content.Retracted = true
 		if right, ok := s.Statements[s.Corrections[id].Replacement]; ok {
-			fact.Content.SupersededBy, corrected[right.ID] = right.ID, run[0].ID
+			fact.Content.SupersededBy, corrected[right.ID] = right.ID, fact.Content.ID
 		}
 		facts = append(facts, fact)
 	}
@@ -65,55 +52,94 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 	return facts
 }
 
-// Striking returns the correction that strikes a statement: the one that
-// names it, or else the earliest that recognises it.
-func (s Set) Striking(st Statement) (found Correction, ok bool) {
-	for _, c := range s.Corrections {
-		if !c.Strikes(st, s.Names) {
-			continue
-		}
-		byName := last(slices.Contains(found.Statements, st.ID), slices.Contains(c.Statements, st.ID))
-		if !ok || cmp.Or(byName, c.At.Compare(found.At), cmp.Compare(c.ID, found.ID)) < 0 {
-			found, ok = c, true
+// succession makes the facts of statements that nobody has struck.
+func succession(statements []Statement) (facts []Note) {
+	line, outdatedBy := timeline(statements)
+	runs := runsOf(line, outdatedBy)
+	factID := map[graph.ID]graph.ID{} // by statement
+	for _, r := range runs {
+		facts = append(facts, factOf(r))
+		for _, st := range r {
+			factID[st.ID] = r[0].ID
 		}
 	}
-	return found, ok
-}
-
-// runsOf groups statements that repeat one value. A denial of some other value
-// ends nothing: "I no longer live in Paris" leaves Rome current. It is set
-// aside under the index of the run during which it was said.
-func runsOf(statements []Statement) (runs [][]Statement, asides map[int][]Statement) {
-	asides = map[int][]Statement{}
+	for i := range runs {
+		// Values that contradict each other both stay, until a third closes them.
+		next := i + 1
+		for next < len(runs) && (runs[next].contradicts(runs[next-1]) || runs[next-1].contradicts(runs[next])) {
+			next++
+		}
+		if next < len(runs) {
+			facts[i].closeBy(runs[next][0])
+			facts[next].History.Closes = append(facts[next].History.Closes, Link{To: runs[i][0].ID, Kind: graph.Supersedes})
+		}
+	}
 	for _, st := range statements {
-		at := len(runs) - 1
-		if at < 0 {
-			runs = append(runs, []Statement{st})
-			continue
-		}
-		held, claim := runs[at][0], st.Claim
-		sameValue := held.Claim.ValueKey == claim.ValueKey
-		switch {
-		case sameValue && held.Claim.Negated == claim.Negated && held.Claim.AttributeKey == claim.AttributeKey && !st.ByPerson:
-			runs[at] = append(runs[at], st)
-		case claim.Negated && !held.Claim.Negated && !sameValue && claim.ValueKey != "" && !claim.Replaces && !held.ByPerson:
-			asides[at] = append(asides[at], st)
-		default:
-			runs = append(runs, []Statement{st})
+		if by, ok := outdatedBy[st.ID]; ok {
+			fact := factOf(run{st})
+			fact.Content.SupersededBy, fact.Content.Until = cmp.Or(factID[by], by), ""
+			facts = append(facts, fact)
 		}
 	}
-	return runs, asides
+	return facts
 }
 
-// closeBy ends a fact on the day when the next began to hold, or was said.
+// factOf makes a fact in the words of a run's first statement.
+func factOf(r run) Note {
+	wording := r[0]
+	for _, st := range r {
+		// A change of case alone may be what the speaker set right.
+		if st.Claim.Single && st.Text != wording.Text && strings.EqualFold(st.Text, wording.Text) {
+			wording = st
+		}
+	}
+	fact := noteOf(r[0].ID, wording, r)
+	c := &fact.Content
+	c.Happened, c.Until = graph.Interval{From: r[0].Happened.From, To: r.end()}, r.end()
+	c.Standing = slices.ContainsFunc(r, func(st Statement) bool { return st.Standing })
+	if r[0].planned() {
+		c.Status = graph.Planned
+	}
+	return fact
+}
+
+// closeBy ends a fact on the day when the next began to hold or, if that is not
+// known to follow its own start, was said. It stays current until a plan begins.
 func (n *Note) closeBy(next Statement) {
 	c := &n.Content
-	c.SupersededBy = next.ID
-	end := next.Happened.From
-	if (end == "" || end < c.Happened.From) && !next.SaidAt.IsZero() {
-		end = next.SaidAt.Format(time.DateOnly)
+	c.SupersededBy, c.Until = next.ID, ""
+	if start, ok := dates.ParseDay(next.Happened.From); ok && next.planned() {
+		eve := (start - 1).String()
+		c.Until = min(eve, cmp.Or(c.Happened.To, eve))
 	}
-	if end != "" && (c.Happened.To == "" || end < c.Happened.To) {
-		c.Happened.To = max(end, c.Happened.From)
+	end := next.Happened.From
+	if end <= c.Happened.From {
+		end = next.saidDay()
+	}
+	if end > c.Happened.From {
+		c.Happened.To = min(end, cmp.Or(c.Happened.To, end))
+	}
+}
+
+// relate marks both ends of what statements say of other notes: that they
+// contradict them, or that they are later news of a planned event.
+func relate(all []Note) {
+	byID := map[graph.ID]*Note{}
+	for i := range all {
+		byID[all[i].Content.ID] = &all[i]
+	}
+	for i := range all {
+		n := &all[i]
+		for _, st := range n.History.Statements {
+			if other := byID[st.Contradicts]; other != nil && other != n && !other.Content.Retracted && !n.Content.Retracted {
+				n.Content.Contradicts = sortedSet(append(n.Content.Contradicts, other.Content.ID))
+				other.Content.Contradicts = sortedSet(append(other.Content.Contradicts, n.Content.ID))
+				n.Links = append(n.Links, graph.Link{From: n.Content.ID, To: other.Content.ID, Kind: graph.Related, Relation: contradicts})
+			}
+			if old := byID[st.Replaces]; old != nil && st.Kind == graph.Event {
+				old.Content.SupersededBy = n.Content.ID
+				n.History.Closes = append(n.History.Closes, Link{To: old.Content.ID, Kind: graph.Supersedes})
+			}
+		}
 	}
 }

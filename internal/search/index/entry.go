@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -47,6 +48,10 @@ const (
 	Retracted                      // a person said that it is wrong
 	Counts                         // holds a number
 	Names                          // holds a proper name or a quoted title
+	Standing                       // a fact that should shape what an assistant does unasked
+	Planned                        // it lay ahead when it was said
+	Ended                          // a fact that a person has ended
+	Correction                     // a fact that a person put in the place of a wrong one
 )
 
 // Doc is what the index knows of a content. It never changes.
@@ -65,8 +70,9 @@ type Doc struct {
 	Position, Part int32
 	Ordinal        int64
 
-	// Facts only.
+	// Notes only.
 	Successor graph.ID
+	Until     dates.Day // the last day on which a fact is current, or 0
 
 	basis int32  // how many leading sources gave the text
 	lists []byte // sources, metadata, speaker's terms, terms
@@ -138,8 +144,12 @@ func FinishPassage(c *storage.Content, m storage.Message, part int, words []text
 
 // FinishNote sets the search entry and VectorOf of a note. Its first basis
 // sources gave its text, and the rest repeat it.
-func FinishNote(c *storage.Content, basis int) {
-	finish(c, Doc{Successor: c.SupersededBy, basis: int32(min(basis, len(c.Sources)))}, text.Words(noteText(*c)), nil)
+func FinishNote(c *storage.Content, basis int, correction bool) {
+	d := Doc{Successor: c.SupersededBy, basis: int32(min(basis, len(c.Sources)))}
+	if correction {
+		d.Traits = Correction
+	}
+	finish(c, d, text.Words(noteText(*c)), nil)
 }
 
 // VectorText returns the text that a content's vector is made from.
@@ -159,7 +169,7 @@ func noteText(c storage.Content) string {
 }
 
 func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
-	d.Traits = traitsOf(c, words)
+	d.Traits |= traitsOf(c, words)
 	if d.Is(Timed) {
 		d.SaidAt, d.SaidDay = c.SaidAt.UnixMicro(), dates.DayOf(c.SaidAt)
 	}
@@ -195,6 +205,9 @@ func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
 		for _, h := range list {
 			out = binary.LittleEndian.AppendUint64(out, uint64(h))
 		}
+	}
+	if until, ok := dates.ParseDay(c.Until); ok {
+		out = binary.AppendVarint(out, int64(cmp.Or(until, -1)))
 	}
 	c.Entry, c.VectorOf = out, graph.NewID("vector", VectorText(*c))
 }
@@ -240,6 +253,8 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 		}
 		rest = rest[4+8*int(binary.LittleEndian.Uint32(rest)):]
 	}
+	until, _ := binary.Varint(rest) // 0 if there is none
+	d.Until = dates.Day(until)
 	d.Length = int32(min(d.list(termList).len(), math.MaxInt32))
 	return d, nil
 }

@@ -124,7 +124,7 @@ func TestSimilarNeedsRareTermsAndNearness(t *testing.T) {
 
 func FuzzUnpack(f *testing.F) {
 	c := storage.Content{Kind: graph.Fact, Text: "Ada lives in Graz.", SupersededBy: "abc", Sources: []graph.Source{{}}}
-	FinishNote(&c, 1)
+	FinishNote(&c, 1, false)
 	f.Add(c.Entry)
 	f.Add(c.Entry[:len(c.Entry)-1])
 	f.Fuzz(func(t *testing.T, entry []byte) {

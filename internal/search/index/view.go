@@ -22,6 +22,8 @@ type View struct {
 	retracted int     // of them
 	vectors   bool
 	limited   bool // a filter is in force
+
+	factCounts map[Hash]factCount // by message; made when first needed
 }
 
 func (x *index) view() *View {

@@ -50,6 +50,7 @@ type item struct {
 	SaidAt      string          `json:"said_at,omitempty"`
 	Happened    *graph.Interval `json:"happened,omitempty"`
 	Outdated    bool            `json:"outdated,omitempty"`
+	Remarks     []string        `json:"remarks,omitempty"`
 	Cited       bool            `json:"cited,omitempty"` // the answer rests on it
 	Sources     []graph.Source  `json:"sources"`
 	MoreSources int             `json:"more_sources,omitempty"`
@@ -59,7 +60,7 @@ func itemOf(e recollect.Evidence, size int) item {
 	shown := min(len(e.Sources), maxSources)
 	it := item{
 		Kind: e.Kind, Text: clip(e.Text, size), Clipped: len(e.Text) > size, Role: e.Role, Speaker: clip(e.Speaker, nameBytes),
-		Happened: e.Happened, Outdated: e.Outdated, Sources: e.Sources[:shown], MoreSources: len(e.Sources) - shown,
+		Happened: e.Happened, Outdated: e.Outdated, Remarks: e.Remarks(), Sources: e.Sources[:shown], MoreSources: len(e.Sources) - shown,
 	}
 	if e.SaidAt != nil {
 		it.SaidAt = stamp(*e.SaidAt)
