@@ -159,7 +159,7 @@ func TestAnUnsoundExportIsRefusedAndWritesNothing(t *testing.T) {
 	for name, c := range map[string]struct{ export, says string }{
 		"empty":           {"", "is empty"},
 		"a history":       {`{"content":"hello"}`, "recollect distill"},
-		"newer":           {strings.Replace(export, `"version":1`, `"version":2`, 1), "upgrade"},
+		"newer":           {strings.Replace(export, `"version":2`, `"version":3`, 1), "upgrade"},
 		"no end":          {without(`"type":"end"`), "cut off"},
 		"cut in a line":   {export[:len(export)/2], "cut off"},
 		"cut in the end":  {export[:len(export)-5], "cut off"},
