@@ -50,6 +50,9 @@ func Main(m *testing.M) {
 // the test ends as testenv.Missing ends it.
 func Neo4jURL(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		testenv.Missing(t, "Neo4j, which -short leaves out")
+	}
 	if url := os.Getenv("RECOLLECT_TEST_NEO4J"); url != "" {
 		return url
 	}
@@ -79,6 +82,9 @@ type Server struct {
 // seconds. env holds more of the script's variables, as NAME=value.
 func StartNeo4j(t testing.TB, env ...string) *Server {
 	t.Helper()
+	if testing.Short() {
+		testenv.Missing(t, "Neo4j, which -short leaves out")
+	}
 	server, err := startServer(env...)
 	if errors.Is(err, errMissing) {
 		testenv.Missing(t, "Java 17 and the Neo4j jars: run scripts/neo4j.sh start once")
