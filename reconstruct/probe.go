@@ -62,13 +62,13 @@ func (r *run) embed(ctx context.Context, s string) vec.Vector {
 	}
 	ctx, cancel := context.WithTimeout(ctx, embedWait)
 	defer cancel()
-	vectors, err := r.Embedder.Embed(ctx, []string{s})
+	vector, err := r.Embedder.EmbedQuery(ctx, s)
 	if err != nil {
 		r.warn("recall went by terms alone, since the question could not be embedded: %v", err)
 		r.Embedder = nil
 		return nil
 	}
-	return vec.Pack(vectors[0])
+	return vec.Pack(vector)
 }
 
 func (p *probe) matchTerms() {

@@ -24,6 +24,11 @@ type randomVectors struct {
 
 func (v randomVectors) Model() string { return v.model }
 
+func (v randomVectors) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	vectors, err := v.Embed(ctx, []string{query})
+	return vectors[0], err
+}
+
 func (v randomVectors) Embed(_ context.Context, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i := range vectors {

@@ -94,15 +94,15 @@ func (c *Corpus) BM25(question string) Ranking {
 
 // Vectors ranks passages by cosine, and a unit by its best passage.
 func (c *Corpus) Vectors(ctx context.Context, question string) (Ranking, error) {
-	asked, err := c.embedder.Embed(ctx, []string{text.Gist(question)})
+	asked, err := c.embedder.EmbedQuery(ctx, text.Gist(question))
 	if err != nil {
 		return Ranking{}, fmt.Errorf("embed the question: %w", err)
 	}
 	units, passages := make([]float64, len(c.units)), make([]float64, len(c.passages))
 	for i, v := range c.vectors {
 		cosine := float32(0)
-		for j := range min(len(v), len(asked[0])) {
-			cosine += v[j] * asked[0][j]
+		for j := range min(len(v), len(asked)) {
+			cosine += v[j] * asked[j]
 		}
 		passages[i] = 2 + float64(cosine) // above 0, so that all are ranked
 		units[c.passages[i].unit] = max(units[c.passages[i].unit], passages[i])

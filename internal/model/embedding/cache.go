@@ -40,6 +40,18 @@ func Cached(e Embedder, dir string) (*Cache, error) {
 
 // Embed computes only the vectors that the cache lacks, each once.
 func (c *Cache) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return c.lookUp(ctx, texts, func(missing []string) ([][]float32, error) { return c.Embedder.Embed(ctx, missing) })
+}
+
+// EmbedQuery keeps the vector of a query apart from that of the same text stored.
+func (c *Cache) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	return only(c.lookUp(ctx, []string{"query\x00" + query}, func([]string) ([][]float32, error) {
+		vector, err := c.Embedder.EmbedQuery(ctx, query)
+		return [][]float32{vector}, err
+	}))
+}
+
+func (c *Cache) lookUp(ctx context.Context, texts []string, compute func([]string) ([][]float32, error)) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	var missing []string
 	for i, text := range texts {
@@ -60,7 +72,7 @@ func (c *Cache) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	}
 	slices.Sort(missing)
 	missing = slices.Compact(missing)
-	made, err := c.Embedder.Embed(ctx, missing)
+	made, err := compute(missing)
 	if err != nil {
 		return nil, err
 	}

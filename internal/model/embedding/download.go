@@ -32,10 +32,13 @@ const (
 // silenceLimit is how long the hub may send nothing.
 var silenceLimit = 15 * time.Second
 
-// release is a model on a Hugging Face hub, pinned by the hashes of its files.
+var errNoFile = errors.New("the hub does not serve it")
+
+// release is a model on a Hugging Face hub, pinned by its commit and the hashes of its files.
 type release struct {
-	repository string
-	files      []pinnedFile
+	repository, revision string
+	fingerprint          string // lets a copy of it in a folder share its stamp
+	files                []pinnedFile
 }
 
 type pinnedFile struct {
@@ -83,10 +86,11 @@ func (r release) missing(dir string) (files []pinnedFile) {
 	return files
 }
 
-// Downloaded reports whether the built-in model is in c's cache.
+// Downloaded reports whether the built-in model that c names is in its cache.
 func Downloaded(c Config) bool {
-	dir, err := miniLM.folder(c.CacheDir)
-	return err == nil && len(miniLM.missing(dir)) == 0
+	r := builtIns[cmp.Or(c.Spec, "local")]
+	dir, err := r.folder(c.CacheDir)
+	return err == nil && len(r.missing(dir)) == 0
 }
 
 // fetch completes dir. Processes may do so at once: each writes files of its
@@ -104,7 +108,10 @@ func (r release) fetch(dir string, progress io.Writer) error {
 				progressbar.OptionSetDescription("Downloading "+path.Base(r.repository)),
 				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(200*time.Millisecond))
 		}
-		err := f.save(hub+"/"+r.repository+"/resolve/main/"+f.name, dir, bar)
+		err := f.save(hub+"/"+r.repository+"/resolve/"+r.revision+"/"+f.name, dir, bar)
+		if errors.Is(err, errNoFile) { // some mirrors serve the main branch alone
+			err = f.save(hub+"/"+r.repository+"/resolve/main/"+f.name, dir, bar)
+		}
 		if bar != io.Discard {
 			fmt.Fprintln(progress)
 		}
@@ -153,12 +160,19 @@ func get(address string, limit int64, w io.Writer) error {
 	if err != nil {
 		return errors.New("HF_ENDPOINT is not a URL")
 	}
+	if token := strings.TrimSpace(os.Getenv("HF_TOKEN")); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token) // net/http drops it on a redirect to another domain
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return explain(err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	switch response.StatusCode {
+	case http.StatusOK:
+	case http.StatusNotFound, http.StatusForbidden:
+		return fmt.Errorf("%w: %s answered %s", errNoFile, request.URL.Host, response.Status)
+	default:
 		return fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
 	}
 	_, err = io.Copy(io.MultiWriter(w, postponer{silence}), io.LimitReader(response.Body, limit))

@@ -20,7 +20,7 @@ import (
 
 var (
 	weights = strings.Repeat("w", barBytes)
-	sample  = release{"maker/tiny", []pinnedFile{{"weights", barBytes, fmt.Sprintf("%x", sha256.Sum256([]byte(weights)))}}}
+	sample  = release{repository: "maker/tiny", revision: "c0ffee", files: []pinnedFile{{"weights", barBytes, fmt.Sprintf("%x", sha256.Sum256([]byte(weights)))}}}
 )
 
 // hub serves as HF_ENDPOINT, and counts its requests.
@@ -37,7 +37,7 @@ func hub(t *testing.T, handler http.HandlerFunc) *atomic.Int32 {
 
 func serveWeights(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
-	case "/maker/tiny/resolve/main/weights":
+	case "/maker/tiny/resolve/c0ffee/weights":
 		http.Redirect(w, r, "/storage", http.StatusFound)
 	case "/storage":
 		fmt.Fprint(w, weights)
@@ -115,5 +115,21 @@ func TestOfflineFailsAtOnceWithAdvice(t *testing.T) {
 		require.ErrorIs(t, err, ErrUnavailable)
 		require.ErrorContains(t, err, "HF_ENDPOINT")
 	}
-	require.EqualValues(t, 1, requests.Load())
+	require.EqualValues(t, 2, requests.Load(), "the pinned commit, then the main branch")
+}
+
+// The token travels as in huggingface_hub, whose HF_TOKEN it is.
+func TestAMirrorOfTheMainBranchServesWithAToken(t *testing.T) {
+	t.Setenv("HF_TOKEN", "hf_test\n")
+	hub(t, func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "Bearer hf_test", r.Header.Get("Authorization"))
+		if r.URL.Path != "/maker/tiny/resolve/main/weights" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, weights)
+	})
+	dir := t.TempDir()
+	require.NoError(t, sample.fetch(dir, nil))
+	requireOnlyWeights(t, dir)
 }

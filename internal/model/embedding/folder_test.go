@@ -49,10 +49,13 @@ func tinyWeights(t testing.TB, seed uint64) string {
 
 // openTiny opens a tiny model in which one file has the given content.
 func openTiny(t testing.TB, name, content string) (embedding.Embedder, error) {
-	dir := t.TempDir()
+	return openTinyIn(t, t.TempDir(), name, content)
+}
+
+func openTinyIn(t testing.TB, dir, name, content string) (embedding.Embedder, error) {
 	files := map[string]string{"config.json": tinyConfig, "vocab.txt": "[UNK]\n[CLS]\n[SEP]\ncat\ndog\n", "model.safetensors": tinyWeights(t, 1)}
 	files[name] = content
-	require.NoError(t, os.Mkdir(filepath.Join(dir, "1_Pooling"), 0o700))
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "1_Pooling"), 0o700))
 	for name, content := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
@@ -78,6 +81,19 @@ func TestStampChangesWhenVectorsDo(t *testing.T) {
 		require.Equal(t, c.same, e.Model() == base.Model(), c.file)
 		require.Equal(t, c.same, embed(t, e, text)[0][0] == embed(t, base, text)[0][0], c.file)
 	}
+}
+
+func TestAFolderNamedForE5GetsItsPrefixes(t *testing.T) {
+	const words = "[UNK]\n[CLS]\n[SEP]\nquery\npassage\n"
+	plain, err := openTiny(t, "vocab.txt", words)
+	require.NoError(t, err)
+	e5, err := openTinyIn(t, filepath.Join(t.TempDir(), "e5-small-v2"), "vocab.txt", words)
+	require.NoError(t, err)
+	require.Equal(t, plain.Model()+"+e5", e5.Model())
+	require.Equal(t, embed(t, plain, "passage: cat"), embed(t, e5, "cat"))
+	asked, err := e5.EmbedQuery(t.Context(), "cat")
+	require.NoError(t, err)
+	require.Equal(t, embed(t, plain, "query: cat")[0], asked)
 }
 
 func TestBadFolderIsExplained(t *testing.T) {

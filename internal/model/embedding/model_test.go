@@ -46,6 +46,24 @@ func TestBuiltInMatchesSentenceTransformers(t *testing.T) {
 	}
 }
 
+func TestMultilingualMatchesItsReference(t *testing.T) {
+	e := embeddingtest.BuiltIn(t, "multilingual")
+	// The first values from Hugging Face's tokenizer and a float32 pass in NumPy.
+	for text, want := range map[string][]float32{
+		"The kayak is in the shed.": {0.0563, 0.0603, -0.0054, -0.0648, 0.0146, -0.0648},
+		"Crème brûlée in KÖLN":      {-0.0560, 0.1189, -0.0335, 0.1004, 0.0214, -0.0233},
+		"我的猫叫团子":                    {0.0802, -0.0617, 0.0335, 0.0982, -0.0623, -0.0585},
+		"Привет, мир 🎉":             {0.0414, 0.0595, 0.0743, 0.0230, -0.0306, -0.0112},
+
+		strings.Repeat("the tide turns ", 200) + "dogs": {0.0339, -0.0096, 0.1162, 0.0294, -0.0459, 0.0068},
+	} {
+		require.InDeltaSlice(t, want, embed(t, e, text)[0][:len(want)], 4e-4, "%.30q", text)
+	}
+	copied, err := embedding.Open(embedding.Config{Spec: filepath.Join(builtInFolder(t), "..", filepath.Base(e.Model()))})
+	require.NoError(t, err)
+	require.Equal(t, e.Model(), copied.Model())
+}
+
 func TestVectorDependsOnItsTextAlone(t *testing.T) {
 	e := embeddingtest.Real(t)
 	var texts []string
@@ -76,7 +94,7 @@ func TestOpen(t *testing.T) {
 	require.False(t, embedding.Downloaded(c))
 
 	for spec, want := range map[string]string{
-		"lcoal": "must be local, none", "ftp://127.0.0.1": "not an http", "http://127.0.0.1/v1": "RECOLLECT_EMBEDDER_MODEL",
+		"lcoal": "must be local, multilingual, none", "ftp://127.0.0.1": "not an http", "http://127.0.0.1/v1": "RECOLLECT_EMBEDDER_MODEL",
 	} {
 		_, err := embedding.Open(embedding.Config{Spec: spec})
 		require.ErrorContains(t, err, want)

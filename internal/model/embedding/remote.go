@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/recollect/recollect/internal/model/embedding/family"
 	"github.com/recollect/recollect/internal/model/provider"
 	"github.com/recollect/recollect/internal/text"
 )
@@ -36,6 +37,7 @@ const (
 // remote calls an OpenAI-compatible embeddings endpoint.
 type remote struct {
 	address, host, model, key string
+	family                    family.Family
 	client                    *http.Client
 	dimensions                atomic.Int64
 	outage                    atomic.Pointer[outage]
@@ -58,17 +60,30 @@ func openRemote(c Config) (Embedder, error) {
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/embeddings") + "/embeddings"
 	return &remote{
 		address: base.String(), host: base.Host, model: c.Model, key: strings.TrimSpace(c.Key),
-		client: provider.Client(nil),
+		family: family.Of(c.Model), client: provider.Client(nil),
 	}, nil
 }
 
 // Model leaves the address out, so that moving a server keeps its vectors.
-func (r *remote) Model() string { return "api:" + r.model }
+func (r *remote) Model() string {
+	if r.family.Passage != "" {
+		return "api:" + r.model + "+" + r.family.Name // vectors made without the prefix are others
+	}
+	return "api:" + r.model
+}
+
+func (r *remote) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	return only(r.embedFitting(ctx, []string{r.family.Query + query}))
+}
 
 func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	var vectors [][]float32
 	for batch := range slices.Chunk(texts, remoteBatch) {
-		part, err := r.embedFitting(ctx, batch)
+		prefixed := make([]string, len(batch))
+		for i, s := range batch {
+			prefixed[i] = r.family.Passage + s
+		}
+		part, err := r.embedFitting(ctx, prefixed)
 		if err != nil {
 			return nil, err
 		}

@@ -173,3 +173,31 @@ func TestRemoteFitsWhatAServerRefuses(t *testing.T) {
 	require.ErrorContains(t, err, "413")
 	require.Equal(t, 3, requests, "a server that refuses all is soon left alone")
 }
+
+// The model cards of intfloat/e5-small-v2 and nomic-ai/nomic-embed-text-v1.5 ask for these prefixes.
+func TestRemoteAddsTheModelsPrefixes(t *testing.T) {
+	for model, want := range map[string][]string{
+		"e5-small-v2":      {"api:e5-small-v2+e5", "passage: shed", "query: kayak"},
+		"nomic-embed-text": {"api:nomic-embed-text+nomic", "search_document: shed", "search_query: kayak"},
+		"other":            {"api:other", "shed", "kayak"},
+	} {
+		e, err := Open(Config{Spec: "http://127.0.0.1/v1", Model: model})
+		require.NoError(t, err)
+		got := []string{e.Model()}
+		e.(*remote).client.Transport = inMemory(func(w http.ResponseWriter, r *http.Request) {
+			got = append(got, inputOf(t, r)...)
+			fmt.Fprint(w, oneVector)
+		})
+		_, err = e.Embed(t.Context(), []string{"shed"})
+		require.NoError(t, err)
+		_, err = e.EmbedQuery(t.Context(), "kayak")
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func inputOf(t *testing.T, r *http.Request) []string {
+	var asked struct{ Input []string }
+	assert.NoError(t, json.NewDecoder(r.Body).Decode(&asked))
+	return asked.Input
+}

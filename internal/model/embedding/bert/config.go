@@ -11,10 +11,12 @@ import (
 	"github.com/recollect/recollect/internal/model/embedding/kernel"
 )
 
-// The files that a model's folder must hold.
+// The files of a model's folder. It holds either a vocabulary, for WordPiece, or a tokenizer, for Unigram.
 const (
 	ConfigFile     = "config.json"
 	VocabularyFile = "vocab.txt"
+	TokenizerFile  = "tokenizer.json"
+	LengthFile     = "sentence_bert_config.json"
 	WeightsFile    = "model.safetensors"
 )
 
@@ -48,7 +50,7 @@ func ReadConfig(dir string) (Config, error) {
 		name string
 		into any
 	}{
-		{ConfigFile, &c}, {"sentence_bert_config.json", &c}, {"1_Pooling/config.json", &c}, {"tokenizer_config.json", &tokenizer},
+		{ConfigFile, &c}, {LengthFile, &c}, {"1_Pooling/config.json", &c}, {"tokenizer_config.json", &tokenizer},
 	} {
 		data, err := os.ReadFile(filepath.Join(dir, file.name))
 		if errors.Is(err, fs.ErrNotExist) && file.name != ConfigFile {
@@ -67,6 +69,15 @@ func ReadConfig(dir string) (Config, error) {
 	}
 	c.MaxTokens = min(c.MaxTokens, c.Positions)
 	return c, c.checkSizes()
+}
+
+// ReadVocabulary returns the name and contents of the file in dir that holds the tokens.
+func ReadVocabulary(dir string) (name string, data []byte, err error) {
+	if data, err = os.ReadFile(filepath.Join(dir, VocabularyFile)); !errors.Is(err, fs.ErrNotExist) {
+		return VocabularyFile, data, err
+	}
+	data, err = os.ReadFile(filepath.Join(dir, TokenizerFile))
+	return TokenizerFile, data, err
 }
 
 func (c Config) checkSizes() error {

@@ -13,8 +13,8 @@ type Input []int32
 
 // Tokenize prepares a text, cut at the model's limit.
 func (m *Model) Tokenize(text string) Input {
-	t := m.tokenizer
-	return slices.Concat(Input{t.Start}, t.Encode(text, m.config.MaxTokens-2), Input{t.Separator})
+	start, end := m.tokenizer.Marks()
+	return slices.Concat(Input{start}, m.tokenizer.Encode(text, m.config.MaxTokens-2), Input{end})
 }
 
 // Embed returns a vector for each input, not normalised. The inputs share one

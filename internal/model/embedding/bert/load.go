@@ -1,7 +1,7 @@
 // Package bert runs a BERT encoder from a folder in Hugging Face's layout.
 //
 // Only the layers are held in memory, as 16-bit integers. The table of word
-// vectors, which is half of a small model, is read from the file a row at a time.
+// vectors, which is half of a small model or more, is read from the file a row at a time.
 package bert
 
 import (
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recollect/recollect/internal/model/embedding/kernel"
+	"github.com/recollect/recollect/internal/model/embedding/unigram"
 	"github.com/recollect/recollect/internal/model/embedding/wordpiece"
 )
 
@@ -23,7 +24,7 @@ import (
 // stays open until the Model is garbage.
 type Model struct {
 	config    Config
-	tokenizer *wordpiece.Tokenizer
+	tokenizer tokenizer
 	tensors   *tensors
 
 	words               tensor
@@ -32,6 +33,12 @@ type Model struct {
 	layers              []layer
 
 	workspaces sync.Pool
+}
+
+type tokenizer interface {
+	Size() int
+	Marks() (start, end int32)
+	Encode(text string, limit int) []int32
 }
 
 type layer struct {
@@ -52,7 +59,7 @@ func Load(dir string) (*Model, error) {
 	m := &Model{config: config, layers: make([]layer, config.Layers)}
 	m.workspaces.New = func() any { return new(workspace) }
 	var group errgroup.Group
-	group.Go(func() error { return m.loadVocabulary(filepath.Join(dir, VocabularyFile)) })
+	group.Go(func() error { return m.loadVocabulary(dir) })
 	group.Go(func() error {
 		if err := m.loadWeights(file); err != nil {
 			return fmt.Errorf("%s: %w", WeightsFile, err)
@@ -66,16 +73,21 @@ func Load(dir string) (*Model, error) {
 	return m, nil
 }
 
-func (m *Model) loadVocabulary(path string) error {
-	data, err := os.ReadFile(path)
+func (m *Model) loadVocabulary(dir string) error {
+	name, data, err := ReadVocabulary(dir)
 	if err != nil {
 		return err
 	}
-	if m.tokenizer, err = wordpiece.New(string(data)); err != nil {
-		return err
+	if name == VocabularyFile {
+		m.tokenizer, err = wordpiece.New(string(data))
+	} else {
+		m.tokenizer, err = unigram.New(string(data))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	if m.tokenizer.Size() > m.config.Words {
-		return fmt.Errorf("%s has %d pieces, but the model knows %d", VocabularyFile, m.tokenizer.Size(), m.config.Words)
+		return fmt.Errorf("%s has %d pieces, but the model knows %d", name, m.tokenizer.Size(), m.config.Words)
 	}
 	return nil
 }

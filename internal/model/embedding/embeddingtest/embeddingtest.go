@@ -56,6 +56,15 @@ func (f *Fake) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	return vectors, nil
 }
 
+// EmbedQuery returns the vector that Embed would.
+func (f *Fake) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	vectors, err := f.Embed(ctx, []string{query})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
 // vector spreads each word over several dimensions, so that no collision makes
 // two words alike.
 func (f *Fake) vector(text string) []float32 {
@@ -89,17 +98,25 @@ func MayDownload() bool {
 	return os.Getenv("CI") == "true" || os.Getenv("RECOLLECT_TEST_DOWNLOAD") == "1"
 }
 
-var builtIn = sync.OnceValues(func() (embedding.Embedder, error) { return embedding.Open(embedding.Config{}) })
+var opened sync.Map // of embedding.Embedder, by name
 
-// Real returns the built-in model, loaded. If it is not in the user's cache and
-// may not be downloaded, the test ends.
+// Real returns the default model: see BuiltIn.
 func Real(t testing.TB) embedding.Embedder {
 	t.Helper()
-	if !embedding.Downloaded(embedding.Config{}) && !MayDownload() {
-		testenv.Missing(t, "the embedding model; set RECOLLECT_TEST_DOWNLOAD=1 to download it (91 MB)")
+	return BuiltIn(t, "local")
+}
+
+// BuiltIn returns a built-in model, loaded. If it is not in the user's cache and
+// may not be downloaded, the test ends.
+func BuiltIn(t testing.TB, name string) embedding.Embedder {
+	t.Helper()
+	if !embedding.Downloaded(embedding.Config{Spec: name}) && !MayDownload() {
+		testenv.Missing(t, "the embedding model "+name+"; set RECOLLECT_TEST_DOWNLOAD=1 to download it")
 	}
-	e, err := builtIn()
+	e, err := embedding.Open(embedding.Config{Spec: name})
 	if err == nil {
+		first, _ := opened.LoadOrStore(name, e)
+		e = first.(embedding.Embedder)
 		_, err = e.Embed(t.Context(), []string{""})
 	}
 	if err != nil {

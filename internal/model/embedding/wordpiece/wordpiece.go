@@ -19,13 +19,10 @@ const maxWordRunes = 100
 
 // Tokenizer holds a vocabulary. It is safe for concurrent use.
 type Tokenizer struct {
-	// Start and Separator are the ids that open and close an input.
-	Start, Separator int32
-
-	unknown int32
-	size    int
-	initial map[string]int32 // pieces that start a word
-	later   map[string]int32 // pieces that continue one, without their "##"
+	start, end, unknown int32
+	size                int
+	initial             map[string]int32 // pieces that start a word
+	later               map[string]int32 // pieces that continue one, without their "##"
 }
 
 // New reads the contents of a vocab.txt: a piece on each line, in order of id.
@@ -40,7 +37,7 @@ func New(vocabulary string) (*Tokenizer, error) {
 		}
 		t.size++
 	}
-	for piece, id := range map[string]*int32{"[CLS]": &t.Start, "[SEP]": &t.Separator, "[UNK]": &t.unknown} {
+	for piece, id := range map[string]*int32{"[CLS]": &t.start, "[SEP]": &t.end, "[UNK]": &t.unknown} {
 		var ok bool
 		if *id, ok = t.initial[piece]; !ok {
 			return nil, fmt.Errorf("the vocabulary lacks %s", piece)
@@ -52,7 +49,10 @@ func New(vocabulary string) (*Tokenizer, error) {
 // Size returns the number of ids.
 func (t *Tokenizer) Size() int { return t.size }
 
-// Encode returns the first limit ids of text, without Start and Separator.
+// Marks returns the ids that open and close an input.
+func (t *Tokenizer) Marks() (start, end int32) { return t.start, t.end }
+
+// Encode returns the first limit ids of text, without the marks.
 func (t *Tokenizer) Encode(text string, limit int) []int32 {
 	var ids []int32
 	for word := range words(text) {

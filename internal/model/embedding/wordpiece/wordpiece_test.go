@@ -54,7 +54,8 @@ func FuzzEncode(f *testing.F) {
 		const unlimited = 1 << 30
 		all := tok.Encode(text, unlimited)
 		for _, id := range all {
-			require.NotContains(t, []int32{tok.Start, tok.Separator}, id)
+			start, end := tok.Marks()
+			require.NotContains(t, []int32{start, end}, id)
 			require.Less(t, int(id), tok.Size())
 		}
 		require.Equal(t, all[:min(len(all), int(limit))], tok.Encode(text, int(limit)))
