@@ -66,39 +66,22 @@ func (m *Memory) checkScope(space string) (err error) {
 
 // The values of Distillation.State.
 const (
-	DistillationDone    = "done"
-	DistillationPending = "pending"
-	DistillationFailed  = "failed"
+	DistillationDone    = distill.Done
+	DistillationPending = distill.Pending
+	DistillationFailed  = distill.Failed
 )
 
-// Distillation is how far the background work on a space has come. Windows
-// that only await a chat model count as done. A space stays failed as long as
-// one of its jobs is parked; its messages can be recalled all the same.
-type Distillation struct {
-	State string  `json:"state" doc:"Messages can be recalled in any state." enum:"done,pending,failed"`
-	Error *string `json:"error" doc:"Why it failed."`
-}
-
-func distillationOf(state distill.WorkState, err error) (Distillation, error) {
-	switch {
-	case err != nil:
-		return Distillation{}, err
-	case state.Pending:
-		return Distillation{State: DistillationPending}, nil
-	case state.Failure != "":
-		return Distillation{State: DistillationFailed, Error: &state.Failure}, nil
-	}
-	return Distillation{State: DistillationDone}, nil
-}
+// Distillation is how far the background work on a space has come.
+type Distillation = distill.Distillation
 
 // Wait returns once the work that the space has queued has ended, or with the
 // state pending when ctx has. If [Memory.Work] is following the space, it is
 // hurried and goes on afterwards; otherwise Wait does the work itself.
 func (s *Space) Wait(ctx context.Context) (Distillation, error) {
-	return distillationOf(s.memory.runner().Wait(ctx, s.Name()))
+	return s.memory.runner().Wait(ctx, s.Name())
 }
 
 // Distillation returns the state of the space's work, without waiting.
 func (s *Space) Distillation(ctx context.Context) (Distillation, error) {
-	return distillationOf(s.memory.runner().State(ctx, s.Name()))
+	return s.memory.runner().State(ctx, s.Name())
 }

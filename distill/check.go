@@ -32,7 +32,7 @@ const (
 // checker turns a reply into a proposal. What it refuses changes nothing and
 // is counted, and the rest is kept.
 type checker struct {
-	*sheet
+	*excerpt
 	noLinks, noEvolution bool
 
 	speakers termSet // which any note may use
@@ -42,32 +42,32 @@ type checker struct {
 	refused  map[string]int
 }
 
-func (s *sheet) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
+func (e *excerpt) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
 	c := &checker{
-		sheet: s, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(s.lines),
+		excerpt: e, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(e.lines),
 		speakers: termsOf(graph.RoleUser, graph.RoleAssistant), said: termSet{}, refused: map[string]int{},
 	}
-	for _, l := range s.lines {
+	for _, l := range e.lines {
 		c.speakers.add(label(l.Message))
 		maps.Copy(c.said, l.terms)
 	}
 	maps.Copy(c.said, c.speakers)
 	c.seen = maps.Clone(c.said)
-	for _, note := range s.notes {
+	for _, note := range e.notes {
 		c.seen.add(note.Text)
 	}
 	return ledger.Proposal{
-		Shown:      ledger.Shown{Messages: s.messages(), Contents: slices.Concat(s.notes, s.tagging)},
-		Statements: slices.Concat(sift(c, reply.Events, c.event), sift(c, reply.Facts, c.fact), sift(c, reply.Topics, c.topic)),
-		Revisions:  sift(c, unless(c.noEvolution, reply.Revisions), c.revision),
-		Aliases:    sift(c, unless(c.noEvolution, reply.Aliases), c.alias),
+		Shown:      ledger.Shown{Messages: e.messages(), Contents: slices.Concat(e.notes, e.tagging)},
+		Statements: slices.Concat(accepted(c, reply.Events, c.event), accepted(c, reply.Facts, c.fact), accepted(c, reply.Topics, c.topic)),
+		Revisions:  accepted(c, unless(c.noEvolution, reply.Revisions), c.revision),
+		Aliases:    accepted(c, unless(c.noEvolution, reply.Aliases), c.alias),
 	}, c.refused
 }
 
-// sift keeps the items for which judge gives no reason to refuse them.
-func sift[In, Out any](c *checker, items []In, judge func(In) (Out, string)) (kept []Out) {
+// accepted converts items, and counts and drops those for which convert gives a reason to refuse.
+func accepted[In, Out any](c *checker, items []In, convert func(In) (Out, string)) (kept []Out) {
 	for _, item := range items {
-		if out, reason := judge(item); reason == "" {
+		if out, reason := convert(item); reason == "" {
 			kept = append(kept, out)
 		} else {
 			c.refused[reason]++
@@ -85,7 +85,7 @@ func unless[T any](off bool, items []T) []T {
 
 func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
 	people, machines := c.cited(n.Sources)
-	// A note is one side's word, so that a tool's cannot pass for a person's.
+	// An event cites people or machines, never both, so that a tool's words are not put down to a person.
 	claim := c.claim(n.Text)
 	if claim.shared(termsIn(machines)) > claim.shared(termsIn(people)) || len(people) == 0 {
 		people = machines
@@ -202,7 +202,7 @@ func (c *checker) alias(a prompts.DistillAlias) (ledger.Alias, string) {
 	return ledger.Alias{Name: text.Cue(a.Name), Of: text.Cue(a.Of), Sources: keysOf(people), Influences: c.influences(a.Name, a.Of)}, ""
 }
 
-// cited looks up message handles, and parts people's messages from the others.
+// cited looks up message handles, and separates people's messages from the others.
 func (c *checker) cited(handles []int) (people, machines []*line) {
 	handles = slices.Sorted(slices.Values(handles))
 	for i, h := range handles {

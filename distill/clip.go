@@ -61,11 +61,11 @@ func sentences(s string) []string {
 	return all
 }
 
-// gist returns an assistant's or a tool's message within a number of tokens.
+// keySentences returns an assistant's or a tool's message within a number of tokens.
 // Its opening words are mostly courtesy and an echo of the message before, so
-// gist picks what the next message takes up, a closing question that it may
+// keySentences picks what the next message takes up, a closing question that it may
 // answer, the heads of a list, and new names and numbers.
-func gist(s string, most int, before, after termSet) string {
+func keySentences(s string, most int, before, after termSet) string {
 	if head(s, most) == s {
 		return s
 	}

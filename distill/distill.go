@@ -7,21 +7,18 @@
 // proposes, code checks each proposal against the messages that it cites, and
 // what is left is committed whole or not at all.
 //
-// Any number of runners, in any processes, may share a store. Programs reach
-// this package through recollect.Memory, which builds the Runner.
+// A run works on the queue until it is empty. A follower is a run that goes on
+// waiting for more, as in a server. Any number of runners, in any processes, may
+// share a store. Programs reach this package through recollect.Memory.
 package distill
 
-import (
-	"sync"
-)
+import "sync"
 
 // Runner runs jobs. It is safe for concurrent use.
 type Runner struct {
 	cfg      Config
-	overhead int // tokens of a prompt beside its messages
-
-	mu   sync.Mutex
-	runs []*run
+	overhead int      // tokens of a prompt beside its messages
+	runs     sync.Map // its keys are the runs in progress
 }
 
 // New returns a Runner, which does nothing until it is asked to.
@@ -30,10 +27,8 @@ func New(cfg Config) *Runner { return &Runner{cfg: cfg, overhead: overhead(cfg.G
 // Wake tells the runs in progress that work has been queued, which spares
 // them the wait for their next look at the store.
 func (r *Runner) Wake() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, run := range r.runs {
-		run.wake()
+	for x := range r.runs.Range {
+		x.(*run).wake()
 	}
 }
 

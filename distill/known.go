@@ -27,7 +27,7 @@ const (
 	// knownTokens is about what all that comes to, in a space that has enough.
 	knownTokens = factTokens + topicTokens + eventTokens + 4*knownTags
 
-	maxProbes = 64 // vectors of a window that are compared with the notes
+	maxVectors = 64 // vectors of a window that are compared with the notes
 )
 
 // known is what a prompt shows of the space's notes.
@@ -38,28 +38,28 @@ type known struct {
 	tagging []storage.Content // the notes that the tags were taken from
 }
 
-// recall finds the notes and tags nearest to what people say in a window. It
+// findKnown finds the notes and tags nearest to what people say in a window. It
 // leaves out what is outdated, and what this window or a rebuild will replace.
-func (t *task) recall(ctx context.Context, s *sheet, generation int) (known, error) {
+func (t *task) findKnown(ctx context.Context, e *excerpt, generation int) (known, error) {
 	view, err := t.cfg.Indexes.View(ctx, t.space, t.vectorModel())
 	if err != nil || !hasNotes(view) {
 		return known{view: view}, err
 	}
 	said, own := termSet{}, map[graph.Source]bool{}
-	for _, l := range s.window {
+	for _, l := range e.window {
 		if own[l.Source] = true; l.byPerson() {
 			maps.Copy(said, l.terms)
 			said.add(label(l.Message))
 		}
 	}
-	terms, probes := slices.Collect(maps.Keys(said)), t.probes(ctx, view, s)
+	terms, vectors := slices.Collect(maps.Keys(said)), t.vectors(ctx, view, e)
 	contents, err := t.space.Contents(ctx, slices.Concat(
-		view.Nearest(terms, probes, 30, graph.Fact),
-		view.Nearest(terms, probes, 4, graph.Topic),
-		view.Nearest(terms, probes, 10, graph.Event),
+		view.Nearest(terms, vectors, 30, graph.Fact),
+		view.Nearest(terms, vectors, 4, graph.Topic),
+		view.Nearest(terms, vectors, 10, graph.Event),
 	))
 	k := known{view: view}
-	room := map[graph.Kind]int{graph.Fact: factTokens, graph.Topic: topicTokens, graph.Event: eventTokens}
+	budget := map[graph.Kind]int{graph.Fact: factTokens, graph.Topic: topicTokens, graph.Event: eventTokens}
 	var unshown []storage.Content
 	for _, c := range contents {
 		if c.SupersededBy != "" && c.Until == "" || c.Retracted || c.Generation < generation ||
@@ -69,8 +69,8 @@ func (t *task) recall(ctx context.Context, s *sheet, generation int) (known, err
 		d := describe(c, 0)
 		// The first of its kind is shown whatever its size.
 		first := !slices.ContainsFunc(k.notes, func(n storage.Content) bool { return n.Kind == c.Kind })
-		if size := 6 + tokens.Estimate(d.Date+" "+d.About+" "+d.Text); first || size <= room[c.Kind] {
-			k.notes, room[c.Kind] = append(k.notes, c), room[c.Kind]-size
+		if size := 6 + tokens.Estimate(d.Date+" "+d.About+" "+d.Text); first || size <= budget[c.Kind] {
+			k.notes, budget[c.Kind] = append(k.notes, c), budget[c.Kind]-size
 		} else {
 			unshown = append(unshown, c)
 		}
@@ -92,35 +92,35 @@ func hasNotes(view *index.View) bool {
 	return false
 }
 
-// probes returns the vectors of what people say in a window, since "I have
+// vectors returns the vectors of what people say in a window, since "I have
 // moved" shares no term with "lives in Porto". Those that the index job has
 // not come to yet are made now, and stored for it.
-func (t *task) probes(ctx context.Context, view *index.View, s *sheet) []vec.Vector {
+func (t *task) vectors(ctx context.Context, view *index.View, e *excerpt) []vec.Vector {
 	if t.cfg.Embedder == nil {
 		return nil
 	}
 	var passages []storage.Content
-	for _, l := range s.window {
+	for _, l := range e.window {
 		if l.byPerson() {
 			passages = append(passages, passage.Derive([]storage.Message{l.Message})...)
 		}
 	}
 	slices.SortStableFunc(passages, func(a, b storage.Content) int { return len(b.Text) - len(a.Text) })
-	var probes []vec.Vector
+	var vectors []vec.Vector
 	var missing []storage.Content
-	for _, p := range passages[:min(len(passages), maxProbes)] {
+	for _, p := range passages[:min(len(passages), maxVectors)] {
 		if ref := view.Find(p.ID); ref != index.None && view.Vector(ref) != nil {
-			probes = append(probes, view.Vector(ref))
+			vectors = append(vectors, view.Vector(ref))
 		} else {
 			missing = append(missing, p)
 		}
 	}
 	// Terms alone will do if this fails, and the index job reports why it did.
 	made, _ := t.embed(ctx, missing)
-	for _, e := range made {
-		probes = append(probes, e.Vector)
+	for _, m := range made {
+		vectors = append(vectors, m.Vector)
 	}
-	return probes
+	return vectors
 }
 
 // describe is how a prompt shows a known note.

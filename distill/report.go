@@ -1,13 +1,11 @@
 package distill
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/model/llm"
 )
 
 // Why a run stopped.
@@ -38,9 +36,7 @@ type Report struct {
 	Failed   int       `json:"failed"`             // parked jobs, those of earlier runs included
 	Failures []Failure `json:"failures,omitempty"` // their causes
 
-	Calls        int `json:"llm_calls"` // failed calls count, here and in the tokens
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
+	Cost // failed calls count too
 
 	Warnings []string `json:"warnings,omitempty"`
 	// Stopped is empty while the run lasts, then done, cancelled, token_limit,
@@ -69,19 +65,24 @@ func (r *Report) add(o Report) {
 	r.Splits += o.Splits
 	r.Retries += o.Retries
 	r.Failed += o.Failed
-	r.spend(o.usage())
+	r.spend(o.Cost)
 	r.refuse(o.Refused)
 }
 
-func (r *Report) usage() llm.Usage {
-	return llm.Usage{Calls: r.Calls, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens}
+// Cost is model calls and their tokens.
+type Cost struct {
+	Calls        int `json:"llm_calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
 }
 
-func (r *Report) spend(u llm.Usage) {
-	r.Calls += u.Calls
-	r.InputTokens += u.InputTokens
-	r.OutputTokens += u.OutputTokens
+func (c *Cost) spend(more Cost) {
+	c.Calls += more.Calls
+	c.InputTokens += more.InputTokens
+	c.OutputTokens += more.OutputTokens
 }
+
+func (c Cost) tokens() int { return c.InputTokens + c.OutputTokens }
 
 func (r *Report) refuse(counts map[string]int) {
 	for reason, n := range counts {
@@ -114,15 +115,13 @@ func (r *Report) snapshot() Report {
 }
 
 // parkedError names the first cause of parked work, and is nil if there is none.
-func parkedError(jobs int, failures []Failure) error {
-	i := slices.IndexFunc(failures, func(f Failure) bool { return f.Parked })
-	if jobs == 0 || i < 0 {
+func (r *Report) parkedError() error {
+	if len(r.Failures) == 0 {
 		return nil
 	}
 	count := "1 job has"
-	if jobs > 1 {
-		count = fmt.Sprintf("%d jobs have", jobs)
+	if r.Failed > 1 {
+		count = fmt.Sprintf("%d jobs have", r.Failed)
 	}
-	return errors.New(count + " failed too often and will wait for a retry (see `recollect status`); in space " +
-		failures[i].Space + ": " + failures[i].Cause)
+	return fmt.Errorf("%s failed too often and will wait for a retry (see `recollect status`); in space %s: %s", count, r.Failures[0].Space, r.Failures[0].Cause)
 }

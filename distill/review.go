@@ -16,7 +16,7 @@ import (
 // review queues the work that no pending job names: vectors after a change of
 // embedder, and jobs that were parked through no fault of their own.
 func (x *run) review(ctx context.Context) error {
-	_, err := x.revive(ctx, x.opts.Space, func(job storage.Job) bool {
+	_, err := x.requeueParked(ctx, x.opts.Space, func(job storage.Job) bool {
 		return job.Kind != storage.WindowJob || x.cfg.Model != nil && strings.Contains(job.Error, llm.ErrUnavailable.Error())
 	})
 	if err != nil || x.cfg.Embedder == nil {
@@ -86,19 +86,22 @@ func (r *Runner) Rebuild(ctx context.Context, space string) error {
 }
 
 // Retry queues the parked jobs of a space, or of all if it is empty, with a new
-// set of attempts, and returns how many they were. Runs in progress also try a
-// model or an embedder again that they had given a rest.
+// set of attempts, and returns how many they were. Followers also resume the
+// work that they had suspended.
 func (r *Runner) Retry(ctx context.Context, space string) (int, error) {
-	n, err := r.revive(ctx, space, func(storage.Job) bool { return true })
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, x := range r.runs {
-		x.resume()
+	n, err := r.requeueParked(ctx, space, func(storage.Job) bool { return true })
+	for key := range r.runs.Range {
+		if x := key.(*run); x.opts.Follow {
+			x.mu.Lock()
+			clear(x.suspensions)
+			x.mu.Unlock()
+		}
 	}
+	r.Wake()
 	return n, err
 }
 
-func (r *Runner) revive(ctx context.Context, space string, wanted func(storage.Job) bool) (total int, err error) {
+func (r *Runner) requeueParked(ctx context.Context, space string, wanted func(storage.Job) bool) (total int, err error) {
 	const page = 5000
 	for {
 		jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: page})

@@ -15,10 +15,9 @@ import (
 
 const (
 	defaultParallel = 4
-	// upkeepSlots is how many jobs that need no chat model run at once. They
-	// have slots of their own, so that they never wait for one.
+	// upkeepSlots is how many jobs that need no chat model run at once.
 	upkeepSlots = 3
-	// lateRounds is how often a run that is to end takes on windows that were
+	// lateRounds is how often a run that does not follow takes on windows that were
 	// opened after it began. On a busy store there is no end of them.
 	lateRounds = 4
 	// reviewEvery is how often a follower looks for work that no job names.
@@ -37,7 +36,7 @@ type Options struct {
 	// stays queued.
 	BudgetTokens int
 	// Follow keeps the run going until its context ends, as a server needs. It
-	// lets windows gather, and sits out failures of the store and the models.
+	// lets windows gather, and outlasts failures of the store and the models.
 	Follow bool
 	// Progress is given the report so far, from one goroutine at a time. It must not block.
 	Progress func(Report)
@@ -51,16 +50,17 @@ type run struct {
 	report  Report
 	woken   chan struct{}
 	results chan result
-	failure error // what ended the run, or its use of the model
+	stopped string // why work was put off, and
+	failure error  // why the model could not be used; a follower reports neither
 
 	backlog
 	running map[jobKey]storage.Job
 	outage  int // windows in a row that found the model unavailable
 
-	mu      sync.Mutex
-	holds   map[storage.JobKind]hold
-	awaited map[string]int // spaces that callers of Wait are waiting for
-	changed chan struct{}  // closed, and replaced, whenever a job ends
+	mu          sync.Mutex
+	suspensions map[storage.JobKind]suspension
+	awaited     map[string]int // spaces that callers of Wait are waiting for
+	changed     chan struct{}  // closed, and replaced, whenever a job ends
 }
 
 // Run works on the queue. Unless it follows, it returns when nothing is left
@@ -74,23 +74,16 @@ func (r *Runner) newRun(opts Options) *run {
 	opts.Parallel = cmp.Or(max(opts.Parallel, 0), defaultParallel)
 	return &run{
 		Runner: r, opts: opts, woken: make(chan struct{}, 1), results: make(chan result),
-		running: map[jobKey]storage.Job{}, holds: map[storage.JobKind]hold{},
+		running: map[jobKey]storage.Job{}, suspensions: map[storage.JobKind]suspension{},
 		awaited: map[string]int{}, changed: make(chan struct{}),
 	}
 }
 
 // do is Run, with or without a first review of the spaces.
 func (x *run) do(ctx context.Context, review bool) (Report, error) {
-	r := x.Runner
-	r.mu.Lock()
-	r.runs = append(r.runs, x)
-	r.mu.Unlock()
-	defer func() {
-		r.mu.Lock()
-		r.runs = slices.DeleteFunc(r.runs, func(other *run) bool { return other == x })
-		r.mu.Unlock()
-		x.announce()
-	}()
+	x.runs.Store(x, nil)
+	defer x.announce()
+	defer x.runs.Delete(x)
 
 	work, stop := context.WithCancel(ctx)
 	var reviews sync.WaitGroup
@@ -105,7 +98,7 @@ func (x *run) do(ctx context.Context, review bool) (Report, error) {
 	}
 	stop()
 	for len(x.running) > 0 {
-		x.absorb(<-x.results)
+		x.collect(<-x.results)
 	}
 	reviews.Wait()
 	return x.conclude(ctx, err)
@@ -115,8 +108,8 @@ func (x *run) loop(ctx context.Context) error {
 	x.cutoff = x.cfg.Now()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for look, rounds := true, 0; ctx.Err() == nil; {
-		if look {
+	for rescan, rounds := true, 0; ctx.Err() == nil; {
+		if rescan {
 			began := time.Now()
 			if err := x.persist(ctx, func() error { return x.scan(ctx) }); err != nil {
 				if !x.opts.Follow || ctx.Err() != nil {
@@ -126,31 +119,31 @@ func (x *run) loop(ctx context.Context) error {
 				_ = pause.For(ctx, x.cfg.Policy.Lease)
 				continue
 			}
-			// However large the queue, looking at it takes a small share of the time.
+			// However large the queue, scanning it takes a small share of the time.
 			timer.Reset(max(x.pollEvery(), min(10*time.Since(began), 5*time.Second)))
 			x.progress()
 		}
 		x.launch(ctx)
-		if idle := len(x.running) == 0; idle && !look {
-			look = true
+		if idle := len(x.running) == 0; idle && !rescan {
+			rescan = true
 			continue
-		} else if idle && !x.opts.Follow && !x.unfinished() {
-			if rounds++; !x.late || rounds > lateRounds || x.held(storage.WindowJob) != nil {
+		} else if idle && !x.opts.Follow && !x.unfinished {
+			if rounds++; !x.late || rounds > lateRounds {
 				return nil
 			}
-			x.cutoff = x.latest
+			x.cutoff = x.cfg.Now()
 			continue
 		}
 		select {
 		case res := <-x.results:
-			if x.absorb(res); res.fatal != nil && !x.opts.Follow {
+			if x.collect(res); res.fatal != nil && !x.opts.Follow {
 				return res.fatal
 			}
-			look = res.ended && len(x.ready[laneOf(res.job.Kind)]) == 0
+			rescan = res.ended && !slices.ContainsFunc(x.ready, func(job storage.Job) bool { return job.Kind == res.job.Kind })
 		case <-x.woken:
-			look = true
+			rescan = true
 		case <-timer.C:
-			look = true
+			rescan = true
 		case <-ctx.Done():
 		}
 	}
@@ -167,12 +160,8 @@ func (x *run) pollEvery() time.Duration {
 
 // launch fills the free slots.
 func (x *run) launch(ctx context.Context) {
-	for lane, slots := range [lanes]int{windowLane: x.opts.Parallel, upkeepLane: upkeepSlots} {
-		for x.busy(lane) < slots {
-			job, ok := x.next(lane)
-			if !ok {
-				break
-			}
+	for model, slots := range map[bool]int{true: x.opts.Parallel, false: upkeepSlots} {
+		for job, ok := x.next(model, slots); ok; job, ok = x.next(model, slots) {
 			x.running[keyOf(job)] = job
 			t := &task{run: x, job: job, space: x.cfg.Store.Space(job.Space)}
 			go func() { x.results <- t.attempt(ctx) }()
@@ -180,8 +169,8 @@ func (x *run) launch(ctx context.Context) {
 	}
 }
 
-// absorb takes in what a job has done.
-func (x *run) absorb(res result) {
+// collect adds what a job has done to the report, and frees its slot if it has ended.
+func (x *run) collect(res result) {
 	x.report.add(res.done)
 	if res.ended {
 		delete(x.running, keyOf(res.job))
@@ -226,12 +215,8 @@ func (x *run) conclude(ctx context.Context, err error) (Report, error) {
 		report.Stopped = stoppedStore
 		return *report, err
 	}
-	report.Stopped = cmp.Or(report.Stopped, stoppedDone)
+	report.Stopped = cmp.Or(x.stopped, stoppedDone)
 	report.Pending, report.Failed = status.Windows-status.AwaitingModel, status.Failed
-	for _, f := range status.Failures {
-		if f.Parked {
-			report.Failures = append(report.Failures, f)
-		}
-	}
-	return *report, errors.Join(x.failure, parkedError(status.Failed, status.Failures))
+	report.Failures = slices.DeleteFunc(status.Failures, func(f Failure) bool { return !f.Parked })
+	return *report, errors.Join(x.failure, report.parkedError())
 }

@@ -30,7 +30,7 @@ func TestPromptGroupsConversationsAndDays(t *testing.T) {
 		message("x", 2, graph.RoleAssistant, "Marvin", friday.Add(time.Hour)),
 		message("x", 3, graph.RoleTool, "", friday.AddDate(0, 0, 1)),
 	})
-	req, err := newSheet(window, nil, queue.PersonTokens).prompt("").Request()
+	req, err := newExcerpt(window, nil, queue.PersonTokens).prompt("").Request()
 	require.NoError(t, err)
 	assert.Equal(t, `# Conversation, Fri 2023-03-10
 1 user: "a <b>"
@@ -50,7 +50,7 @@ func TestGistKeepsWhatTheConversationTakesUp(t *testing.T) {
 2. **Marlow Duo**: roomier, with two doors and a porch in which to keep your boots out of the weather.
 
 Whichever you choose, pitch it once at home. Will you be going in winter?`
-	got := gist(answer, 36, termsOf("Which tent should I take on a walking holiday?"), termsOf("No. The Marlow sounds right."))
+	got := keySentences(answer, 36, termsOf("Which tent should I take on a walking holiday?"), termsOf("No. The Marlow sounds right."))
 	for _, kept := range []string{"Fjellheim Solo", "Marlow Duo", "Will you be going in winter?"} {
 		assert.Contains(t, got, kept)
 	}
@@ -109,7 +109,7 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 			if c.kind == graph.Fact {
 				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newSheet(window, saying(c.earlier), queue.PersonTokens).check(reply, &Config{})
+			proposal, _ := newExcerpt(window, saying(c.earlier), queue.PersonTokens).check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
@@ -127,7 +127,7 @@ func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
 	} {
 		for when, kept := range map[string]bool{"2019": true, "2019-04": true, "1968": true, "1968-04-01": false} {
 			reply := prompts.DistillReply{Events: []prompts.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
-			sheet := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
+			sheet := newExcerpt([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
 			proposal, _ := sheet.check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1, message)
 			assert.Equal(t, kept, proposal.Statements[0].Happened != graph.Interval{}, "%s: %s", message, when)
@@ -147,7 +147,7 @@ func TestFairRewordingsAreSupported(t *testing.T) {
 	} {
 		note := prompts.DistillNote{Sources: []int{1}, Text: f[0]}
 		reply := prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user", Value: f[1]}}}
-		_, refused := newSheet([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
+		_, refused := newExcerpt([]storage.Message{{Role: graph.RoleUser, Text: message}}, nil, queue.PersonTokens).check(reply, &Config{})
 		assert.Empty(t, refused, message)
 	}
 }
@@ -163,7 +163,7 @@ func FuzzClipping(f *testing.F) {
 		}
 		s = strings.ToValidUTF8(s, "")
 		most := 30 + int(uint(extra)%200)
-		short, long := gist(s, most, nil, termsOf(s)), ends(s, most)
+		short, long := keySentences(s, most, nil, termsOf(s)), ends(s, most)
 		assert.True(t, utf8.ValidString(short) && utf8.ValidString(long))
 		assert.LessOrEqual(t, tokens.Estimate(short), 2*most)
 		assert.LessOrEqual(t, tokens.Estimate(long), 2*most)

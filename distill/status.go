@@ -9,7 +9,7 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// Causes are taken from so many jobs, and so many of them are listed.
+// A status reads causeSample jobs of each kind, and lists mostCauses of their failures.
 const causeSample, mostCauses = 500, 20
 
 // Status is the queued work of a space, or of all.
@@ -33,9 +33,7 @@ func (r *Runner) Status(ctx context.Context, space string) (Status, error) {
 		return status, err
 	}
 	err = r.eachSpace(ctx, space, func(_ storage.Space, state ledger.State) error {
-		status.Spent.Calls += state.Usage.Calls
-		status.Spent.InputTokens += state.Usage.InputTokens
-		status.Spent.OutputTokens += state.Usage.OutputTokens
+		status.Spent.spend(Cost(state.Usage))
 		return nil
 	})
 	return status, err
@@ -64,7 +62,7 @@ func (r *Runner) queued(ctx context.Context, space string) (Status, error) {
 				return Status{}, err
 			}
 			for _, job := range jobs {
-				status.note(job)
+				status.addFailure(job)
 			}
 		}
 	}
@@ -92,8 +90,8 @@ func (r *Runner) sum(stats []storage.JobStat) (status Status) {
 	return status
 }
 
-// note counts a job under the cause of its last failure, if it has one.
-func (s *Status) note(job storage.Job) {
+// addFailure counts a job under the cause of its last failure, if it has one.
+func (s *Status) addFailure(job storage.Job) {
 	if job.Error == "" {
 		return
 	}

@@ -21,14 +21,14 @@ const grace = 5 * time.Second
 // errYield ends a long job's turn, so that other spaces get theirs.
 var errYield = errors.New("the job's turn is over")
 
-// result is news from a job: of progress, or of its end.
+// result is what a task reports to its run: progress, or that it has ended.
 type result struct {
 	job     storage.Job
 	done    Report
 	ended   bool
 	claimed bool
 	err     error // why the job did not finish
-	fatal   error // the store did not even take note of that
+	fatal   error // the store failed to record that
 }
 
 // task is one attempt at one job.
@@ -39,7 +39,6 @@ type task struct {
 	state  ledger.State    // of the space, when a window was claimed
 	writes context.Context // outlasts the run's context by the grace
 	done   Report
-	unpaid llm.Usage // spent, and not yet in the space's totals
 }
 
 // attempt claims the job, works on it under a renewed lease, and leaves it deleted,
@@ -64,20 +63,20 @@ func (t *task) attempt(ctx context.Context) result {
 		return res
 	}
 	t.job = job
-	res.err = t.leased(ctx)
-	res.fatal = t.settle(res.err, ctx.Err() != nil)
+	res.err = t.runLeased(ctx)
+	res.fatal = t.recordFailure(res.err, ctx.Err() != nil)
 	res.done = t.done
 	return res
 }
 
-// leased does the job's work, and calls it off if the lease is lost.
-func (t *task) leased(ctx context.Context) error {
+// runLeased does the job's work, and cancels it if the lease is lost.
+func (t *task) runLeased(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
-	var heart sync.WaitGroup
-	defer heart.Wait()
+	var heartbeat sync.WaitGroup
+	defer heartbeat.Wait()
 	defer cancel(nil)
 	job := t.job
-	heart.Go(func() {
+	heartbeat.Go(func() {
 		for pause.For(ctx, t.cfg.Policy.Lease/3) == nil {
 			err := t.space.Update(ctx, func(tx storage.Tx) error { return t.cfg.Policy.Renew(ctx, tx, job, time.Now()) })
 			if errors.Is(err, queue.ErrLost) && job.Kind != storage.EraseJob { // which scrubs after deleting its job
@@ -102,9 +101,9 @@ func (t *task) leased(ctx context.Context) error {
 	return err
 }
 
-// settle records why a job did not finish, and what it spent all the same.
+// recordFailure records why a job did not finish, and what it spent all the same.
 // Only a fault that may be the job's own costs it an attempt.
-func (t *task) settle(cause error, cancelled bool) error {
+func (t *task) recordFailure(cause error, cancelled bool) error {
 	if cause == nil {
 		return nil
 	}
@@ -112,7 +111,7 @@ func (t *task) settle(cause error, cancelled bool) error {
 		return cause // the lease will run out
 	}
 	var failed, parked bool
-	err := t.update(func(tx storage.Tx) (err error) {
+	err := t.finish(func(tx storage.Tx) (err error) {
 		ctx, now := t.writes, time.Now()
 		place := t.job.Created // keeps its place in line
 		if place.After(now) {
@@ -127,16 +126,16 @@ func (t *task) settle(cause error, cancelled bool) error {
 			err = queue.Release(ctx, tx, t.job, cause.Error(), place)
 		default:
 			policy := t.cfg.Policy
-			if errors.Is(cause, errHopeless) {
+			if errors.Is(cause, errPermanent) {
 				policy.Attempts = 1
 			}
 			parked, err = policy.Fail(ctx, tx, t.job, cause.Error(), now)
 			failed = err == nil
 		}
-		if err != nil && !errors.Is(err, queue.ErrLost) {
-			return err
+		if errors.Is(err, queue.ErrLost) {
+			return nil
 		}
-		return t.pay(tx)
+		return err
 	})
 	if err == nil && failed {
 		t.done.Retries++

@@ -9,45 +9,54 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// WorkState is how far the work on a space has come.
-type WorkState struct {
-	Pending bool
-	Failure string // if it is not pending, why it is not done either
+// The values of Distillation.State.
+const Done, Pending, Failed = "done", "pending", "failed"
+
+// Distillation is how far the background work on a space has come. Windows
+// that only await a chat model count as done. A space stays failed as long as
+// one of its jobs is parked; its messages can be recalled all the same.
+type Distillation struct {
+	State string  `json:"state" doc:"Messages can be recalled in any state." enum:"done,pending,failed"`
+	Error *string `json:"error" doc:"Why it failed."`
 }
 
+var pending = Distillation{State: Pending}
+
+func failed(cause string) Distillation { return Distillation{State: Failed, Error: &cause} }
+
 // State returns the state of a space without waiting.
-func (r *Runner) State(ctx context.Context, space string) (WorkState, error) {
+func (r *Runner) State(ctx context.Context, space string) (Distillation, error) {
 	return r.state(ctx, space, r.follower(space), time.Time{})
 }
 
 // Wait does or awaits the work that a space has queued now. Where a run follows
 // the space, that run does the work, so that no call is lost if ctx ends.
-func (r *Runner) Wait(ctx context.Context, space string) (WorkState, error) {
+func (r *Runner) Wait(ctx context.Context, space string) (Distillation, error) {
 	state, err := r.wait(ctx, space)
 	if err != nil && ctx.Err() != nil {
-		return WorkState{Pending: true}, nil //nolint:nilerr // running out of time is an outcome
+		return pending, nil //nolint:nilerr // running out of time is an outcome
 	}
 	return state, err
 }
 
-func (r *Runner) wait(ctx context.Context, space string) (WorkState, error) {
+func (r *Runner) wait(ctx context.Context, space string) (Distillation, error) {
 	cutoff := r.cfg.Now()
 	for x := r.follower(space); x != nil; x = r.follower(space) {
-		if state, err := x.await(ctx, space, cutoff); err != nil || !state.Pending {
+		if state, err := x.await(ctx, space, cutoff); err != nil || state != pending {
 			return state, err
 		}
 	}
 	x := r.newRun(Options{Space: space})
 	report, err := x.do(ctx, false)
 	if report.Stopped == stoppedCancelled || report.Stopped == stoppedStore {
-		return WorkState{}, err
+		return Distillation{}, err
 	}
 	return r.state(ctx, space, x, cutoff)
 }
 
 // await has a follower put a space first and flush its windows, until their
 // work has ended or the follower has.
-func (x *run) await(ctx context.Context, space string, cutoff time.Time) (WorkState, error) {
+func (x *run) await(ctx context.Context, space string, cutoff time.Time) (Distillation, error) {
 	x.mu.Lock()
 	x.awaited[space]++
 	x.mu.Unlock()
@@ -64,7 +73,7 @@ func (x *run) await(ctx context.Context, space string, cutoff time.Time) (WorkSt
 		changed := x.changed
 		x.mu.Unlock()
 		state, err := x.state(ctx, space, x, cutoff)
-		if err != nil || !state.Pending || x.follower(space) != x {
+		if err != nil || state != pending || x.follower(space) != x {
 			return state, err
 		}
 		select {
@@ -77,37 +86,37 @@ func (x *run) await(ctx context.Context, space string, cutoff time.Time) (WorkSt
 }
 
 // state judges a space by its jobs, leaving out windows opened after a cutoff
-// if there is one. Jobs that x, if any, has put on hold have failed for now.
-func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (state WorkState, err error) {
+// if there is one. Jobs that x, if any, has suspended have failed for now.
+func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Time) (Distillation, error) {
 	stats, err := r.cfg.Store.JobStats(ctx, space)
 	if err != nil {
-		return state, err
+		return Distillation{}, err
 	}
-	parked := false
+	state, parked := Distillation{State: Done}, false
 	for _, stat := range stats {
 		late := stat.Kind == storage.WindowJob && !cutoff.IsZero() && stat.Oldest.After(cutoff.Add(clockSkew))
-		var held error
+		var suspended error
 		if x != nil {
-			held = x.held(stat.Kind)
+			suspended = x.suspended(stat.Kind)
 		}
 		switch {
 		case stat.Parked:
 			parked = true
 		case late || !slices.Contains(r.kinds(), stat.Kind):
-		case held != nil:
-			state.Failure = held.Error()
+		case suspended != nil:
+			state = failed(suspended.Error())
 		default:
-			return WorkState{Pending: true}, nil
+			return pending, nil
 		}
 	}
-	if !parked || state.Failure != "" {
+	if !parked || state.Error != nil {
 		return state, nil
 	}
 	jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: 1})
 	if err != nil || len(jobs) == 0 { // retried just now
-		return WorkState{Pending: true}, err
+		return pending, err
 	}
-	return WorkState{Failure: jobs[0].Error}, nil
+	return failed(jobs[0].Error), nil
 }
 
 // clockSkew is how far ahead the clock of the host that opened a window may be.
@@ -115,10 +124,8 @@ const clockSkew = 250 * time.Millisecond
 
 // follower returns a run of this process that follows a space, or nil.
 func (r *Runner) follower(space string) *run {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, x := range r.runs {
-		if x.opts.Follow && (x.opts.Space == "" || x.opts.Space == space) {
+	for key := range r.runs.Range {
+		if x := key.(*run); x.opts.Follow && (x.opts.Space == "" || x.opts.Space == space) {
 			return x
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-func (r *rig) wait(runner *distill.Runner) distill.WorkState {
+func (r *rig) wait(runner *distill.Runner) distill.Distillation {
 	r.Helper()
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
@@ -31,13 +31,13 @@ func TestWaitDoesTheWorkItself(t *testing.T) {
 		r.add("c", trips(2)...)
 		state, err := runner.State(r.Context(), r.space.Name())
 		require.NoError(r, err)
-		assert.True(r, state.Pending)
-		assert.Zero(r, r.wait(runner))
+		assert.Equal(r, distill.Pending, state.State)
+		assert.Equal(r, distill.Done, r.wait(runner).State)
 		assert.Len(r, r.notes(graph.Event), 2)
 
 		r.answers(down)
 		r.add("c", trips(3)...)
-		assert.Contains(r, r.wait(runner).Failure, "unavailable")
+		assert.Contains(r, *r.wait(runner).Error, "unavailable")
 	})
 }
 
@@ -51,7 +51,7 @@ func TestAFollowerGathersMessagesIntoOneCall(t *testing.T) {
 			r.eventually("indexed", func() bool { return r.status().Pending == 1 })
 		}
 		assert.Zero(r, r.calls())
-		assert.Zero(r, r.wait(runner))
+		assert.Equal(r, distill.Done, r.wait(runner).State)
 		assert.Equal(r, 1, r.calls())
 
 		r.cfg.Ledger.Windows.Gather = 50 * time.Millisecond
@@ -70,10 +70,10 @@ func TestAWaitThatTimesOutLosesNoCall(t *testing.T) {
 		go func() { <-asked; cancel() }()
 		state, err := runner.Wait(ctx, r.space.Name())
 		require.NoError(r, err)
-		assert.True(r, state.Pending)
+		assert.Equal(r, distill.Pending, state.State)
 
 		release()
-		assert.Zero(r, r.wait(runner))
+		assert.Equal(r, distill.Done, r.wait(runner).State)
 		assert.Equal(r, 1, r.calls())
 		assert.Len(r, r.notes(graph.Event), 1)
 	})
@@ -87,7 +87,7 @@ func TestAFollowerOutlivesADeniedKey(t *testing.T) {
 		runner := distill.New(r.cfg)
 		stop := r.start(runner, distill.Options{Follow: true})
 		r.add("c", trips(1)...)
-		assert.Contains(r, r.wait(runner).Failure, "denied")
+		assert.Contains(r, *r.wait(runner).Error, "denied")
 
 		r.answers(faithful)
 		r.eventually("distilled", func() bool { return len(r.notes(graph.Event)) == 1 })

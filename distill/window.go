@@ -18,54 +18,47 @@ import (
 const (
 	// A reply may take leastReply tokens and twice its window's, up to mostReply.
 	leastReply, mostReply = 1024, 8000
-	// squeezes is how often a lone message that is too much for the model is clipped further.
-	squeezes = 2
+	// reclips is how often a lone message that is too much for the model is clipped further.
+	reclips = 2
 )
 
-// errHopeless marks a failure that another attempt would only repeat.
-var errHopeless = errors.New("a single message is too much for the model, even clipped")
+// errPermanent marks a failure that another attempt would only repeat.
+var errPermanent = errors.New("a single message is too much for the model, even clipped")
 
-// reading is a window as it was read from the store.
-type reading struct {
-	window []storage.Message
-	sheet  *sheet
-}
-
-// distil has the model read a window, and commits what stands of its reply.
+// distil has the model read a window, and commits the valid part of its reply.
 func (t *task) distil(ctx context.Context) error {
-	var r reading
+	var window []storage.Message
+	var e *excerpt
 	if err := t.persist(ctx, func() (err error) {
-		r, err = t.read(ctx)
+		window, e, err = t.read(ctx)
 		return err
 	}); err != nil {
 		return err
 	}
-	if len(r.window) == 0 { // all forgotten
-		return t.update(func(tx storage.Tx) error { return queue.Finish(t.writes, tx, t.job) })
+	if len(window) == 0 { // all forgotten
+		return t.finish(func(tx storage.Tx) error { return queue.Finish(t.writes, tx, t.job) })
 	}
 
-	room := min(leastReply+2*t.job.Tokens, mostReply)
-	reply, err := t.ask(ctx, r.sheet, room)
-	if tooMuch(err) && len(r.window) > 1 {
-		return t.split(r.window)
+	maxTokens := min(leastReply+2*t.job.Tokens, mostReply)
+	reply, err := t.ask(ctx, e, maxTokens)
+	if tooMuch(err) && len(window) > 1 {
+		return t.split(window)
 	}
 	for i := 1; tooMuch(err); i++ {
-		if i > squeezes {
-			return fmt.Errorf("%w: %w", errHopeless, err)
+		if i > reclips {
+			return fmt.Errorf("%w: %w", errPermanent, err)
 		}
 		// The request has to differ even where the message is short already.
-		if room /= 2; errors.Is(err, llm.ErrTruncated) {
-			room *= 3
+		if maxTokens /= 2; errors.Is(err, llm.ErrTruncated) {
+			maxTokens *= 3
 		}
-		r.sheet = newSheet(r.window, nil, max(queue.PromptTokens(r.window[0])>>(2*i-1), 100))
-		reply, err = t.ask(ctx, r.sheet, room)
+		e = newExcerpt(window, nil, max(queue.PromptTokens(window[0])>>(2*i-1), 100))
+		reply, err = t.ask(ctx, e, maxTokens)
 	}
 	if err != nil {
 		return err
 	}
-	proposal, refused := r.sheet.check(reply, &t.cfg)
-	proposal.Shown.Removals = t.state.Removals
-	return t.commit(proposal, refused)
+	return t.commit(e.check(reply, &t.cfg))
 }
 
 func tooMuch(err error) bool {
@@ -73,38 +66,39 @@ func tooMuch(err error) bool {
 }
 
 // read gathers what the prompt shows.
-func (t *task) read(ctx context.Context) (r reading, err error) {
+func (t *task) read(ctx context.Context) ([]storage.Message, *excerpt, error) {
 	if live, err := ledger.Live(ctx, t.space); err != nil || !live {
-		return r, err
+		return nil, nil, err
 	}
-	if r.window, err = t.space.Messages(ctx, t.job.Messages); err != nil {
-		return r, err
-	}
-	r.window = byConversation(r.window)
-	before, err := earlier(ctx, t.space, r.window)
+	window, err := t.space.Messages(ctx, t.job.Messages)
 	if err != nil {
-		return r, err
+		return nil, nil, err
 	}
-	r.sheet = newSheet(r.window, before, queue.PersonTokens)
-	r.sheet.known, err = t.recall(ctx, r.sheet, t.state.Generation)
-	return r, err
+	window = byConversation(window)
+	before, err := earlier(ctx, t.space, window)
+	if err != nil {
+		return nil, nil, err
+	}
+	e := newExcerpt(window, before, queue.PersonTokens)
+	e.known, err = t.findKnown(ctx, e, t.state.Generation)
+	return window, e, err
 }
 
-func (t *task) ask(ctx context.Context, s *sheet, room int) (reply prompts.DistillReply, err error) {
-	req, err := s.prompt(t.cfg.Guidance).Request()
+func (t *task) ask(ctx context.Context, e *excerpt, maxTokens int) (reply prompts.DistillReply, err error) {
+	req, err := e.prompt(t.cfg.Guidance).Request()
 	if err != nil {
 		return reply, err
 	}
-	req.MaxTokens = room
+	req.MaxTokens = maxTokens
 	used, err := t.cfg.Model.Call(ctx, req, &reply)
-	t.done.spend(used)
-	t.unpaid.Add(used)
+	t.done.spend(Cost(used))
 	return reply, err
 }
 
 func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
+	proposal.Shown.Removals = t.state.Removals
 	var outcome ledger.Outcome
-	err := t.update(func(tx storage.Tx) error {
+	err := t.finish(func(tx storage.Tx) error {
 		job, err := queue.Held(t.writes, tx, t.job) // it may have lost messages to another window
 		if err != nil {
 			return err
@@ -112,10 +106,8 @@ func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
 		if err := tx.DeleteJobs(t.writes, []graph.ID{job.ID}); err != nil {
 			return err
 		}
-		if outcome, err = t.cfg.Ledger.Commit(t.writes, tx, job, proposal); err != nil {
-			return err
-		}
-		return t.pay(tx)
+		outcome, err = t.cfg.Ledger.Commit(t.writes, tx, job, proposal)
+		return err
 	})
 	if err == nil {
 		t.done.committed(outcome)
@@ -141,11 +133,8 @@ func (t *task) split(window []storage.Message) error {
 			at, least = i, uneven
 		}
 	}
-	err := t.update(func(tx storage.Tx) error {
-		if err := queue.Split(t.writes, tx, t.job, window[:at], window[at:], time.Now()); err != nil {
-			return err
-		}
-		return t.pay(tx)
+	err := t.finish(func(tx storage.Tx) error {
+		return queue.Split(t.writes, tx, t.job, window[:at], window[at:], time.Now())
 	})
 	if err == nil {
 		t.done.Splits++
@@ -153,19 +142,17 @@ func (t *task) split(window []storage.Message) error {
 	return err
 }
 
-// pay adds the task's calls to the space's totals, unless that would bring a
-// forgotten space back.
-func (t *task) pay(tx storage.Tx) error {
-	if t.unpaid == (llm.Usage{}) {
-		return nil
-	}
-	if live, err := ledger.Live(t.writes, tx); err != nil || !live {
-		return err
-	}
-	return changeState(t.writes, tx, func(s *ledger.State) {
-		s.Usage.Calls += t.unpaid.Calls
-		s.Usage.InputTokens += t.unpaid.InputTokens
-		s.Usage.OutputTokens += t.unpaid.OutputTokens
+// finish runs a task's last transaction. It adds the task's calls to the
+// space's totals, unless that would bring a forgotten space back.
+func (t *task) finish(fn func(storage.Tx) error) error {
+	return t.update(func(tx storage.Tx) error {
+		if err := fn(tx); err != nil || t.done.Calls == 0 {
+			return err
+		}
+		if live, err := ledger.Live(t.writes, tx); err != nil || !live {
+			return err
+		}
+		return changeState(t.writes, tx, func(s *ledger.State) { (*Cost)(&s.Usage).spend(t.done.Cost) })
 	})
 }
 
@@ -176,13 +163,6 @@ func changeState(ctx context.Context, tx storage.Tx, change func(*ledger.State))
 		return err
 	}
 	return state.Write(ctx, tx)
-}
-
-// Cost is model calls and their tokens.
-type Cost struct {
-	Calls        int `json:"llm_calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
 }
 
 // Cost estimates what windows of a total size will cost if no call fails. The

@@ -194,6 +194,6 @@ func TestPersistRepeatsOnlyWhatMayPass(t *testing.T) {
 		return err
 	})
 	assert.Equal(t, broken, err)
-	assert.Equal(t, 1, waits)
-	assert.ErrorIs(t, queue.Persist(t.Context(), 0, func(error) {}, func() error { return storage.ErrUnavailable }), storage.ErrUnavailable)
+	assert.Equal(t, 2, waits)
+	assert.ErrorIs(t, queue.Persist(t.Context(), time.Millisecond, func(error) {}, func() error { return storage.ErrUnavailable }), storage.ErrUnavailable)
 }

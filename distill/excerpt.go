@@ -30,7 +30,8 @@ type line struct {
 
 func (l *line) byPerson() bool { return l.Role == graph.RoleUser }
 
-// label is how a prompt names who spoke. It cannot pass for more than a name.
+// label is how a prompt names who spoke, without the characters by which a
+// speaker's name could pose as another line or role.
 func label(m storage.Message) string {
 	name := text.Head(strings.Join(strings.FieldsFunc(m.Speaker, func(r rune) bool {
 		return r <= ' ' || strings.ContainsRune("\":#()\u0085\u2028\u2029", r)
@@ -41,8 +42,9 @@ func label(m storage.Message) string {
 	return name + " (" + m.Role + ")"
 }
 
-// sheet is all that one call shows the model, and the table of its handles.
-type sheet struct {
+// excerpt is all that one call shows the model: a window of messages, clipped,
+// and the known notes nearest to them. A reply refers to both by handle.
+type excerpt struct {
 	lines  []*line // in the prompt's order
 	window []*line // those that can be cited, by handle
 	known
@@ -74,20 +76,20 @@ func earlier(ctx context.Context, r storage.Reader, window []storage.Message) ([
 	return slices.DeleteFunc(messages, func(m storage.Message) bool { return !queue.Distillable(m) }), err
 }
 
-// newSheet lays out a window after its earlier context. No message takes more
+// newExcerpt lays out a window after its earlier context. No message takes more
 // than most tokens.
-func newSheet(window, before []storage.Message, most int) *sheet {
-	s := &sheet{}
+func newExcerpt(window, before []storage.Message, most int) *excerpt {
+	e := &excerpt{}
 	for i, m := range window {
 		if i == 0 || window[i-1].Conversation != m.Conversation {
-			for _, e := range before {
-				if e.Conversation == m.Conversation {
-					s.lines = append(s.lines, &line{Message: e})
+			for _, earlier := range before {
+				if earlier.Conversation == m.Conversation {
+					e.lines = append(e.lines, &line{Message: earlier})
 				}
 			}
 		}
 		l := &line{Message: m, handle: i + 1}
-		s.lines, s.window = append(s.lines, l), append(s.window, l)
+		e.lines, e.window = append(e.lines, l), append(e.window, l)
 	}
 	allowance := func(l *line) int {
 		if l.handle == 0 {
@@ -95,43 +97,43 @@ func newSheet(window, before []storage.Message, most int) *sheet {
 		}
 		return min(queue.Allowance(l.Message), most)
 	}
-	for _, l := range s.lines {
+	for _, l := range e.lines {
 		if l.byPerson() {
 			l.shown = ends(l.Text, allowance(l))
 			l.terms = termsOf(l.shown)
 		}
 	}
-	for i, l := range s.lines {
+	for i, l := range e.lines {
 		if !l.byPerson() {
-			l.shown = gist(l.Text, allowance(l), s.neighbour(i, -1), s.neighbour(i, 1))
+			l.shown = keySentences(l.Text, allowance(l), e.neighbour(i, -1), e.neighbour(i, 1))
 			l.terms = termsOf(l.shown)
 		}
 	}
-	return s
+	return e
 }
 
 // neighbour returns the terms of the line next to a line, if a person said it
 // in the same conversation.
-func (s *sheet) neighbour(i, step int) termSet {
-	if j := i + step; j >= 0 && j < len(s.lines) && s.lines[j].byPerson() && s.lines[j].Conversation == s.lines[i].Conversation {
-		return s.lines[j].terms
+func (e *excerpt) neighbour(i, step int) termSet {
+	if j := i + step; j >= 0 && j < len(e.lines) && e.lines[j].byPerson() && e.lines[j].Conversation == e.lines[i].Conversation {
+		return e.lines[j].terms
 	}
 	return nil
 }
 
 // prompt writes each date once for a run of messages, as the speaker's own
 // calendar had it.
-func (s *sheet) prompt(guidance string) prompts.Distill {
-	p := prompts.Distill{Guidance: guidance, Tags: s.tags}
-	for i, note := range s.notes {
+func (e *excerpt) prompt(guidance string) prompts.Distill {
+	p := prompts.Distill{Guidance: guidance, Tags: e.tags}
+	for i, note := range e.notes {
 		p.Notes = append(p.Notes, describe(note, i+1))
 	}
-	for i, l := range s.lines {
+	for i, l := range e.lines {
 		var date string
 		if !l.SaidAt.IsZero() {
 			date = l.SaidAt.Format("Mon 2006-01-02")
 		}
-		opens := i == 0 || s.lines[i-1].Conversation != l.Conversation
+		opens := i == 0 || e.lines[i-1].Conversation != l.Conversation
 		if opens || p.Runs[len(p.Runs)-1].Date != date {
 			p.Runs = append(p.Runs, prompts.DistillRun{Opens: opens, Date: date})
 		}
@@ -141,9 +143,9 @@ func (s *sheet) prompt(guidance string) prompts.Distill {
 	return p
 }
 
-func (s *sheet) messages() []storage.Message {
-	messages := make([]storage.Message, len(s.lines))
-	for i, l := range s.lines {
+func (e *excerpt) messages() []storage.Message {
+	messages := make([]storage.Message, len(e.lines))
+	for i, l := range e.lines {
 		messages[i] = l.Message
 	}
 	return messages
