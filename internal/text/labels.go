@@ -18,8 +18,8 @@ const maxLabel = 80
 // holds no word.
 func Cue(name string) graph.Label {
 	name = Head(strings.Join(strings.Fields(name), " "), maxLabel)
-	all := Words(name)
-	for len(all) > 1 && all[0].points {
+	all := wholeWords(name)
+	for len(all) > 1 && all[0].determiner {
 		all = all[1:]
 	}
 	if len(all) == 0 {
@@ -61,7 +61,7 @@ func IsName(cue string) bool {
 	return unicode.IsUpper(r)
 }
 
-// Cues picks up to limit cues from s by rule, the most telling first.
+// Cues picks up to limit cues from s by rule, the most specific first.
 func Cues(s string, limit int) []graph.Label { return CuesOf(Words(s), limit) }
 
 // CuesOf is Cues for words that are split already. Names come first, then
@@ -139,9 +139,9 @@ func nameEnd(words []Word, i int) int {
 	return end
 }
 
-func isNumber(w Word) bool { return w.Term != "" && w.Term[0] >= '0' && w.Term[0] <= '9' }
+func isNumber(w Word) bool { return w.Term != "" && isDigit(w.Term[0]) }
 
-// salience guesses how well words[i] would serve as a handle, without a parser.
+// salience guesses how well words[i] would serve as a cue, without a parser.
 func salience(words []Word, i int) float64 {
 	w := words[i]
 	switch {
@@ -155,7 +155,7 @@ func salience(words []Word, i int) float64 {
 		return 0
 	}
 	weight := 1 + float64(min(len(w.Text), 9))/30
-	if pointedAt(words, i) {
+	if afterDeterminer(words, i) {
 		weight++
 	}
 	if IsName(w.Text) {
@@ -166,12 +166,12 @@ func salience(words []Word, i int) float64 {
 	return weight
 }
 
-// pointedAt reports whether a determiner stands just before words[i], with at
+// afterDeterminer reports whether a determiner stands just before words[i], with at
 // most two other content words between them.
-func pointedAt(words []Word, i int) bool {
+func afterDeterminer(words []Word, i int) bool {
 	for j := i; j > 0 && j > i-3 && words[j].Follows; j-- {
 		if words[j-1].Stop {
-			return words[j-1].points
+			return words[j-1].determiner
 		}
 	}
 	return false

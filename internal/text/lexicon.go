@@ -25,24 +25,29 @@ ein eine einen einem der das dem mein meine meinen le les une el los las una`)
 // denseStops are the commonest function characters of Chinese.
 const denseStops = "的了是在我你他她它们和也都就吗呢吧啊这那有个什么"
 
-// commonTerms are everyday English words. They are searched like any other,
-// but say too little to be a cue or a tag.
+// commonTerms are everyday English verbs and nouns, in any inflection. They are
+// searched like any other word, but say too little to be a cue or a tag.
 var commonTerms = set(stem, `
-able absolutely actually ago agree ahead almost alone along already alright always amazing another anybody anymore anyone
-anything anyway appreciate around ask away awesome back bad beautiful become begin believe best better big bit bring btw
-bye call care catch certain chance chat check cheer come congrats congratulations consider cool couple course cute day
-decide definitely different done dude early easy either else end enjoy enough especially even ever every everybody
-everyone everything exactly example excited fantastic far feel felt find fine finally first following forward full fun
-get give glad go gonna good gorgeous got gotta great guess guy haha happen happy hard hear hello help hey hi hmm hope
-however huge idea image important include incredible indeed instead interesting keep kind kinda know last late lately
-later least leave less like likely little lol long look lot love lovely luck lucky make many matter maybe mean mention
-might mind moment month much must near need never new next nice nothing now oh ok okay omg one ones often part people
-perfect perhaps photo photography pic picture please pretty probably proud provide put quite rather ready real really
-recent recently remember remind right say see seem several shall share show since small somebody someone something
-sometimes soon sorry sort sound special start stay still stuff super sure take talk tell thank thanks thing think though
-thought time today together tomorrow tonight totally tough truly try turn two three use usually various wait wanna want
-way week welcome well whatever whether whole wish within without woah wonder wonderful worth wow yay yeah year yep yes
-yesterday yet yup aw aww oof oops phew ugh whoa woohoo ya monday tuesday wednesday thursday friday saturday sunday weekend`)
+agree ask become begin believe big bit bring call check come consider couple day decide end enjoy example feel find
+get give go guess guy happen hear help hope idea include keep kind know leave like long look lot love make matter mean
+mention mind moment month need new nice one part people put remember say see seem show small sort sound start stay take
+talk tell thank thing think time try turn use wait want way week wish wonder year
+monday tuesday wednesday thursday friday saturday sunday weekend`)
+
+// commonWords are the same for adverbs, adjectives and interjections. They count
+// only as written, since their stems are those of words that do name something:
+// "interesting" and "interest", "several" and "severe", "important" and "import".
+var commonWords = set(strings.TrimSpace, `
+able absolutely actually ago ahead almost alone along already alright always amazing another anybody anymore anyone
+anything anyway appreciate around away awesome back bad beautiful best better bigger biggest certain certainly cool
+definitely different done earlier early easier easily easy either else enough especially even ever every everybody
+everyone everything exactly excited exciting fantastic far finally fine first following forward full fun glad gonna good
+gotta great happy hard however huge important incredible indeed instead interested interesting kinda last late lately
+later least less little many maybe might much must near nearly never next nothing now often perfect perhaps please
+pretty probably quite rather ready real really recent recently right several shall since somebody someone something
+sometimes soon sorry special still stuff super sure though three today together tomorrow tonight totally truly two
+usually various wanna welcome well whatever whether whole within without worth yesterday yet
+btw bye cheers congrats congratulations haha hello hey hi hmm lol oh ok okay omg oops ugh whoa wow yay yeah yep yes yup`)
 
 // irregular maps English forms that no stemmer relates to their base.
 var irregular = func() map[string]string {

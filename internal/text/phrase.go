@@ -30,7 +30,7 @@ func KeyPhrase(texts [][]Word, ignore map[string]bool) string {
 				continue
 			}
 			run, score := words[i:i+1], weights[w.Term]
-			if i > 0 && w.Follows && !w.dense && usable(words, i-1) > 1.5 && pointedAt(words, i) {
+			if i > 0 && w.Follows && !w.dense && usable(words, i-1) > 1.5 && afterDeterminer(words, i) {
 				run, score = words[i-1:i+1], 0.75*(score+weights[words[i-1].Term])
 			}
 			if score > top {

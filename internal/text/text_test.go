@@ -1,6 +1,7 @@
 package text_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -26,8 +27,33 @@ func TestTerms(t *testing.T) {
 	}
 }
 
+func TestAWordIsFoundInAnotherForm(t *testing.T) {
+	finds := func(query, stored string) bool {
+		terms := map[string]bool{}
+		for _, w := range text.Words(stored) {
+			terms[w.Term] = true
+		}
+		return !slices.ContainsFunc(text.Terms(query), func(term string) bool { return !terms[term] })
+	}
+	for query, stored := range map[string]string{
+		"v2.49.1": "2.49.1", "3.0.7": "V3.0.7", "1250": "$1,250", "1,250": "1250.00", "125000": "₹1,25,000", "3.11": "python3.11",
+		"null pointer": "NullPointerException", "http server": "HTTPServer", "github": "GitHub", "500 mg": "500mg", "14": "the 14th",
+	} {
+		assert.True(t, finds(query, stored), "%s in %s", query, stored)
+	}
+	for query, stored := range map[string]string{"2.49.1": "v2.49.0", "250": "1,250", "35": "3,5", "2": "2.0.0", "9": "3fa9c1"} {
+		assert.False(t, finds(query, stored), "%s in %s", query, stored)
+	}
+}
+
+func TestWordsThatNameSomethingAreCues(t *testing.T) {
+	for _, word := range []string{"photography", "picture", "interest", "import", "provider", "course", "shares"} {
+		assert.Contains(t, text.Cues("It is about the "+word, 3), text.Cue(word))
+	}
+}
+
 func TestCueSpellings(t *testing.T) {
-	for a, b := range map[string]string{"Dogs": "the dog", "KÖLN": "koln", "Ada's": "Ada", "New  York": "new york"} {
+	for a, b := range map[string]string{"Dogs": "the dog", "KÖLN": "koln", "Ada's": "Ada", "New  York": "new york", "GitHub": "github"} {
 		assert.Equal(t, text.Cue(a).ID, text.Cue(b).ID, a)
 	}
 	for a, b := range map[string]string{"Gate 14": "Gate 15", "Romana": "Romania", "C++": "C"} {

@@ -29,15 +29,31 @@ type Word struct {
 	Common  bool   // too everyday to be a cue; true of every Stop word
 	Opens   bool   // first in its sentence
 	Follows bool   // nothing but spaces parts it from the word before
-	dense   bool   // from a script that is written without spaces
-	points  bool   // a determiner or possessive, which a noun tends to follow
+
+	dense      bool // from a script that is written without spaces
+	determiner bool // an article or possessive, which a noun tends to follow
 }
 
 // maxWord is the longest word, in bytes, that is kept whole.
 const maxWord = 64
 
-// Words splits s into words.
+// Words splits s into words. After them come the parts of its compounds, so that
+// "null pointer" finds "NullPointerException". Parts are Common: they are
+// searched, and never become cues.
 func Words(s string) []Word {
+	out := wholeWords(s)
+	for _, w := range out {
+		for _, part := range compoundParts(w.Text) {
+			if p := newWord(part, false, false); !p.Stop && p.Term != w.Term {
+				p.Common = true
+				out = append(out, p)
+			}
+		}
+	}
+	return out
+}
+
+func wholeWords(s string) []Word {
 	s = norm.NFKC.String(s)
 	out := make([]Word, 0, len(s)/5+1)
 	opens, follows := true, false
@@ -59,9 +75,9 @@ func Words(s string) []Word {
 	return out
 }
 
-// Terms returns the terms of s in order, without function words.
+// Terms returns the terms of the whole words of s in order, without function words.
 func Terms(s string) []string {
-	all := Words(s)
+	all := wholeWords(s)
 	terms := make([]string, 0, len(all))
 	for _, w := range all {
 		if !w.Stop {
@@ -107,16 +123,22 @@ func codeSuffix(rest string) string {
 }
 
 // appendSpaced adds a token of a script that is written with spaces. Unicode
-// keeps "end.Start" and "a:b" whole, which people mean as two words.
+// keeps "end.Start", "a:b" and "snake_case" whole, which people mean as two
+// words. A dot between digits belongs to its number.
 func appendSpaced(out []Word, token string, opens, follows bool) []Word {
-	if r, _ := utf8.DecodeRuneInString(token); !unicode.IsDigit(r) && strings.ContainsAny(token, ".:_") {
-		for part := range strings.FieldsFuncSeq(token, func(r rune) bool { return r == '.' || r == ':' || r == '_' }) {
-			out = append(out, newWord(part, opens, follows))
+	start := 0
+	for i := range len(token) + 1 {
+		inNumber := i > 0 && i+1 < len(token) && token[i] == '.' && isDigit(token[i-1]) && isDigit(token[i+1])
+		if i < len(token) && (inNumber || token[i] != '.' && token[i] != ':' && token[i] != '_') {
+			continue
+		}
+		if i > start {
+			out = append(out, newWord(token[start:i], opens, follows))
 			follows = false
 		}
-		return out
+		start = i + 1
 	}
-	return append(out, newWord(token, opens, follows))
+	return out
 }
 
 func appendDense(out []Word, token string, follows bool) []Word {
@@ -172,11 +194,11 @@ func analyse(token string) Word {
 		}
 	}
 	folded := Fold(token)
-	w := Word{Text: token, Term: folded, Stop: stopWords[folded], points: determiners[folded]}
+	w := Word{Text: token, Term: folded, Stop: stopWords[folded], determiner: determiners[folded]}
 	if !w.Stop {
-		w.Term = stem(folded)
+		w.Term = stem(plainNumber(folded))
 	}
-	w.Common = w.Stop || commonTerms[w.Term]
+	w.Common = w.Stop || commonWords[folded] || commonTerms[w.Term]
 	return w
 }
 
