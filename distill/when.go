@@ -9,43 +9,26 @@ import (
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
-// slip is how many days a model's count from a message's date is off at most
-// when it counts wrongly. A fact's start that is further from any date in its
-// sentence was more likely read from words that the rules do not know.
-const slip = 45
-
-// when returns the days that a note is about. Models tell best which date of a
-// message a note goes with, and rules count days best, so the model's reading
-// stands if the rules find it too, or find nothing where it could have been read.
+// when returns the days that a note is about. The model's date stands unless the
+// cited messages plainly give another, or nothing in them could have given it.
 // Sources are those of the cited messages that share a term with the note.
 func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []*line) graph.Interval {
-	var all, nearest []dates.Mention // nearest: in the sentence that the note is closest to
-	claim, best, anchored := c.claim(note), 0, false
-	for _, l := range sources {
-		anchored = anchored || !l.SaidAt.IsZero()
-		for _, sentence := range sentences(l.shown) {
-			found := dates.Mentions(sentence, l.SaidAt)
-			all = append(all, found...)
-			if shared := claim.shared(termsOf(sentence)); shared > best {
-				best, nearest = shared, found
-			}
-		}
-	}
 	span, given := parseWhen(proposed)
-	agrees := slices.ContainsFunc(all, func(m dates.Mention) bool { return m.Gap(span) == 0 })
-	switch ruled := len(nearest) > 0; {
+	rule, ruled := c.clauseDate(note, sources)
+	plain := ruled && onlyTime(rule, cited)
+	switch {
 	// In an exchange, the date that one person gives may not be that of what the other does.
 	case !given && ruled && kind == graph.Event && oneSpeaker(cited):
-		span = nearest[0].Span
+		span = rule.Span
 	case !given:
 		return graph.Interval{}
-	case agrees:
-		span = sharpen(span, nearest)
-	case ruled && (kind == graph.Event || nearest[0].Gap(span) <= slip):
+	// A fact may have begun long before the day on which its sentence is set.
+	case plain && rule.Gap(span) > rule.Leeway && (kind == graph.Event || span.From > rule.To):
 		c.refused[refusedDate]++
-		span = nearest[0].Span
-	case !anchored && !termsIn(sources)[span.From.String()[:4]], // counted from a day that nobody knows
-		!c.grounded(span, cited):
+		span = rule.Span
+	case plain && wrongPrecision(span, rule):
+		span = rule.Span
+	case !c.grounded(span, cited):
 		c.refused[refusedDate]++
 		return graph.Interval{}
 	}
@@ -55,25 +38,44 @@ func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []
 	return span.Interval()
 }
 
+// clauseDate returns the date that the rules read in the clause which a note
+// restates: the only dated clause to hold most of what the note takes from its
+// sources. A bound or a deadline ("by Friday") is not when something happened.
+func (c *checker) clauseDate(note string, sources []*line) (dates.Mention, bool) {
+	claim := c.claim(note)
+	var found []dates.Mention
+	for _, l := range sources {
+		for _, m := range dates.Mentions(l.shown, l.SaidAt) {
+			if 2*claim.shared(termsOf(m.Clause)) > claim.shared(termsIn(sources)) {
+				found = append(found, m)
+			}
+		}
+	}
+	if len(found) != 1 || slices.Contains([]string{"before", "after", "by", "for", "until", "till", "to", "than"}, found[0].Before) {
+		return dates.Mention{}, false
+	}
+	return found[0], true
+}
+
+// onlyTime reports whether nothing in the messages but one phrase can tell a time.
+func onlyTime(m dates.Mention, cited []*line) bool {
+	return !slices.ContainsFunc(cited, func(l *line) bool {
+		rest := strings.Replace(l.shown, m.Phrase, "", 1)
+		return mayTellTime(rest) || len(dates.Asked(rest, l.SaidAt)) > 0
+	})
+}
+
 func oneSpeaker(lines []*line) bool {
 	return !slices.ContainsFunc(lines, func(l *line) bool { return l.Speaker != lines[0].Speaker })
 }
 
-// sharpen settles between a model's reading and a sentence's only date where
-// one holds the other. "Last summer" is not a day, nor "yesterday" a month; but
-// a few days may be narrowed to one, or widened to a stay, by words around them.
-func sharpen(span dates.Span, found []dates.Mention) dates.Span {
-	if len(found) != 1 {
-		return span
-	}
+// wrongPrecision reports whether a model made a day of "last summer", or a month
+// of "yesterday".
+func wrongPrecision(span dates.Span, rule dates.Mention) bool {
 	const week, month = 7, 27
-	rule := found[0].Span
-	tooExact := span.From == span.To && rule.To-rule.From > week && found[0].Relative
+	tooExact := span.From == span.To && rule.To-rule.From > week && rule.Relative
 	tooVague := span.To-span.From >= month && span.From < rule.From && rule.To < span.To
-	if rule.Gap(span) == 0 && (tooExact || tooVague) {
-		return rule
-	}
-	return span
+	return rule.Gap(span) == 0 && (tooExact || tooVague)
 }
 
 // parseWhen reads a day, a month, a year, or two of them around a slash.

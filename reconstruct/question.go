@@ -164,18 +164,6 @@ func withoutNames(s string, names map[string]bool) string {
 
 // windows returns the days that a question asks about.
 func windows(s string, now time.Time) []dates.Span {
-	const reach = 21 // days that "before" or "after" a date is taken to span
-	var spans []dates.Span
-	for _, m := range dates.Mentions(s, now) {
-		switch {
-		case m.Before == "before":
-			m.From -= reach
-		case m.Before == "after" || m.Before == "since":
-			m.To += reach
-		case m.Before == "and" && len(spans) > 0: // between two dates
-			m.From = min(m.From, spans[len(spans)-1].From)
-		}
-		spans = append(spans, m.Span)
-	}
+	spans := dates.Asked(s, now)
 	return spans[:min(len(spans), maxWindows)]
 }

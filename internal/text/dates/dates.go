@@ -1,6 +1,10 @@
 // Package dates finds the days that a text speaks of, by rule. A relative date
 // resolves against the time at which the text was said, in the speaker's own
 // offset, and never against the machine's clock or zone.
+//
+// No date is better than a wrong one. A phrase is dated only if all of it was
+// read, and one that comes round again ("on Friday", "in March") only if its
+// clause shows whether the last or the next is meant.
 package dates
 
 import (
@@ -42,6 +46,8 @@ func (s Span) Interval() graph.Interval {
 // Gap returns how many days lie between two spans: 0 if they overlap.
 func (s Span) Gap(o Span) int { return int(max(0, s.From-o.To, o.From-s.To)) }
 
+func (s Span) holds(o Span) bool { return s.From <= o.From && o.To <= s.To }
+
 // Brief writes an interval no more exactly than it is known: a whole month as
 // 2023-05, and a whole year as 2023.
 func Brief(i graph.Interval) string {
@@ -73,40 +79,6 @@ func Held(i graph.Interval) string {
 		return strings.TrimSuffix(day, "-01")
 	}
 	return Brief(graph.Interval{From: coarse(i.From), To: coarse(i.To)})
-}
-
-// Find returns the first date that s mentions. With said unknown, only dates
-// that name their year are found.
-func Find(s string, said time.Time) (graph.Interval, bool) {
-	if found := Mentions(s, said); len(found) > 0 {
-		return found[0].Interval(), true
-	}
-	return graph.Interval{}, false
-}
-
-// Mention is a date in a text.
-type Mention struct {
-	Span
-	Relative bool   // it depends on when the text was said
-	Before   string // the word before it, in lower case, such as "since"
-}
-
-// Mentions returns the dates in s, in order.
-func Mentions(s string, said time.Time) []Mention {
-	r := reader{words: split(s), known: !said.IsZero(), today: DayOf(said)}
-	var found []Mention
-	for r.at < len(r.words) {
-		span, used := r.absolute()
-		relative := used == 0
-		if relative && r.known {
-			span, used = r.relative()
-		}
-		if used > 0 && span.From >= earliest && span.To <= latest {
-			found = append(found, Mention{Span: span, Relative: relative, Before: r.word(-1)})
-		}
-		r.at += max(used, 1)
-	}
-	return found
 }
 
 var earliest, latest = date(1, time.January, 1), date(9999, time.December, 31)

@@ -14,11 +14,16 @@ import (
 // far enough back for few true dates to fall in it.
 const exampleYear = 1968
 
-// grounded reports whether the cited messages could have given a model a date
-// that the rules do not read in them. It asks only for some sign of one, and
-// leaves the reading to the model.
+// recent is how many days from a message a date may lie and need no word of time.
+const recent = 45
+
+// grounded reports whether the cited messages could have given a model a date. It
+// asks only for some sign of one, and leaves the reading to the model.
 func (c *checker) grounded(span dates.Span, cited []*line) bool {
-	if slices.ContainsFunc(cited, func(l *line) bool { return span.Gap(dayOf(l)) <= slip }) {
+	if !slices.ContainsFunc(cited, func(l *line) bool { return !l.SaidAt.IsZero() }) { // no day to count from
+		return termsIn(cited)[span.From.String()[:len("YYYY")]]
+	}
+	if slices.ContainsFunc(cited, func(l *line) bool { return span.Gap(dayOf(l)) <= recent }) {
 		return true
 	}
 	for _, l := range c.lines { // a story is dated once, and told over several messages
