@@ -58,6 +58,9 @@ func (s *Space) Timeline(ctx context.Context, q TimelineQuery) (Page[Evidence], 
 	if err := cmp.Or(checkDay("from", q.From), checkDay("to", q.To), checkExplored(q.Limit)); err != nil {
 		return page, err
 	}
+	if q.To != "" && q.From > q.To {
+		return page, invalid.Field("from", "is later than to, so no day is in the range")
+	}
 	for _, kind := range q.Kinds {
 		if !slices.Contains([]graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}, kind) {
 			return page, invalid.Field("kind", "must be passage, event, fact or topic")

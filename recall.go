@@ -3,7 +3,6 @@ package recollect
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 
 	"github.com/recollect/recollect/internal/invalid"
@@ -16,6 +15,8 @@ type (
 	Query = reconstruct.Query
 	// Filter limits a recall, and all that its model sees, to some messages.
 	Filter = reconstruct.Filter
+	// Condition compares one member of a message's metadata with a value.
+	Condition = reconstruct.Condition
 	// Result is what a recall found.
 	Result = reconstruct.Result
 	// Evidence is a content that bears on the question.
@@ -88,10 +89,6 @@ func (m *Memory) checkQuery(q Query) error {
 	case q.Budget.Seconds < 0 || q.Budget.Seconds > maxSeconds:
 		return invalid.Field("budget.seconds", "must be from 1 to %d", maxSeconds)
 	}
-	metadata, err := json.Marshal(q.Filter.Metadata)
-	if err != nil {
-		return invalid.Field("filter.metadata", "is not JSON: %v", err)
-	}
 	limits := m.opts.Limits
-	return cmp.Or(invalid.Size("question", len(q.Question), limits.QuestionBytes), invalid.Size("filter.metadata", len(metadata), limits.MetadataBytes))
+	return cmp.Or(invalid.Size("question", len(q.Question), limits.QuestionBytes), reconstruct.CheckFilter(q, limits.MetadataBytes))
 }

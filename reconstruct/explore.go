@@ -97,7 +97,7 @@ func (e Explorer) Timeline(ctx context.Context, days graph.Interval, kinds []gra
 		da, db := r.view.Doc(a), r.view.Doc(b)
 		sa, _ := timelineDays(da)
 		sb, _ := timelineDays(db)
-		return cmp.Or(cmp.Compare(sa.From, sb.From), bySaying(da, db))
+		return cmp.Or(cmp.Compare(sa.From, sb.From), cmp.Compare(da.SaidAt, db.SaidAt), cmp.Compare(da.Ordinal, db.Ordinal), cmp.Compare(da.Part, db.Part), cmp.Compare(da.ID, db.ID))
 	})
 	refs = refs[min(skip, len(refs)):]
 	return r.readAll(ctx, r.reachAll(refs[:min(limit, len(refs))], viaTime, nil))

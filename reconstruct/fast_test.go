@@ -122,11 +122,13 @@ func TestContextKeepsToItsTokens(t *testing.T) {
 	m := newMemory(t, t.TempDir()+"/memory.db")
 	m.chatter(80)
 	m.say(3, strings.Repeat("The boiler rattles through the night and nobody sleeps. ", 10))
-	for _, limit := range []int{1, 60, 150, 400} {
+	for _, limit := range []int{1, 70, 150, 400, 2000} {
 		r := m.ask(reconstruct.Query{Question: "boiler rattles", MaxTokens: limit}, nil)
 		assert.Len(t, r.Evidence, 10, "the limit bounds the context alone")
 		assert.LessOrEqual(t, bpe.Count(r.Context), limit)
 		assert.Equal(t, limit > 1, strings.Contains(r.Context, "rattles"))
+		assert.Equal(t, 10-strings.Count(r.Context, "\n- "), r.LeftOut)
+		assert.Equal(t, limit > 1 && r.LeftOut > 0, strings.HasSuffix(r.Context, fmt.Sprintf("(%d more did not fit.)\n", r.LeftOut)))
 	}
 }
 

@@ -143,7 +143,7 @@ func (n *modelNavigator) show(r *run, budget int) []prompts.NavigateEvidence {
 			break
 		}
 	}
-	slices.SortStableFunc(shown, byTime)
+	r.sortAsSaid(shown)
 	lines := make([]prompts.NavigateEvidence, len(shown))
 	for i, c := range shown {
 		if !slices.Contains(n.handles, c) {

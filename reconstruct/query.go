@@ -42,6 +42,14 @@ type Filter struct {
 	After         time.Time      `json:"after,omitzero" doc:"Said at or after this. Leaves out what has no time."`
 	Before        time.Time      `json:"before,omitzero" doc:"Said before this. Leaves out what has no time."`
 	Metadata      map[string]any `json:"metadata,omitempty" doc:"Each member must be there with an equal value."`
+	Where         []Condition    `json:"where,omitempty" doc:"Conditions on the metadata, all of which must hold."`
+}
+
+// Condition compares one member of a message's metadata with a value.
+type Condition struct {
+	Key   string `json:"key" doc:"A member of the metadata. Dots reach into nested objects."`
+	Op    string `json:"op" doc:"Only ne holds of a message that lacks the key." enum:"eq,ne,lt,lte,gt,gte,in,contains"`
+	Value any    `json:"value" doc:"A list for in, and a number or a string for lt, lte, gt and gte."`
 }
 
 // Budget bounds the model's part in a deep reconstruction. A zero field takes
@@ -82,6 +90,7 @@ type Result struct {
 	Warnings  []string   `json:"warnings" doc:"In what way the result is degraded, and why."`
 	Evidence  []Evidence `json:"evidence" doc:"Best first."`
 	Context   string     `json:"context" doc:"The evidence as a block to paste into a prompt, within max_tokens."`
+	LeftOut   int        `json:"left_out,omitempty" doc:"How much of the evidence did not fit into context."`
 	Usage     Usage      `json:"usage"`
 	Rounds    []Round    `json:"rounds,omitempty"`
 

@@ -9,10 +9,8 @@ package reconstruct
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
@@ -128,18 +126,6 @@ func newRun(ctx context.Context, parts Config, q Query, filter index.Filter) (*r
 		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil
-}
-
-func (q Query) indexFilter() (index.Filter, error) {
-	f := index.Filter{Conversations: q.Filter.Conversations, Speakers: q.Filter.Speakers, After: q.Filter.After, Before: q.Filter.Before}
-	if end := q.AsOf.Add(time.Microsecond); !q.AsOf.IsZero() && (f.Before.IsZero() || end.Before(f.Before)) {
-		f.Before = end
-	}
-	var err error
-	if f.Metadata, err = json.Marshal(q.Filter.Metadata); err != nil {
-		return f, fmt.Errorf("filter.metadata: %w", err)
-	}
-	return f, nil
 }
 
 func (r *run) warn(format string, args ...any) {

@@ -106,7 +106,7 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 		var reached []*candidate
 		for _, branch := range fan.Branches {
 			p := r.addPath(c, branch.Tag, branch.Contents)
-			p.whole = true
+			p.cue, p.whole = c, true
 			for _, content := range p.contents {
 				content.trail.tag = max(content.trail.tag, r.probe.coverageOf(p.tag.Name))
 				if !slices.Contains(reached, content) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/search/stepindex"
 	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
@@ -66,6 +67,8 @@ func (c *checker) search(q Search) *search {
 		successAt: defaultSuccess,
 		warnings:  []string{},
 	}
+	c.note(invalid.Range(q.Filter.After, q.Filter.Before))
+	c.note(invalid.Operators(s.filter.Metadata, "give the value itself"))
 	if !blank(q.Task) {
 		s.query.Task = q.Task
 	}

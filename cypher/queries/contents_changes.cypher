@@ -22,7 +22,7 @@ CALL (seq) {
     MATCH (n:Content) USING INDEX SEEK n:Content(rc_space, seq)
     WHERE n.rc_space = $p.space AND n.seq > $p.after AND n.seq <= seq
     WITH n ORDER BY n.rc_space, n.seq LIMIT $p.limit
-    RETURN n {.id, .seq, .entry, .model, .vector, intact: n.space IS NOT NULL} AS change
+    RETURN n {.id, .seq, .entry, .tag_ids, .model, .vector, intact: n.space IS NOT NULL} AS change
     UNION ALL
     MATCH (n:Deletion) USING INDEX SEEK n:Deletion(rc_space, kind, seq)
     WHERE n.rc_space = $p.space AND n.kind = $p.kind AND n.seq > $p.after AND n.seq <= seq

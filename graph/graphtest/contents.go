@@ -126,7 +126,7 @@ func testChanges(f *fixture) {
 		return got(changes, err)
 	}
 	change := func(seq int64, k storage.Content) storage.Change {
-		return storage.Change{Seq: seq, Content: k.ID, Entry: k.Entry}
+		return storage.Change{Seq: seq, Content: k.ID, Entry: k.Entry, Tags: tagIDs(k)}
 	}
 	one, two, three := plain(1), plain(2), plain(3)
 	f.put(three, one, two)
@@ -138,7 +138,7 @@ func testChanges(f *fixture) {
 
 	vector := embedding(one, "m")
 	f.put(vector)
-	embedded := storage.Change{Seq: 4, Content: one.ID, Entry: one.Entry, Model: "m", Vector: vector.Vector}
+	embedded := storage.Change{Seq: 4, Content: one.ID, Entry: one.Entry, Tags: tagIDs(one), Model: "m", Vector: vector.Vector}
 	since(3, all).is(f, embedded)
 
 	one.Entry = []byte("revised")

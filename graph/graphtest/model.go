@@ -192,7 +192,7 @@ func (m *model) checkContents(f *fixture) {
 	require.Len(f, index, len(contents))
 	for _, k := range contents {
 		e := m.vectors[k.ID]
-		require.Equal(f, storage.Change{Seq: index[k.ID].Seq, Content: k.ID, Entry: k.Entry, Model: e.Model, Vector: e.Vector}, index[k.ID])
+		require.Equal(f, storage.Change{Seq: index[k.ID].Seq, Content: k.ID, Entry: k.Entry, Tags: tagIDs(k), Model: e.Model, Vector: e.Vector}, index[k.ID])
 	}
 }
 

@@ -55,6 +55,13 @@ func passage(n int, cues, tags []graph.Label) storage.Content {
 // plain returns a passage whose labels do not matter.
 func plain(n int) storage.Content { return passage(n, labels(1), labels(1)) }
 
+func tagIDs(k storage.Content) (tags []graph.ID) {
+	for _, tag := range k.Tags {
+		tags = append(tags, tag.ID)
+	}
+	return tags
+}
+
 func fact(n, subject, slot int) storage.Content {
 	k := plain(n)
 	k.Kind, k.Subject, k.Attribute, k.Slot = graph.Fact, label(subject), "city", id(slot)

@@ -119,6 +119,7 @@ func (s *space) changes(ctx context.Context, kind changeKind, after int64, limit
 
 func decodeChange(r row) storage.Change {
 	c := storage.Change{Seq: r.int64("seq"), Content: rowID(r), Entry: r.bytes("entry"), Model: r.str("model"), Vector: r.bytes("vector")}
+	c.Tags = r.ids("tag_ids")
 	if c.Entry == nil && !r.bool("deleted") {
 		c.Entry = []byte{}
 	}

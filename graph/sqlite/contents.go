@@ -29,7 +29,7 @@ var (
 
 	selectDependents = prepared(`SELECT d.content FROM messages m CROSS JOIN dependents d ON d.message = m.n
 		WHERE m.space = ? AND m.key = ?`)
-	selectChanges = prepared(`SELECT k.seq, k.id, k.kind IS NOT NULL, k.entry, k.model, v.vector
+	selectChanges = prepared(`SELECT k.seq, k.id, k.kind IS NOT NULL, k.entry, k.model, v.vector, k.tags
 		FROM contents k LEFT JOIN vectors v ON v.content = k.n
 		WHERE k.space = ? AND k.seq > ? ORDER BY k.seq LIMIT ?+0`)
 )
@@ -84,8 +84,11 @@ func (r reader) Dependents(ctx context.Context, keys []graph.ID) ([]storage.Cont
 }
 
 func (r reader) Changes(ctx context.Context, after int64, limit int) (storage.Head, []storage.Change, error) {
-	return changes(ctx, r, selectChanges, after, limit, func(r row) storage.Change {
+	return changes(ctx, r, selectChanges, after, limit, func(c *call, r row) storage.Change {
 		change := storage.Change{Seq: r.int64(0), Content: r.id(1), Entry: r.bytes(3), Model: r.text(4), Vector: r.bytes(5)}
+		for _, tag := range c.unpackLabels(r.bytes(6)) {
+			change.Tags = append(change.Tags, tag.ID)
+		}
 		if r.bool(2) && change.Entry == nil {
 			change.Entry = []byte{} // nil would say that it was deleted
 		}
@@ -94,11 +97,11 @@ func (r reader) Changes(ctx context.Context, after int64, limit int) (storage.He
 }
 
 // changes reads the head and a page of a change log from one snapshot.
-func changes[T any](ctx context.Context, r reader, s statement, after int64, limit int, scan func(row) T) (storage.Head, []T, error) {
+func changes[T any](ctx context.Context, r reader, s statement, after int64, limit int, scan func(*call, row) T) (storage.Head, []T, error) {
 	var page []T
 	head, err := read(ctx, r, "read changes", func(c *call) storage.Head {
 		if after < c.head.Seq {
-			page = collect(c, scan, s, c.space, after, limit)
+			page = collect(c, func(r row) T { return scan(c, r) }, s, c.space, after, limit)
 		}
 		return c.head
 	})

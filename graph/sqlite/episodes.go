@@ -61,7 +61,7 @@ func (r reader) Steps(ctx context.Context, spans []storage.StepSpan) ([]storage.
 }
 
 func (r reader) EpisodeChanges(ctx context.Context, after int64, limit int) (storage.Head, []storage.EpisodeChange, error) {
-	return changes(ctx, r, selectEpisodeChanges, after, limit, func(r row) storage.EpisodeChange {
+	return changes(ctx, r, selectEpisodeChanges, after, limit, func(_ *call, r row) storage.EpisodeChange {
 		change := storage.EpisodeChange{Seq: r.int64(13), Key: r.id(0)}
 		if !r.null(1) {
 			change.Episode = new(scanEpisode(r))

@@ -42,6 +42,7 @@ answers, and cites its evidence.`,
 	f.StringArrayVar(&q.Filter.Conversations, "conversation", nil, "only this conversation (repeatable)")
 	f.StringArrayVar(&q.Filter.Speakers, "speaker", nil, "only what this speaker said (repeatable)")
 	metadataFlag(f, &q.Filter.Metadata)
+	whereFlag(f, &q.Filter.Where)
 	timeFlag(f, &q.Filter.After, "after", "only what was said from then on")
 	timeFlag(f, &q.Filter.Before, "before", "only what was said before then")
 	timeFlag(f, &q.AsOf, "as-of", "answer from what had been said by then")

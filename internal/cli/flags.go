@@ -92,8 +92,8 @@ func numberFlag(flags *pflag.FlagSet, number **float64, name, usage string) {
 func metadataFlag(flags *pflag.FlagSet, metadata *map[string]any) {
 	flags.Func("metadata", "only what has this `key=value` in its metadata; a value is read as JSON if it can be (repeatable)", func(s string) error {
 		key, value, ok := strings.Cut(s, "=")
-		if !ok {
-			return errors.New("must be key=value")
+		if !ok || strings.TrimRight(key, "<>!") != key {
+			return errors.New("must be key=value, which tests for an equal value")
 		}
 		if *metadata == nil {
 			*metadata = map[string]any{}

@@ -78,8 +78,9 @@ type ContentQuery struct {
 type Change struct {
 	Seq     int64
 	Content graph.ID
-	Entry   []byte // nil if, and only if, the content was deleted
-	Model   string // of Vector; empty if there is none
+	Entry   []byte     // nil if, and only if, the content was deleted
+	Tags    []graph.ID // as the content has them
+	Model   string     // of Vector; empty if there is none
 	Vector  []byte
 }
 

@@ -64,6 +64,7 @@ type Doc struct {
 	SaidDay  dates.Day
 	Happened dates.Span // if Dated
 	Speaker  Hash       // of the folded name
+	Tags     []Hash     // of their IDs, the main one first
 
 	// Passages only.
 	Conversation   Hash
@@ -75,7 +76,7 @@ type Doc struct {
 	Until     dates.Day // the last day on which a fact is current, or 0
 
 	basis int32  // how many leading sources gave the text
-	lists []byte // sources, metadata, speaker's terms, terms
+	lists []byte // sources, metadata, speaker's terms, terms; then the metadata as JSON
 }
 
 // Is reports whether the content has any of these traits.
@@ -140,6 +141,7 @@ var kinds = []graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}
 func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
 	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
 	finish(c, d, words, MetadataPairs(m.Metadata))
+	c.Entry = append(c.Entry, m.Metadata...)
 }
 
 // FinishNote sets the search entry and VectorOf of a note. Its first basis
@@ -212,8 +214,8 @@ func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
 	c.Entry, c.VectorOf = out, graph.NewID("vector", VectorText(*c))
 }
 
-// HashAll hashes terms.
-func HashAll(terms []string) []Hash {
+// HashAll hashes terms or ids.
+func HashAll[S ~string](terms []S) []Hash {
 	out := make([]Hash, len(terms))
 	for i, t := range terms {
 		out[i] = HashOf(t)

@@ -15,6 +15,7 @@ type Filter struct {
 	Speakers      []string  // in any letter case; a role stands for its speakers who have no name
 	After, Before time.Time // said at or after, and before; what has no time is left out
 	Metadata      json.RawMessage
+	Where         []Condition
 }
 
 // Restrict hides retracted facts, the passages of messages that f does not
@@ -104,12 +105,13 @@ func (f Filter) compile() (selects func(*Doc) bool, limited bool) {
 		speakers[HashOf(text.Fold(name))] = true
 	}
 	pairs := MetadataPairs(f.Metadata)
-	limited = len(conversations)+len(speakers)+len(pairs) > 0 || !f.After.IsZero() || !f.Before.IsZero()
+	limited = len(conversations)+len(speakers)+len(pairs)+len(f.Where) > 0 || !f.After.IsZero() || !f.Before.IsZero()
 	return func(d *Doc) bool {
 		return f.inTime(d) &&
 			(len(conversations) == 0 || conversations[d.Conversation]) &&
 			(len(speakers) == 0 || speakers[d.Speaker] || d.Speaker == 0 && speakers[HashOf(d.role())]) &&
-			!slices.ContainsFunc(pairs, func(pair Hash) bool { return !d.list(metadataList).has(pair) })
+			!slices.ContainsFunc(pairs, func(pair Hash) bool { return !d.list(metadataList).has(pair) }) &&
+			!slices.ContainsFunc(f.Where, func(c Condition) bool { return !c.holds(d.metadata()) })
 	}, limited
 }
 

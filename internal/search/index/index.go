@@ -1,8 +1,8 @@
 // Package index finds where to enter the graph. It keeps, for each space in
 // use, the terms, vectors and times of its contents in memory, with statistics
-// of that space alone. It holds no text: terms and names are hashes. It catches
-// up from the space's change log before every use, so that a write by any
-// process is seen at once and never forces a reload.
+// of that space alone. It holds no message text: terms, tags and names are
+// hashes. It catches up from the space's change log before every use, so that a
+// write by any process is seen at once and never forces a reload.
 package index
 
 import (
@@ -65,7 +65,7 @@ type docState struct {
 	dead     bool
 	embedded bool
 	model    *string // of a vector that is not kept
-	digest   Hash    // of its entry
+	digest   Hash    // of its entry and tags
 }
 
 func newIndex(epoch, model string) *index {
@@ -81,7 +81,11 @@ func (x *index) apply(changes []storage.Change) error {
 	defer x.mu.Unlock()
 	for _, c := range changes {
 		ref, known := x.byID[c.Content]
+		tags := HashAll(c.Tags)
 		digest := HashOf(string(c.Entry))
+		for _, tag := range tags {
+			digest = digest*31 + tag
+		}
 		if known && x.state[ref].digest != digest {
 			x.remove(ref)
 			known = false
@@ -92,6 +96,7 @@ func (x *index) apply(changes []storage.Change) error {
 				if err != nil {
 					return fmt.Errorf("content %s: %w; export the space and import it again", c.Content, err)
 				}
+				d.Tags = tags
 				ref = x.add(d, digest)
 			}
 			x.setVector(ref, c.Model, c.Vector)
@@ -228,6 +233,6 @@ func (x *index) wasteful() bool { return len(x.docs) > 2*len(x.byID)+10_000 }
 
 // size estimates the bytes that the index takes.
 func (x *index) size() int64 {
-	const base, perDoc, perTerm = 2048, 330, 80
+	const base, perDoc, perTerm = 2048, 380, 80
 	return base + perDoc*int64(len(x.docs)) + perTerm*int64(len(x.postings)) + 2*x.entryBytes + int64(x.vectors.Bytes())
 }

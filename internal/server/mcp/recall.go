@@ -21,12 +21,13 @@ func init() {
 }
 
 type recallArgs struct {
-	Question     string           `json:"question" jsonschema:"What you want to know, with the names and dates that you have."`
-	Limit        int              `json:"limit,omitempty" jsonschema:"The most evidence to return; 10 by default."`
-	Conversation string           `json:"conversation,omitempty" jsonschema:"Search only this conversation."`
-	After        string           `json:"after,omitempty" jsonschema:"Only what was said on or after this day or time, such as 2025-03-10."`
-	Before       string           `json:"before,omitempty" jsonschema:"Only what was said before this day or time."`
-	Mode         reconstruct.Mode `json:"mode,omitempty" jsonschema:"Usually left out. fast uses no model; deep lets the memory's own model search and answer, and is the default if it has one."`
+	Question     string                `json:"question" jsonschema:"What you want to know, with the names and dates that you have."`
+	Limit        int                   `json:"limit,omitempty" jsonschema:"The most evidence to return; 10 by default."`
+	Conversation string                `json:"conversation,omitempty" jsonschema:"Search only this conversation."`
+	After        string                `json:"after,omitempty" jsonschema:"Only what was said on or after this day or time, such as 2025-03-10."`
+	Before       string                `json:"before,omitempty" jsonschema:"Only what was said before this day or time."`
+	Where        []recollect.Condition `json:"where,omitempty" jsonschema:"Conditions on the metadata of messages, all of which must hold. op is eq, ne, lt, lte, gt, gte, in or contains."`
+	Mode         reconstruct.Mode      `json:"mode,omitempty" jsonschema:"Usually left out. fast uses no model; deep lets the memory's own model search and answer, and is the default if it has one."`
 }
 
 type recalled struct {
@@ -59,6 +60,7 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 
 func (in recallArgs) query() (q recollect.Query, err error) {
 	q = recollect.Query{Question: in.Question, Mode: in.Mode, Limit: cmp.Or(in.Limit, defaultItems)}
+	q.Filter.Where = in.Where
 	if in.Conversation != "" {
 		q.Filter.Conversations = []string{in.Conversation}
 	}
