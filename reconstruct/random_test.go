@@ -86,7 +86,7 @@ func (m *memory) addRandomYear(d dice) {
 	}
 	var ids []graph.ID
 	for i := range notes {
-		index.FinishNote(&notes[i], 1)
+		index.FinishNote(&notes[i], 1, false)
 		ids = append(ids, notes[i].ID)
 	}
 	alias, err := json.Marshal(map[string]graph.Label{"name": text.Cue("Ozzie"), "of": text.Cue("Osvaldo")})

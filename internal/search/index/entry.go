@@ -255,8 +255,10 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 		}
 		rest = rest[4+8*int(binary.LittleEndian.Uint32(rest)):]
 	}
-	until, _ := binary.Varint(rest) // 0 if there is none
-	d.Until = dates.Day(until)
+	if d.Kind != graph.Passage { // whose entry ends with its metadata instead
+		until, _ := binary.Varint(rest) // 0 if there is none
+		d.Until = dates.Day(until)
+	}
 	d.Length = int32(min(d.list(termList).len(), math.MaxInt32))
 	return d, nil
 }
