@@ -75,7 +75,7 @@ func testEpisodeChanges(f *fixture) {
 	f.apply(storage.Tx.DeleteEpisodes, id(9), id(1))
 	f.apply(storage.Tx.DeleteEpisodes, id(1))
 	since(4, all).is(f, storage.EpisodeChange{Seq: 5, Key: id(1)})
-	logged(f.space.Changes(f.ctx, 0, all)).is(f, storage.Change{Seq: 3, Content: id(1), Entry: plain(1).Entry})
+	logged(f.space.Changes(f.ctx, 0, all)).is(f, storage.Change{Seq: 3, Content: id(1), Entry: plain(1).Entry, Tags: ids(1)})
 	f.put(one)
 	since(5, all).is(f, change(6, one))
 }
