@@ -32,10 +32,11 @@ type AddOptions struct {
 	// the same key are stored once. Other messages with it are ErrConflict.
 	IdempotencyKey string
 	// History marks messages that are read from a file, perhaps not for the
-	// first time. A missing time stays unknown, what was forgotten stays
-	// forgotten, and a stored message takes on a changed time, speaker or metadata.
+	// first time. A missing time stays unknown, and a stored message takes on a
+	// changed time, speaker or metadata.
 	History bool
-	// Restore lets a History bring forgotten messages back.
+	// Restore stores messages again that have been forgotten. Without it they
+	// are passed over, and counted.
 	Restore bool
 	// DryRun reports what would happen, and writes nothing.
 	DryRun bool
@@ -56,8 +57,8 @@ type Added struct {
 // When it returns they are durable and can be recalled, and the work of
 // embedding and distilling them is queued.
 //
-// A conversation without ids may be sent whole each time. If it repeats two or
-// more stored messages from its start, only its new tail is added.
+// A conversation without ids may be sent whole each time: if it repeats what is
+// stored from the start, only its new tail is added.
 func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (Added, error) {
 	given := make([]ledger.Message, len(messages))
 	for i, m := range messages {

@@ -2,8 +2,10 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
@@ -13,7 +15,7 @@ import (
 type AddOptions struct {
 	IdempotencyKey string
 	History        bool // it comes from a file
-	Restore        bool // it lifts tombstones even so
+	Restore        bool // what was forgotten is stored again
 	DryRun         bool
 	HoldEdits      bool // edits are returned in Held, and not made
 }
@@ -60,12 +62,16 @@ func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Me
 
 func (l Ledger) apply(ctx context.Context, tx storage.Tx, state *State, p plan) error {
 	if len(p.fragments) > 0 {
-		if _, err := l.forgetMessages(ctx, tx, state, p.fragments); err != nil {
+		if _, err := l.forgetMessages(ctx, tx, state, keysOf(p.fragments)); err != nil {
 			return err
 		}
 	}
 	// A fragment leaves no tombstone, so one that some file does hold comes back.
-	if err := tx.DeleteTombstones(ctx, slices.Concat(p.restored, p.fragments)); err != nil {
+	lifted := setOf(p.restored)
+	for _, m := range p.fragments {
+		lifted[tombstone(m)] = true
+	}
+	if err := tx.DeleteTombstones(ctx, slices.Sorted(maps.Keys(lifted))); err != nil {
 		return err
 	}
 	if len(p.edited) > 0 {
@@ -113,11 +119,18 @@ func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage
 // edit replaces stored messages, and withdraws what a model made of them.
 func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []edit) error {
 	var all, before, after []storage.Message
+	var marks []graph.ID
 	for _, e := range edits {
 		all = append(all, e.after)
+		if e.before.Text != e.after.Text {
+			marks = append(marks, replacedMark(e.before))
+		}
 		if !readsAlike(e.before, e.after) {
 			before, after = append(before, e.before), append(after, e.after)
 		}
+	}
+	if err := tx.PutTombstones(ctx, marks); err != nil {
+		return err
 	}
 	if err := tx.PutMessages(ctx, all); err != nil {
 		return err

@@ -100,19 +100,19 @@ func erase(ctx context.Context, sp storage.Space, epoch string) error {
 			return fn(tx)
 		})
 	}
-	bury := func(keys []graph.ID) error {
-		return step(func(tx storage.Tx) error { return tx.PutTombstones(ctx, keys) })
-	}
 	// Purge goes in no set order, so every tombstone is in place before it starts.
-	if err := EachMessagePage(ctx, sp, func(messages []storage.Message) error { return bury(keysOf(messages)) }); err != nil {
+	err := EachMessagePage(ctx, sp, func(messages []storage.Message) error {
+		return step(func(tx storage.Tx) error { return bury(ctx, tx, messages) })
+	})
+	if err != nil {
 		return err
 	}
-	err := EachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
+	err = EachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
 		keys := make([]graph.ID, len(episodes))
 		for i, e := range episodes {
 			keys[i] = e.Key
 		}
-		return bury(keys)
+		return step(func(tx storage.Tx) error { return tx.PutTombstones(ctx, keys) })
 	})
 	for done := false; err == nil && !done; {
 		err = step(func(tx storage.Tx) (err error) {

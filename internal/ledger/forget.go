@@ -162,13 +162,10 @@ func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State,
 	if err := l.withdraw(ctx, tx, state, withdrawal{before: messages}, dependents); err != nil {
 		return false, err
 	}
+	if err := bury(ctx, tx, messages); err != nil {
+		return false, err
+	}
 	if err := tx.DeleteMessages(ctx, keys); err != nil {
-		return false, err
-	}
-	if err := tx.PutTombstones(ctx, keys); err != nil {
-		return false, err
-	}
-	if err := leaveGaps(ctx, tx, messages); err != nil {
 		return false, err
 	}
 	// A note that lives on in other words needs a new vector.

@@ -111,10 +111,7 @@ func TestAForgottenWordIsNowhere(t *testing.T) {
 				added, err = w.Add(ctx, secret[:1], recollect.AddOptions{History: true, Restore: true})
 				require.NoError(t, err)
 				assert.Equal(t, 1, added.Stored)
-				assert.Equal(t, 1, w.Put(secret...).Stored)
-				left, err := w.Graph.Tombstoned(ctx, []graph.ID{graph.Source{Conversation: secret[1].Conversation, Message: "2"}.Key()})
-				require.NoError(t, err)
-				assert.Empty(t, left)
+				assert.Equal(t, 1, w.Put(secret...).Forgotten, "a client resends both")
 			})
 		})
 	}

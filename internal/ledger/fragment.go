@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -20,7 +19,7 @@ var hashedID = regexp.MustCompile(`^m-[0-9a-f]{24}(-\d+)?$`)
 // being written, as the last line of a transcript or a table can be without
 // showing it. A fragment is stored where the file now has a new message that
 // completes it, and the file no longer holds it.
-func (b *batch) fragments(ctx context.Context, r storage.Reader) (keys []graph.ID, err error) {
+func (b *batch) fragments(ctx context.Context, r storage.Reader) (found []storage.Message, err error) {
 	for i := 1; b.History && i < len(b.messages); i++ {
 		whole := b.messages[i]
 		before, known := b.stored[b.keys[i-1]]
@@ -38,16 +37,16 @@ func (b *batch) fragments(ctx context.Context, r storage.Reader) (keys []graph.I
 			return nil, err
 		}
 		if len(next) > 0 && completes(whole, next[0]) && !slices.Contains(b.keys, next[0].Key()) {
-			keys = append(keys, next[0].Key())
+			found = append(found, next[0])
 		}
 	}
-	return keys, nil
+	return found, nil
 }
 
 // completes reports whether part is whole cut short, or whole with the start
 // of the next speaker's name taken for a line of its own.
 func completes(whole, part storage.Message) bool {
-	stray, ranOver := strings.CutPrefix(part.Text, whole.Text+"\n")
+	extra, ranOver := strings.CutPrefix(part.Text, whole.Text+"\n")
 	return hashedID.MatchString(part.Message) && part.Role == whole.Role && part.Speaker == whole.Speaker && part.SaidAt.Equal(whole.SaidAt) &&
-		(strings.HasPrefix(whole.Text, part.Text) || ranOver && !strings.Contains(stray, "\n"))
+		(strings.HasPrefix(whole.Text, part.Text) || ranOver && !strings.Contains(extra, "\n"))
 }

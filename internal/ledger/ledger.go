@@ -9,7 +9,6 @@
 //	correction    which statements a person has struck, as hashes
 //	alias         two names that mean the same, and who says so
 //	alias_undone  the hash of a pair of names that a person has parted
-//	gaps          hashes of the messages without ids that a conversation has lost
 //
 // A record has no version of its own: the store's schema version covers it.
 package ledger

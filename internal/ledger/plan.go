@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -20,8 +19,8 @@ type plan struct {
 	Added
 	fresh     []storage.Message
 	edited    []edit
-	restored  []graph.ID // tombstones to lift
-	fragments []graph.ID // stored messages that fresh ones complete
+	restored  []graph.ID        // tombstones to lift
+	fragments []storage.Message // stored messages that fresh ones complete
 }
 
 type edit struct{ before, after storage.Message }
@@ -39,6 +38,7 @@ const (
 // batch is messages on their way in.
 type batch struct {
 	AddOptions
+	now      time.Time
 	messages []storage.Message
 	keys     []graph.ID // empty for a message that has no id yet
 	verdicts []verdict
@@ -49,7 +49,7 @@ type batch struct {
 // planAdd decides, by reading alone, what to do with each message.
 func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o AddOptions, ordinal int64, now time.Time) (plan, error) {
 	b := batch{
-		AddOptions: o, messages: slices.Clone(given),
+		AddOptions: o, now: now, messages: slices.Clone(given),
 		keys: make([]graph.ID, len(given)), verdicts: make([]verdict, len(given)),
 	}
 	members := map[string][]int{}
@@ -64,20 +64,24 @@ func planAdd(ctx context.Context, r storage.Reader, given []storage.Message, o A
 	if err != nil {
 		return plan{}, err
 	}
-	next := map[string]int{}
+	ends := map[string]storage.Conversation{}
 	for _, c := range conversations {
-		next[c.ID] = c.Next
-		if err := b.matchTranscript(ctx, r, c, members[c.ID]); err != nil {
+		ends[c.ID] = c
+	}
+	for _, id := range ids {
+		c := ends[id]
+		c.ID = id
+		if err := b.matchResend(ctx, r, c, members[id]); err != nil {
 			return plan{}, err
 		}
 	}
 	if err := b.compare(ctx, r); err != nil {
 		return plan{}, err
 	}
-	if err := b.place(ctx, r, next); err != nil {
+	if err := b.place(ctx, r, conversations); err != nil {
 		return plan{}, err
 	}
-	p := b.plan(ordinal, now)
+	p := b.plan(ordinal)
 	p.fragments, err = b.fragments(ctx, r)
 	return p, err
 }
@@ -108,16 +112,17 @@ func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 	if b.stored, err = messagesByKey(ctx, r, keys); err != nil {
 		return err
 	}
-	var absent []graph.ID
+	var changed []int
 	for _, key := range keys {
 		i := holder[key]
 		if old, ok := b.stored[key]; ok {
 			b.messages[i], b.verdicts[i] = b.merge(old, b.messages[i])
-		} else {
-			absent = append(absent, key)
+		}
+		if b.messages[i].Text != b.stored[key].Text {
+			changed = append(changed, i)
 		}
 	}
-	return b.heedTombstones(ctx, r, absent, holder)
+	return b.heedTombstones(ctx, r, changed)
 }
 
 // merge lays a message over the stored one of the same id. What it leaves out
@@ -141,71 +146,96 @@ func (b *batch) merge(old, m storage.Message) (storage.Message, verdict) {
 	return m, isEdit
 }
 
-// heedTombstones passes over, or restores, those of keys that were forgotten.
-func (b *batch) heedTombstones(ctx context.Context, r storage.Reader, keys []graph.ID, holder map[graph.ID]int) error {
-	forgotten, err := r.Tombstoned(ctx, keys)
-	if !b.History || b.Restore {
-		b.restored = append(b.restored, forgotten...)
-		return err
+// heedTombstones passes over, or restores, those of the messages that were forgotten.
+func (b *batch) heedTombstones(ctx context.Context, r storage.Reader, indexes []int) error {
+	marks := make([][]graph.ID, len(indexes))
+	for n, i := range indexes {
+		m := b.messages[i]
+		if marks[n] = []graph.ID{tombstone(m)}; b.History && b.verdicts[i] == isNew {
+			marks[n] = append(marks[n], replacedMark(m), m.Key())
+		}
 	}
-	for _, key := range forgotten {
-		b.verdicts[holder[key]] = isForgotten
+	forgotten, err := anyTombstoned(ctx, r, marks)
+	for n, i := range indexes {
+		if forgotten[n] && b.Restore {
+			b.restored = append(b.restored, marks[n]...)
+		} else if forgotten[n] {
+			b.verdicts[i] = isForgotten
+		}
 	}
 	return err
 }
 
-// place gives new messages their positions, and ids to those that have none.
-func (b *batch) place(ctx context.Context, r storage.Reader, next map[string]int) error {
-	var unnamed []int
-	var made []graph.ID
-	before := map[string]*storage.Message{} // in each conversation of the batch
-	for i := range b.messages {
-		m := &b.messages[i]
-		if b.verdicts[i] == isNew {
-			m.Position = next[m.Conversation]
-			next[m.Conversation]++
-		}
-		if m.Message == "" {
-			place := strconv.Itoa(m.Position)
-			if earlier := before[m.Conversation]; earlier != nil {
-				place = string(saying(*earlier))
-			}
-			m.Message = madeID(*m, place)
-			unnamed, made = append(unnamed, i), append(made, m.Key())
-		}
-		if !isSystem(*m) {
-			before[m.Conversation] = m
-		}
-	}
-	if len(made) == 0 {
-		return nil
-	}
-	// The id is taken if a turn is said again, or a caller has reused it.
-	stored, err := messagesByKey(ctx, r, made)
+// place gives ids to the messages that have none, and positions to all that are new.
+func (b *batch) place(ctx context.Context, r storage.Reader, conversations []storage.Conversation) error {
+	made, err := b.makeIDs(ctx, r, conversations)
 	if err != nil {
 		return err
 	}
-	taken, holder := setOf(b.keys), map[graph.ID]int{}
-	for n, i := range unnamed {
+	var keys []graph.ID
+	for i := range made {
+		keys = append(keys, b.messages[i].Key())
+	}
+	stored, err := r.Messages(ctx, keys)
+	taken, next := setOf(slices.Concat(b.keys, keysOf(stored))), map[string]int{}
+	for _, c := range conversations {
+		next[c.ID] = c.Next
+	}
+	for i := range b.messages {
 		m := &b.messages[i]
-		if _, clash := stored[made[n]]; clash || taken[made[n]] {
+		if b.verdicts[i] != isNew {
+			continue
+		}
+		m.Position = next[m.Conversation]
+		next[m.Conversation]++
+		// A made id is taken if the same thing is said again, or a caller has reused it.
+		if made[i] && taken[m.Key()] {
 			m.Message += "-" + strconv.Itoa(m.Position)
 		}
-		made[n] = m.Key()
-		taken[made[n]], holder[made[n]] = true, i
+		taken[m.Key()] = true
 	}
-	return b.heedTombstones(ctx, r, made, holder)
+	return err
 }
 
-var madeIDForm = regexp.MustCompile(`^m[0-9a-f]{16}(-\d+)?$`)
-
-// madeID is the id of a message that came without one. Its place is the saying of
-// the message that it came after, or its position if it came first.
-func madeID(m storage.Message, place string) string {
-	return "m" + string(graph.NewID(place, m.Role, m.Speaker, m.Text)[:16])
+// makeIDs names the messages that came without an id, and returns their indexes.
+func (b *batch) makeIDs(ctx context.Context, r storage.Reader, conversations []storage.Conversation) (map[int]bool, error) {
+	if !slices.ContainsFunc(b.messages, func(m storage.Message) bool { return m.Message == "" }) {
+		return nil, nil
+	}
+	var ends []storage.Span
+	for _, c := range conversations {
+		ends = append(ends, storage.Span{Conversation: c.ID, From: max(0, c.Next-promptRun), To: c.Next})
+	}
+	latest, err := r.Spans(ctx, ends)
+	if err != nil {
+		return nil, err
+	}
+	previous := map[string]string{} // by conversation
+	follow := func(m storage.Message) {
+		if !isSystem(m) {
+			previous[m.Conversation] = fingerprint(m)
+		}
+	}
+	for _, m := range latest {
+		follow(m)
+	}
+	made := map[int]bool{}
+	var timed []int
+	for i := range b.messages {
+		m := &b.messages[i]
+		if m.Message == "" {
+			m.Message, made[i] = madeID(*m, cmp.Or(previous[m.Conversation], opening)), true
+			if !m.SaidAt.IsZero() {
+				timed = append(timed, i)
+			}
+		}
+		follow(*m)
+	}
+	// Text and time together identify a forgotten message in any request.
+	return made, b.heedTombstones(ctx, r, timed)
 }
 
-func (b *batch) plan(ordinal int64, now time.Time) plan {
+func (b *batch) plan(ordinal int64) plan {
 	p := plan{Added: Added{IDs: make([]string, len(b.messages))}, restored: b.restored}
 	for i, m := range b.messages {
 		p.IDs[i] = m.Message
@@ -225,9 +255,9 @@ func (b *batch) plan(ordinal int64, now time.Time) plan {
 			p.Edited++
 		case isNew:
 			ordinal++
-			m.Ordinal, m.StoredAt = ordinal, now
+			m.Ordinal, m.StoredAt = ordinal, b.now
 			if m.SaidAt.IsZero() && !b.History {
-				m.SaidAt = now
+				m.SaidAt = b.now
 			}
 			p.fresh = append(p.fresh, m)
 		}

@@ -25,6 +25,7 @@ type request struct {
 	Body      graph.ID   `json:"body"`
 	Expires   time.Time  `json:"expires"`
 	Stored    int        `json:"stored"`
+	Edited    int        `json:"edited,omitempty"`
 	Unchanged int        `json:"unchanged"`
 	Forgotten int        `json:"forgotten"`
 	Keys      []graph.ID `json:"keys,omitempty"` // of the messages that came without an id
@@ -58,7 +59,7 @@ func (q request) replay(ctx context.Context, r storage.Reader, messages []storag
 		return Added{}, false, fmt.Errorf("%w: this idempotency key was used for other messages: send a new key with each new request", invalid.ErrConflict)
 	}
 	stored, err := messagesByKey(ctx, r, earlier.Keys)
-	added := Added{Stored: earlier.Stored, Unchanged: earlier.Unchanged, Forgotten: earlier.Forgotten}
+	added := Added{Stored: earlier.Stored, Edited: earlier.Edited, Unchanged: earlier.Unchanged, Forgotten: earlier.Forgotten}
 	for _, m := range messages {
 		if m.Message == "" && len(earlier.Keys) > 0 {
 			// The id of a message that has been forgotten since stays empty.
@@ -75,7 +76,7 @@ func (q request) remember(ctx context.Context, tx storage.Tx, messages []storage
 	if q.id == "" {
 		return nil
 	}
-	q.Stored, q.Unchanged, q.Forgotten = added.Stored, added.Unchanged, added.Forgotten
+	q.Stored, q.Edited, q.Unchanged, q.Forgotten = added.Stored, added.Edited, added.Unchanged, added.Forgotten
 	for i, m := range messages {
 		if m.Message == "" {
 			m.Message = added.IDs[i]

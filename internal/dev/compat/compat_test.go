@@ -60,7 +60,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	}
 }
 
-// check uses the stored terms, cues, notes, steps and gaps, and then
+// check uses the stored terms, cues, notes, steps and tombstones, and then
 // changes them, which needs their stored histories.
 func check(t *testing.T, space *recollect.Space) {
 	ctx := t.Context()

@@ -97,7 +97,7 @@ func TestFromSQLiteToEachStoreWithTheSameContentAndRecall(t *testing.T) {
 	from := onSQLite(t)
 	furnish(t, from)
 	export := from.Exported()
-	for _, kind := range []string{"space", "tombstone", "message", "note", "vector", "links", "correction", "alias", "undone_alias", "gaps", "episode", "step", "end"} {
+	for _, kind := range []string{"space", "tombstone", "message", "note", "vector", "links", "correction", "alias", "undone_alias", "episode", "step", "end"} {
 		require.Contains(t, export, `{"type":"`+kind+`"`)
 	}
 	lt.Each(t, func(t *testing.T, to *lt.World) {
@@ -141,7 +141,7 @@ func TestVersionOneReadsHoweverItWasSaved(t *testing.T) {
 		assert.Equal(t, []string{"Ada likes dates", "Ada lives in Rome"}, w.Current(), name)
 		for line := range strings.Lines(lt.Body(export)) {
 			// Passages are derived by today's rules, and their vectors and links go by their ids.
-			if !strings.HasPrefix(line, `{"type":"vector"`) && !strings.HasPrefix(line, `{"type":"end"`) && name == "plain" {
+			if !strings.HasPrefix(line, `{"type":"vector"`) && !strings.HasPrefix(line, `{"type":"end"`) && !strings.HasPrefix(line, `{"type":"gaps"`) && name == "plain" {
 				assert.Contains(t, w.Exported(), line)
 			}
 		}

@@ -24,7 +24,6 @@ type batch struct {
 	corrections []notes.Correction
 	aliases     []notes.Alias
 	undone      []graph.ID
-	gaps        map[graph.ID][]ledger.Gap
 	episodes    []storage.Episode // each with only the steps that have come so far
 	steps       []storage.Step
 	open        storage.Episode // the latest episode, whole
@@ -88,13 +87,7 @@ func (u *undone) addTo(b *batch) error {
 	return nil
 }
 
-func (g *gaps) addTo(b *batch) error {
-	if b.gaps == nil {
-		b.gaps = map[graph.ID][]ledger.Gap{}
-	}
-	b.gaps[g.Of] = g.Gaps
-	return nil
-}
+func (*gaps) addTo(*batch) error { return nil }
 
 func (e *episode) addTo(b *batch) error {
 	b.open = e.stored()
@@ -136,7 +129,7 @@ func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State) e
 		func() error { return ledger.PutCorrections(ctx, tx, b.corrections) },
 		func() error { return ledger.PutAliases(ctx, tx, b.aliases) },
 		func() error { return ledger.PutUndone(ctx, tx, b.undone) },
-		func() error { return ledger.PutGaps(ctx, tx, b.gaps) },
+		func() error { return ledger.LiftTombstones(ctx, tx, b.messages) },
 		func() error { return tx.PutEpisodes(ctx, b.episodes) },
 		func() error { return tx.PutSteps(ctx, b.steps) },
 	} {

@@ -134,14 +134,7 @@ func (t *tombstone) check(c *checker) error { return c.once(typeTombstone, t.Key
 
 func (u *undone) check(c *checker) error { return c.once(typeUndone, u.ID) }
 
-func (g *gaps) check(c *checker) error {
-	for _, gap := range g.Gaps {
-		if err := cmp.Or(checkIDs(gap.Says), invalid.Text("id", gap.ID, ledger.NameBytes)); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(c.once(typeGaps, g.Of), need(len(g.Gaps) <= ledger.MaxGaps, "it lists too many"))
-}
+func (*gaps) check(*checker) error { return nil }
 
 func (m *message) check(c *checker) error {
 	metadata, err := object(m.Metadata)

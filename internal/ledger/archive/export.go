@@ -98,7 +98,7 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 	}
 	sum := sha256.New()
 	x.enc = encoderOn(io.MultiWriter(w, sum))
-	sections := []func(context.Context) error{x.space, x.tombstones, x.messages, x.notes, x.vectorsAndLinks, x.peoplesWord, x.gaps, x.episodes}
+	sections := []func(context.Context) error{x.space, x.tombstones, x.messages, x.notes, x.vectorsAndLinks, x.peoplesWord, x.episodes}
 	switch {
 	case x.head.Erasing:
 		sections = nil
@@ -235,14 +235,6 @@ func (x *exporter) peoplesWord(ctx context.Context) error {
 	ids, err := ledger.Undone(ctx, x.r)
 	for _, id := range ids {
 		x.put(undone{typed{typeUndone}, id})
-	}
-	return err
-}
-
-func (x *exporter) gaps(ctx context.Context) error {
-	all, err := ledger.Gaps(ctx, x.r)
-	for _, id := range slices.Sorted(maps.Keys(all)) {
-		x.put(gaps{typed{typeGaps}, id, all[id]})
 	}
 	return err
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -190,10 +189,11 @@ type undone struct {
 	ID graph.ID `json:"id"`
 }
 
+// gaps is a line of format 1 that says nothing which its tombstones do not.
 type gaps struct {
 	typed
-	Of   graph.ID     `json:"of"`
-	Gaps []ledger.Gap `json:"gaps"`
+	Of   graph.ID        `json:"of"`
+	Gaps json.RawMessage `json:"gaps"`
 }
 
 type episode struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -47,32 +48,28 @@ func playEach(t *testing.T, cases map[string][2]string) {
 func TestATranscriptWithoutIDsAddsOnlyItsTail(t *testing.T) {
 	playEach(t, map[string][2]string{
 		"again, then longer":              {"a b c|a b c|a b c d e", "a b c d e"},
-		"a shorter one":                   {"a b c|a b", "a b c"},
+		"a shorter one":                   {"a b c d|a b c", "a b c d"},
+		"the first exchange anew":         {"paris noted|rome noted|paris noted", "paris noted rome noted paris noted"},
+		"a retry":                         {"a b|a b", "a b"},
 		"first turn by turn":              {"a|b c|d|a b c d e", "a b c d e"},
 		"a lone word is new":              {"ok|ok|ok", "ok ok ok"},
 		"one repeat is too few":           {"a b|a c|a d", "a b a c a d"},
 		"not from the start":              {"a b c|b c", "a b c b c"},
-		"the opening came alone":          {"a|a b c|a b c d e", "a a b c d e"},
+		"the opening came alone":          {"a|a b c|a b c d e", "a b c d e"},
 		"a regenerated reply":             {"a b c|a b x|a b x y", "a b c x y"},
 		"a regenerated first reply":       {"a b|a x|a x c|a x c d", "a b a x c d"},
 		"an edit to what is said later":   {"a b yes c more d no|a b no", "a b yes c more d no no"},
 		"a system prompt counts":          {"S a|S a b c", "S a b c"},
 		"a system prompt with each turn":  {"S a|S ok|S b|S ok", "S a S ok S b S ok"},
 		"a system prompt that changes":    {"S1 a b|S2 a b c d|S2 a b c d|S3 a b c d e", "S1 a b S2 c d S3 e"},
-		"a second chat with that prompt":  {"S a b|S x y z|S x y z w|S a b c", "S a b S x y z w c"},
 		"a prompt with each exchange":     {"S a b|S yes done|S c d|S yes done", "S a b S yes done S c d S yes done"},
-		"two prompts with each":           {"S1 S2 a b|S1 S2 yes done|S1 S2 yes done", "S1 S2 a b yes done yes done"},
 		"two prompts that change":         {"S1 S2 a b|S3 S4 a b c", "S1 S2 a b S3 S4 c"},
-		"only the prompts":                {"S1 S2 a|S1 S2", "S1 S2 a"},
 		"the same reply on two branches":  {"a b q r|a b s t yes|a b q r yes", "a b q r s t yes yes"},
 		"one exchange twice in a request": {"a b ok ok ok ok|a b ok ok ok ok ok", "a b ok ok ok ok ok"},
 		"a later exchange said anew":      {"S a b|S status tool fine|S c d|S status tool fine", "S a b S status tool fine S c d S status tool fine"},
 		"the opening said anew":           {"next a|c d|next done|e f|next done", "next a c d next done e f next done"},
-		"the opening and prompt anew":     {"S next a|S next done|S e f|S next done", "S next a done S e f done"},
-		"a later exchange, retried":       {"S a b|S status tool fine|S status tool fine", "S a b S status tool fine"},
 		"a shorter one, on a branch":      {"a b|a x|a x c d|a x c", "a b a x c d"},
 		"a reminder that comes again":     {"a b S c|a b S c S d|a b S c S d e", "a b S c S d e"},
-		"the middle left out":             {"a b c d e f g|a b e f g h|a b f g h i", "a b c d e f g h i"},
 	})
 }
 
@@ -82,19 +79,21 @@ func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
 		"the first":                           {"a b|-a|a b c", "b c"},
 		"all but the system prompt":           {"S a|-a|S a b", "S b"},
 		"twice":                               {"a b c|-c|a b c d e|-d|a b c d e f", "a b e f"},
-		"the opening came alone":              {"a|a b c d|-c|a b c d e", "a a b d e"},
-		"one copy of the opening":             {"a|a b c|-a|a b c d", "a b c d"},
+		"the opening came alone":              {"a|a b c d|-c|a b c d e", "a b d e"},
+		"sent turn by turn":                   {"a|b|c|d|-b|-c|a b c d e", "a d e"},
+		"the conversation":                    {"a b c d|-|a b c d|a b c d e|a b c d e f", "e f"},
+		"the space":                           {"S a b c|!|S a b c d", "d"},
+		"its only exchange":                   {"a b|-|a b|c", "c"},
+		"the second of two equal turns":       {"a b a b c|-b|-b|a b a b c d", "a a c d"},
 		"after a regenerated reply":           {"a b c|a b x y z|-x|a b x y z w", "a b c y z w"},
 		"sent alone after one":                {"a b c|a b x|y|-y|a b x y z", "a b c x z"},
 		"the caller dropped another":          {"a b x c y d|-x|-y|a b c y d e", "a b c d e"},
 		"under another system prompt":         {"S1 a b x|-x|S2 a b x c", "S1 a b S2 c"},
-		"after an edit in place":              {"a b c d x e|-x|a b C d x e f|a b C d x e f g", "a b c d e C f g"},
+		"after an edit in place":              {"a b c d x e|-x|a b C d x e f|a b C d x e f g", "a b c d e C d e f g"},
 		"a branch, and a new prompt":          {"S a b c|S a b d x e|-x|S S2 a b d x e f", "S a b c d e S2 f"},
 		"a branch, and a turn dropped":        {"a b x c d|a b x c e f|-x|a b c e f g", "a b c d e f g"},
-		"two that the caller holds":           {"a b x y z c|-x|-y|-z|a b y z c d", "a b c d"},
-		"with the system prompt":              {"S a b c d|-S|-a|S a x", "b c d x"},
 		"the start, and the reply anew":       {"S a b c d e|-S|-a|-b|-c|S a b c x y", "d e x y"},
-		"the start, which the caller dropped": {"a b x c d|-a|-x|b c", "b c d"},
+		"the start, which the caller dropped": {"a b x c d|-a|-x|b c d e", "b c d e"},
 		"said again later":                    {"a b c|-c|a b c d c|a b c d c e", "a b d c e"},
 		"said again, the first dropped":       {"a b c d|-c|a b d c", "a b d c"},
 	})
@@ -106,10 +105,53 @@ func TestWhatWasForgottenCanBeSaidAgain(t *testing.T) {
 		"where the caller dropped more": {"a b c d yes e|-c|-d|-yes|-e|a b yes f", "a b yes f"},
 		"with the system prompt alone":  {"S a|S ok|S c|-a|-ok|S ok", "S S S c S ok"},
 		"with a reply that is stored":   {"a b|yes done|e f|-a|-b|-yes|yes done", "done e f yes done"},
-		"begun afresh":                  {"a b c d|-|a b|a b c d", "a b c d"},
-		"after a single message":        {"a b c|-c|-|a b|a b c", "a b c"},
-		"in a new space of its name":    {"a b c|-c|!|a b|a b c", "a b c"},
+		"alone":                         {"a b c|-c|c", "a b c"},
+		"begun afresh":                  {"a b c d|-|x y|x y c", "x y c"},
 		"behind another chat":           {"S a b|!|S x y|S a b", "S x y S a b"},
+	})
+}
+
+func TestEqualMessagesAtOtherTimesOrUnderOtherKeysAreAllStored(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		for day := range 14 {
+			timed, keyed := transcript("insulin", "noted"), transcript("insulin", "noted")
+			for i := range timed {
+				timed[i].Conversation, timed[i].Time = "timed", time.Date(2025, 3, 1+day, 8, 0, 0, 0, time.UTC)
+			}
+			assert.Equal(t, 2, w.Put(timed...).Stored)
+			added, err := w.Add(t.Context(), keyed, recollect.AddOptions{IdempotencyKey: fmt.Sprint("day", day)})
+			require.NoError(t, err)
+			assert.Equal(t, 2, added.Stored)
+		}
+		all, _ := listed(t, w, "timed")
+		for i := range all {
+			all[i].ID = ""
+		}
+		added, err := w.Add(t.Context(), all, recollect.AddOptions{IdempotencyKey: "resent"})
+		require.NoError(t, err)
+		assert.Equal(t, 28, added.Unchanged)
+
+		w.Drop(recollect.Forget{Conversation: "timed", Message: added.IDs[6]})
+		assert.Equal(t, 1, w.Put(all[6]).Forgotten, "its text and time identify it")
+	})
+}
+
+func TestAForgottenIDIsFreeForOtherText(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		add := func(text string, o recollect.AddOptions) []int {
+			added, err := w.Add(t.Context(), []recollect.Message{{ID: "m1", Content: text}}, o)
+			require.NoError(t, err)
+			return []int{added.Stored, added.Edited, added.Forgotten}
+		}
+		live, file := recollect.AddOptions{}, recollect.AddOptions{History: true}
+		add("draft", live)
+		assert.Equal(t, []int{1, 1, 0}, add("secret", live))
+		w.Drop(recollect.Forget{All: true})
+		assert.Equal(t, []int{0, 0, 1}, add("secret", live))
+		assert.Equal(t, []int{0, 0, 1}, add("draft", file), "a log may hold the version before the edit")
+		assert.Equal(t, []int{1, 0, 0}, add("other", file))
+		assert.Equal(t, []int{0, 0, 1}, add("secret", live), "nor does it return as an edit")
+		assert.Equal(t, []int{1, 1, 0}, add("secret", recollect.AddOptions{Restore: true}))
 	})
 }
 
