@@ -46,11 +46,12 @@ type Report struct {
 
 // Failure is jobs of one kind and space that failed for one cause.
 type Failure struct {
-	Space  string `json:"space"`
-	Kind   string `json:"kind"` // window, index, episodes or erase
-	Cause  string `json:"cause"`
-	Jobs   int    `json:"jobs"`
-	Parked bool   `json:"parked"` // if not, they are tried again unasked
+	Space     string `json:"space"`
+	Kind      string `json:"kind"` // window, index, episodes or erase
+	Cause     string `json:"cause"`
+	Jobs      int    `json:"jobs"`
+	Parked    bool   `json:"parked"` // if not, they are tried again unasked
+	Transient bool   `json:"transient" doc:"The fault is not the jobs' own, so the next run tries them again even if they are parked."`
 }
 
 func (r *Report) add(o Report) {

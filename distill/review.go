@@ -2,7 +2,7 @@ package distill
 
 import (
 	"context"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -17,7 +17,7 @@ import (
 // embedder, and jobs that were parked through no fault of their own.
 func (x *run) review(ctx context.Context) error {
 	_, err := x.requeueParked(ctx, x.opts.Space, func(job storage.Job) bool {
-		return job.Kind != storage.WindowJob || x.cfg.Model != nil && strings.Contains(job.Error, llm.ErrUnavailable.Error())
+		return transient(job) && slices.Contains(x.kinds(), job.Kind)
 	})
 	if err != nil || x.cfg.Embedder == nil {
 		return err
@@ -40,6 +40,11 @@ func (x *run) review(ctx context.Context) error {
 			return queue.Ensure(ctx, tx, storage.IndexJob, x.cfg.Now())
 		})
 	})
+}
+
+// transient reports whether a job failed through no fault of its own.
+func transient(job storage.Job) bool {
+	return job.Kind != storage.WindowJob || job.Code == llm.Code(llm.ErrUnavailable)
 }
 
 func (x *run) keepReviewing(ctx context.Context) {

@@ -101,6 +101,9 @@ func (s *Status) addFailure(job storage.Job) {
 	if i >= 0 {
 		s.Failures[i].Jobs++
 	} else if len(s.Failures) < mostCauses {
-		s.Failures = append(s.Failures, Failure{Space: job.Space, Kind: string(job.Kind), Cause: job.Error, Jobs: 1, Parked: job.Parked})
+		s.Failures = append(s.Failures, Failure{
+			Space: job.Space, Kind: string(job.Kind), Cause: job.Error, Jobs: 1,
+			Parked: job.Parked, Transient: transient(job),
+		})
 	}
 }

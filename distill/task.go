@@ -129,7 +129,7 @@ func (t *task) recordFailure(cause error, cancelled bool) error {
 			if errors.Is(cause, errPermanent) {
 				policy.Attempts = 1
 			}
-			parked, err = policy.Fail(ctx, tx, t.job, cause.Error(), now)
+			parked, err = policy.Fail(ctx, tx, t.job, llm.Code(cause), cause.Error(), now)
 			failed = err == nil
 		}
 		if errors.Is(err, queue.ErrLost) {

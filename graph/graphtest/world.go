@@ -45,7 +45,7 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 		record: storage.Record{Kind: "alias", ID: id(1), Data: object},
 		job: storage.Job{
 			Space: f.space.Name(), ID: id(1), Kind: "conformance", Messages: ids(2, 1), Tokens: 9,
-			Created: at.UTC(), Due: at.UTC(), Fence: name, Attempts: 2, Error: text, Parked: true,
+			Created: at.UTC(), Due: at.UTC(), Fence: name, Attempts: 2, Error: text, Code: name, Parked: true,
 		},
 	}
 	named := []graph.Label{{ID: id(1), Name: name}}

@@ -11,7 +11,7 @@ func decodeJob(r row) storage.Job {
 	return storage.Job{
 		Space: r.str("space"), ID: rowID(r), Kind: storage.JobKind(r.str("kind")),
 		Messages: r.ids("messages"), Tokens: r.int("tokens"), Created: r.micros("rc_created"), Due: r.micros("rc_due"),
-		Fence: r.str("fence"), Attempts: r.int("attempts"), Error: r.str("error"), Parked: r.bool("parked"),
+		Fence: r.str("fence"), Attempts: r.int("attempts"), Error: r.str("error"), Code: r.str("code"), Parked: r.bool("parked"),
 	}
 }
 
@@ -56,7 +56,7 @@ func (t *tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 		return params{
 			"space": t.name, "id": j.ID, "kind": j.Kind, "messages": optionalList(j.Messages), "tokens": j.Tokens,
 			"rc_created": j.Created.UnixMicro(), "rc_due": j.Due.UnixMicro(),
-			"fence": optional(j.Fence), "attempts": j.Attempts, "error": optional(j.Error), "parked": j.Parked,
+			"fence": optional(j.Fence), "attempts": j.Attempts, "error": optional(j.Error), "code": optional(j.Code), "parked": j.Parked,
 		}
 	})})
 }

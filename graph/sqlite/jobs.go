@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	jobColumns = `SELECT space, id, kind, parked, due, created, tokens, attempts, fence, error, messages FROM jobs `
+	jobColumns = `SELECT space, id, kind, parked, due, created, tokens, attempts, fence, error, messages, code FROM jobs `
 	jobQueue   = ` parked = ? ORDER BY due, space, id LIMIT ?+0`
 	jobSums    = `SELECT kind, parked, count(*), sum(tokens), min(created) FROM jobs `
 )
@@ -24,7 +24,7 @@ var (
 	selectJobStatsForSpace = prepared(jobSums + `WHERE space = ? GROUP BY kind, parked ORDER BY kind, parked`)
 
 	putJob = prepared(`INSERT OR REPLACE INTO jobs (space, id, kind, parked, due, created,
-		tokens, attempts, fence, error, messages) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+		tokens, attempts, fence, error, messages, code) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	deleteJob = prepared(`DELETE FROM jobs WHERE space = ? AND id = ?`)
 )
 
@@ -33,7 +33,7 @@ func (c *call) scanJob(r row) storage.Job {
 	return storage.Job{
 		Space: r.text(0), ID: r.id(1), Kind: storage.JobKind(r.text(2)), Parked: r.bool(3),
 		Due: r.utc(4), Created: r.utc(5), Tokens: r.int(6), Attempts: r.int(7),
-		Fence: r.text(8), Error: r.text(9), Messages: messages.ids(),
+		Fence: r.text(8), Error: r.text(9), Code: r.text(11), Messages: messages.ids(),
 	}
 }
 
@@ -80,7 +80,7 @@ func (t tx) PutJobs(ctx context.Context, jobs []storage.Job) error {
 			var messages packer
 			messages.ids(j.Messages)
 			c.exec(putJob, t.name, j.ID, j.Kind, j.Parked, j.Due.UnixMicro(), j.Created.UnixMicro(),
-				j.Tokens, j.Attempts, j.Fence, j.Error, messages)
+				j.Tokens, j.Attempts, j.Fence, j.Error, messages, j.Code)
 		}
 	})
 }

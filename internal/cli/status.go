@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/model/llm"
-	"github.com/recollect/recollect/internal/storage"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -56,7 +53,7 @@ func (a *app) printFailures(failures []recollect.WorkFailure) {
 	for _, f := range failures {
 		fate := "will be tried again"
 		switch {
-		case f.Parked && (f.Kind != string(storage.WindowJob) || strings.Contains(f.Cause, llm.ErrUnavailable.Error())):
+		case f.Parked && f.Transient:
 			fate = "parked until the next run"
 		case f.Parked:
 			fate = "parked until `recollect distill --retry`"

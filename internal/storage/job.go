@@ -31,6 +31,7 @@ type Job struct {
 	Fence    string    // random, set by each claim; only its holder may commit
 	Attempts int
 	Error    string // why the last attempt failed
+	Code     string // the kind of that failure if it was the model's, as llm.Code gives it
 	Parked   bool   // it failed too often, and waits for a person
 }
 

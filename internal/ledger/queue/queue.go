@@ -73,7 +73,7 @@ func (p Policy) Claim(ctx context.Context, tx storage.Tx, id graph.ID, now time.
 	}
 	job := jobs[0]
 	if job.Fence != "" && job.Kind == storage.WindowJob {
-		job = p.failed(job, abandoned, now)
+		job = p.failed(job, "", abandoned, now)
 	}
 	if !job.Parked {
 		job.Fence, job.Due = rand.Text(), now.Add(p.Lease)
@@ -119,17 +119,17 @@ func Release(ctx context.Context, tx storage.Tx, job storage.Job, cause string, 
 }
 
 // Fail counts a failed attempt of a claimed job, and reports whether that parked it.
-func (p Policy) Fail(ctx context.Context, tx storage.Tx, job storage.Job, cause string, now time.Time) (parked bool, err error) {
+func (p Policy) Fail(ctx context.Context, tx storage.Tx, job storage.Job, code, cause string, now time.Time) (parked bool, err error) {
 	err = change(ctx, tx, job, func(j *storage.Job) {
-		*j = p.failed(*j, cause, now)
+		*j = p.failed(*j, code, cause, now)
 		parked = j.Parked
 	})
 	return parked, err
 }
 
-func (p Policy) failed(job storage.Job, cause string, now time.Time) storage.Job {
+func (p Policy) failed(job storage.Job, code, cause string, now time.Time) storage.Job {
 	job.Attempts++
-	job.Fence, job.Error, job.Parked = "", cause, job.Attempts >= p.Attempts
+	job.Fence, job.Code, job.Error, job.Parked = "", code, cause, job.Attempts >= p.Attempts
 	job.Due = now.Add(p.Pause(job.Attempts))
 	return job
 }
@@ -144,11 +144,15 @@ func Retry(ctx context.Context, tx storage.Tx, ids []graph.ID, now time.Time) (i
 	var parked []storage.Job
 	for _, job := range jobs {
 		if job.Parked {
-			job.Parked, job.Attempts, job.Error, job.Due = false, 0, "", now
-			parked = append(parked, job)
+			parked = append(parked, unparked(job, now))
 		}
 	}
 	return len(parked), tx.PutJobs(ctx, parked)
+}
+
+func unparked(job storage.Job, due time.Time) storage.Job {
+	job.Parked, job.Attempts, job.Error, job.Code, job.Due = false, 0, "", "", due
+	return job
 }
 
 func change(ctx context.Context, tx storage.Tx, job storage.Job, edit func(*storage.Job)) error {

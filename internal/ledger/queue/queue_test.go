@@ -138,7 +138,7 @@ func TestAFailedJobPausesEvenUnderFlush(t *testing.T) {
 		f.enqueue(messages(1)...)
 		job, _ := f.claim(f.jobs()[0].ID, now, true)
 		f.do(func(tx storage.Tx) error {
-			_, err := policy.Fail(ctx, tx, job, "nonsense", now)
+			_, err := policy.Fail(ctx, tx, job, "invalid", "nonsense", now)
 			return err
 		})
 		_, ok := f.claim(job.ID, now, true)

@@ -136,7 +136,7 @@ func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) erro
 				emptied = append(emptied, job.ID)
 			} else if len(job.Messages) < had {
 				if job.Parked {
-					job.Parked, job.Attempts, job.Error, job.Due = false, 0, "", job.Created
+					job = unparked(job, job.Created)
 				}
 				changed = append(changed, job)
 			}
