@@ -36,6 +36,8 @@ type LLMOptions struct {
 	DistillModel      string        // overrides Model for distillation
 	RecallModel       string        // overrides Model for deep recall
 	URL, Key          string        // default to the provider's
+	Effort            string        // how hard a reasoning model thinks, in the provider's words: low, high and the like
+	Headers           []string      // each "Name: value", sent with every request
 	Timeout           time.Duration // of one call
 	RequestsPerMinute int           // shared by all calls of this Memory; 0 is unlimited
 	ContextTokens     int           // the context window to ask Ollama for

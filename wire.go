@@ -43,7 +43,7 @@ func (m *Memory) openModel(override string, limiter *llm.Limiter) (llm.Model, er
 		return nil, nil
 	}
 	model, err := llm.New(llm.Config{
-		Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key,
+		Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Effort: o.Effort, Headers: o.Headers,
 		Timeout: o.Timeout, Limiter: limiter, ContextTokens: o.ContextTokens,
 	})
 	if err != nil {

@@ -91,7 +91,7 @@ func (t *task) ask(ctx context.Context, e *excerpt, maxTokens int) (reply prompt
 	}
 	req.MaxTokens = maxTokens
 	used, err := t.cfg.Model.Call(ctx, req, &reply)
-	t.done.spend(Cost(used))
+	t.done.spend(Cost{Calls: used.Calls, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens})
 	return reply, err
 }
 

@@ -152,7 +152,7 @@ func (m *memory) distil(ctx context.Context, space string) (d report.Distillatio
 	if err != nil {
 		return d, err
 	}
-	d.Usage = llm.Usage(status.Spent)
+	d.Usage = llm.Usage{Calls: status.Spent.Calls, InputTokens: status.Spent.InputTokens, OutputTokens: status.Spent.OutputTokens}
 	for _, f := range status.Failures {
 		if f.Kind == string(storage.WindowJob) && f.Parked {
 			d.FailedWindows, d.Failure = d.FailedWindows+f.Jobs, f.Cause

@@ -84,7 +84,7 @@ func (r *run) openModels() (err error) {
 			return nil, nil
 		}
 		return llm.New(llm.Config{
-			Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Timeout: o.Timeout, Limiter: limiter, ContextTokens: o.ContextTokens,
+			Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Effort: o.Effort, Headers: o.Headers, Timeout: o.Timeout, Limiter: limiter, ContextTokens: o.ContextTokens,
 		})
 	}
 	if r.answerer, err = open(o.RecallModel); err == nil {

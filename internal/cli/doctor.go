@@ -94,7 +94,7 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 	if name == "" {
 		return finding{Part: "model", OK: true, Detail: "none: passages only, and fast recall", Advice: "Set RECOLLECT_LLM_MODEL for facts, events and answers."}
 	}
-	model, err := llm.New(llm.Config{Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Timeout: o.Timeout, ContextTokens: o.ContextTokens})
+	model, err := llm.New(llm.Config{Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Effort: o.Effort, Headers: o.Headers, Timeout: o.Timeout, ContextTokens: o.ContextTokens})
 	if err != nil {
 		return found("model", "", err, "Check RECOLLECT_LLM_PROVIDER and RECOLLECT_LLM_URL.")
 	}
@@ -112,8 +112,12 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 		advice = "Check RECOLLECT_LLM_KEY, the model's name, RECOLLECT_LLM_URL and the account's quota."
 	case errors.Is(err, llm.ErrUnavailable):
 		advice = "Start the server, or check RECOLLECT_LLM_URL: for an OpenAI-compatible one it usually ends in /v1."
+	case errors.Is(err, llm.ErrRefused):
+		advice = "A filter rejects even a harmless test: check the account's guardrails."
+	case errors.Is(err, llm.ErrTruncated):
+		advice = "The model ran out of tokens before it answered: lower RECOLLECT_LLM_EFFORT."
 	case errors.Is(err, llm.ErrTooLong):
 		advice = "Give the model a context of at least 8,192 tokens."
 	}
-	return found("model", fmt.Sprintf("%s keeps to a schema; %s", name, cost(recollect.Cost(usage))), err, advice)
+	return found("model", fmt.Sprintf("%s keeps to a schema; %s", name, cost(recollect.Cost{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens})), err, advice)
 }

@@ -26,6 +26,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		f.StringVar(&llm.Model, "llm-model", "", "the chat model; with none, no history is sent anywhere")
 		f.StringVar(&llm.URL, "llm-url", "", "the model's base URL (default: the provider's)")
 		f.StringVar(&llm.Key, "llm-key", "", "the model's API key")
+		f.StringVar(&llm.Effort, "llm-effort", "", "how hard a reasoning model thinks, such as low or high")
 		f.StringVar(&llm.DistillModel, "distill-model", "", "another model for distillation")
 		f.StringVar(&llm.RecallModel, "recall-model", "", "another model for deep recall")
 		f.StringVar(&embedder.Source, "embedder", "local", "local, multilingual, none, a model folder, or an OpenAI-compatible base URL")
@@ -36,6 +37,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		// These are seldom needed, and would bury the others in every help text.
 		rare := pflag.NewFlagSet("", pflag.ContinueOnError)
 		s.logFormat = choose(rare, "log-format", "the form of logs", "text", "json")
+		rare.StringArrayVar(&llm.Headers, "llm-header", nil, `"Name: value", sent with every request to the model`)
 		rare.DurationVar(&llm.Timeout, "llm-timeout", 0, "the longest that one call may take")
 		rare.IntVar(&llm.RequestsPerMinute, "llm-rpm", 0, "the most calls a minute")
 		rare.IntVar(&llm.ContextTokens, "llm-context-tokens", 0, "the context window to ask Ollama for")

@@ -36,9 +36,15 @@ func (anthropicAPI) patch(body map[string]any, x *exchange) *failure {
 		}}
 		x.cachingSent = true
 	}
+	output := map[string]any{}
 	if schema := x.schema(); schema != nil {
-		body["output_config"] = map[string]any{"format": map[string]any{"type": "json_schema", "schema": schema}}
-		x.formatSent = true
+		output["format"], x.formatSent = map[string]any{"type": "json_schema", "schema": schema}, true
+	}
+	if x.cfg.Effort != "" {
+		output["effort"] = x.cfg.Effort
+	}
+	if len(output) > 0 {
+		body["output_config"] = output
 	}
 	return nil
 }

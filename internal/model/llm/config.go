@@ -25,6 +25,11 @@ type Config struct {
 	URL string
 	// Key defaults to the provider's usual variable, for its own URL only.
 	Key string
+	// Effort, if set, is how hard a reasoning model is to think, in the
+	// provider's own words: low, high and the like.
+	Effort string
+	// Headers are sent with every request. Each line of each is "Name: value".
+	Headers []string
 	// Timeout bounds each HTTP request; five minutes by default.
 	Timeout time.Duration
 	// Limiter may be shared. By default a gateway has its own, with no rate.
@@ -95,7 +100,12 @@ func New(cfg Config) (*Gateway, error) {
 	if strings.ContainsFunc(cfg.Key, unicode.IsControl) {
 		return nil, errors.New("the model's key holds a line break or another control character: check RECOLLECT_LLM_KEY")
 	}
-	g.dialect.thinks = g.dialect.thinks || thinkingModel.MatchString(cfg.Model)
+	if g.header, err = parseHeaders(cfg.Headers); err != nil {
+		return nil, err
+	}
+	g.secrets = provider.Secrets(base, cfg.Key, g.header)
+	cfg.Effort = strings.ToLower(strings.TrimSpace(cfg.Effort))
+	g.dialect.thinks = g.dialect.thinks || thinkingModel.MatchString(cfg.Model) || cfg.Effort != "" && cfg.Effort != "none"
 
 	cfg.Timeout = cmp.Or(cfg.Timeout, 5*time.Minute)
 	cfg.RetryWait = cmp.Or(cfg.RetryWait, 500*time.Millisecond)
@@ -106,4 +116,18 @@ func New(cfg Config) (*Gateway, error) {
 		return nil, fmt.Errorf("set up the %s client: %w", cfg.Provider, err)
 	}
 	return g, nil
+}
+
+var headerLine = regexp.MustCompile(`^\s*([\w.-]+):[ \t]*([^\x00-\x1f\x7f]*?)\s*$`)
+
+func parseHeaders(lines []string) (http.Header, error) {
+	h := http.Header{}
+	for line := range strings.Lines(strings.Join(lines, "\n")) {
+		if m := headerLine.FindStringSubmatch(line); m != nil {
+			h.Add(m[1], m[2])
+		} else if strings.TrimSpace(line) != "" { // it may hold a key, so it is not quoted
+			return nil, errors.New(`RECOLLECT_LLM_HEADER must be of the form "Name: value", with one header on a line`)
+		}
+	}
+	return h, nil
 }

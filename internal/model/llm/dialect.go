@@ -29,6 +29,7 @@ type dialect struct {
 	newCapField bool // max_completion_tokens rather than max_tokens
 	capRefusals int  // after one, the other field is used; after two, neither
 	ceiling     int  // the largest cap that the model takes, if known
+	affordable  int  // the largest that the account can pay for; never remembered, as it changes
 	noCaching   bool
 	thinks      bool
 }
@@ -48,8 +49,8 @@ func (d *dialect) merge(o dialect) {
 
 // outputCap is the cap to send for a reply of maxTokens; 0 for none.
 func (d dialect) outputCap(maxTokens int) int {
-	if maxTokens <= 0 {
-		return 0
+	if maxTokens <= 0 || d.affordable > 0 {
+		return d.affordable
 	}
 	if d.thinks {
 		maxTokens += thinkingTokens
@@ -71,6 +72,7 @@ func (d dialect) system(req Request) string {
 var (
 	aboutCap     = regexp.MustCompile(`max_(completion_|output_|new_)?tokens|num_predict`)
 	aboutCeiling = regexp.MustCompile(`(?:at most|less than or equal to|\d >|<=|range of max_tokens is \[1,) \W?(\d{3,7})`)
+	aboutCredit  = regexp.MustCompile(`can only afford (\d{3,7})`)
 	aboutCaching = regexp.MustCompile(`cache_control`)
 	aboutLimits  = regexp.MustCompile(strings.ToLower(strings.Join(limitKeywords[:5], "|")) + `|'(min|max)imum'|too many states`)
 	// llama.cpp and Gemini do not say what they mind in a schema. Mostly it is a limit.
@@ -84,6 +86,10 @@ var (
 func (d *dialect) adapt(e *provider.Error, x *exchange) bool {
 	if e.Status >= http.StatusInternalServerError {
 		return e.Status <= http.StatusNotImplemented && d.adaptFormat(e, x)
+	}
+	if n, _ := strconv.Atoi(e.Find(aboutCredit)); n > 0 && (n < x.cap || x.cap == 0 && d.affordable == 0) {
+		d.affordable = n * 9 / 10 // other calls are spending too
+		return true
 	}
 	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
 		return false

@@ -20,11 +20,13 @@ const (
 
 // failure is a request that got no reply from the model.
 type failure struct {
-	kind       error // a sentinel
-	cause      string
-	tries      int             // 0 if there is no point in another
-	reply      *provider.Error // if the server sent one
-	negotiable bool            // the reply may be about an option
+	kind        error // a sentinel
+	cause       string
+	tries       int             // 0 if there is no point in another
+	reply       *provider.Error // if the server sent one
+	negotiable  bool            // the reply may be about an option
+	unexplained bool            // it may be about this prompt, or about all
+	outcome     outcome
 }
 
 func (f *failure) Error() string {
@@ -62,57 +64,60 @@ func networkFailure(err error, x *exchange) *failure {
 	}
 	x.answer.usage.InputTokens = x.promptTokens()
 	if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
-		f.tries, f.cause = triesTimedOut, fmt.Sprintf("no reply within the timeout of %s", x.cfg.Timeout)
+		f.tries, f.outcome, f.cause = triesTimedOut, timedOut, fmt.Sprintf("no reply within the timeout of %s", x.cfg.Timeout)
 	}
 	return f
 }
 
+// Only what a status does not tell, and asking cannot find out, is read from a server's words.
 var (
-	aboutKey   = regexp.MustCompile(`api.key.(not valid|invalid|expired)|(invalid|incorrect|valid).api.key`)
 	aboutQuota = regexp.MustCompile(`insufficient.(quota|balance|credits)|credit.balance|billing.(hard.limit|not.active|error)|spend.limit|api usage limits|perday|per.day|limit: 0\b`)
 	// Gemini words a limit per minute just as OpenAI words an empty account.
 	aboutQuotaOrRate = regexp.MustCompile(`exceeded your current quota`)
 	aboutMinutes     = regexp.MustCompile(`resource_exhausted|per.?minute`)
-	aboutModel       = regexp.MustCompile(`model.not.found|(unknown|invalid|no such|not a valid) model\b|model \S+ (does not exist|(is |was )?not found)|model.decommissioned`)
 	aboutLength      = regexp.MustCompile(`context.(length|size|window|limit)|(prompt|input) (is )?too long|request.too.large|exceeds the maximum number of tokens|reduce the length|maximum (model|prompt) length`)
+	aboutSharing     = regexp.MustCompile(`context size has been exceeded`)
 	aboutOutput      = regexp.MustCompile(`max_(completion_)?tokens|in the (completion|output)|tokens per min`)
 	aboutCut         = regexp.MustCompile(`output limit was reached`)
 	aboutContent     = regexp.MustCompile(`content.(filter|policy|management)|flagged|prohibited.content|json_validate_failed`)
 )
 
-// classify decides what a server's error means for the caller.
+const noCredit = "the quota or credit is exhausted: check the account's plan and billing, then run again"
+
+// classify decides what a server's error means for the caller. The status 200
+// stands for an error in the body that gave none.
 func classify(e *provider.Error) *failure {
-	f := &failure{reply: e}
-	throttled := e.Status == http.StatusTooManyRequests
+	f := &failure{reply: e, negotiable: true}
 	client := e.Status < http.StatusInternalServerError
-	longWait := e.RetryAfter > provider.LongestWait
-	briefWait := e.RetryAfter > 0 && !longWait
+	briefWait := e.RetryAfter > 0 && e.RetryAfter <= provider.LongestWait
+	throttled := e.Status == http.StatusTooManyRequests
 	switch {
-	case e.Status < http.StatusBadRequest:
+	case e.Status > http.StatusOK && e.Status < http.StatusBadRequest:
 		f.kind, f.cause = ErrDenied, "the server redirects, or is no chat API: set RECOLLECT_LLM_URL to the API's own address"
-	case e.Status == http.StatusUnauthorized, client && e.Says(aboutKey):
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusProxyAuthRequired:
 		f.kind, f.cause = ErrDenied, "the key is wrong or missing: check RECOLLECT_LLM_KEY"
-	case e.Status == http.StatusPaymentRequired, throttled && longWait, client && e.Says(aboutQuota),
+	case e.Status == http.StatusPaymentRequired && briefWait: // calls in progress hold the credit
+		f.kind, f.cause, f.tries, f.negotiable = ErrUnavailable, "the credit does not cover this many calls at once", triesThrottled, false
+	case e.Status == http.StatusPaymentRequired, throttled && e.RetryAfter > provider.LongestWait, client && e.Says(aboutQuota),
 		client && !briefWait && e.Says(aboutQuotaOrRate) && !e.Says(aboutMinutes):
-		f.kind, f.cause = ErrDenied, "the quota or credit is exhausted: check the account's plan and billing, then run again"
+		f.kind, f.cause = ErrDenied, noCredit
 	case e.Status == http.StatusRequestEntityTooLarge, e.Says(aboutLength):
-		f.kind, f.cause = ErrTooLong, "the server refused its size"
-	case client && e.Says(aboutCut): // OpenAI's reply when thinking leaves no room for a first word
-		f.kind, f.cause = ErrTruncated, "thinking used it up"
+		f.kind, f.cause, f.negotiable = ErrTooLong, "the server refused its size", false
+		if e.Says(aboutSharing) {
+			f.outcome = outOfContext
+		}
+	case client && e.Says(aboutCut): // OpenAI's reply when thinking leaves no tokens for a first word
+		f.kind, f.cause, f.negotiable = ErrTruncated, "thinking used it up", false
 	case client && e.Says(aboutContent):
-		f.kind, f.cause = ErrRefused, "a filter rejected it"
-	case client && e.Says(aboutModel):
-		f.kind, f.cause = ErrDenied, "the server has no such model: check RECOLLECT_LLM_MODEL"
-	case e.Status == http.StatusForbidden, e.Status == http.StatusProxyAuthRequired:
-		f.kind, f.cause = ErrDenied, "access is forbidden: check that RECOLLECT_LLM_KEY may use this model"
+		f.kind, f.cause, f.negotiable = ErrRefused, "a filter rejected it", false
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusGone:
 		f.kind, f.cause = ErrDenied, "no such model or endpoint: check RECOLLECT_LLM_MODEL, and RECOLLECT_LLM_URL, which usually ends in /v1"
 	case throttled:
-		f.kind, f.cause, f.tries = ErrUnavailable, "the rate limit is reached: send fewer requests a minute", triesThrottled
-	case !client, e.Status == http.StatusRequestTimeout, e.Status == http.StatusConflict:
-		f.kind, f.cause, f.tries, f.negotiable = ErrUnavailable, "the server failed or is overloaded", triesFailing, true
+		f.kind, f.cause, f.tries, f.negotiable = ErrUnavailable, "the rate limit is reached: send fewer requests a minute", triesThrottled, false
+	case !client, e.Status == http.StatusOK, e.Status == http.StatusRequestTimeout, e.Status == http.StatusConflict:
+		f.kind, f.cause, f.tries = ErrUnavailable, "the server failed or is overloaded", triesFailing
 	default:
-		f.kind, f.cause, f.negotiable = ErrInvalid, "the server rejected the request", true
+		f.kind, f.cause, f.unexplained = ErrRefused, "the server rejects this prompt", true
 	}
 	return f
 }

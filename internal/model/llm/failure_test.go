@@ -46,8 +46,8 @@ func TestFailures(t *testing.T) {
 		"long, Gemini":   {"gemini", refusal(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."), llm.ErrTooLong, "400", 1},
 		"long, proxy":    {"ollama", turn{status: 413, body: "<html>"}, llm.ErrTooLong, "413", 1},
 		"key":            {"openai", refusal(401, "Incorrect API key provided: "+key), llm.ErrDenied, "RECOLLECT_LLM_KEY", 1},
-		"key, Gemini":    {"gemini", turn{status: 400, body: `[{"error":{"message":"API key not valid."}}]`}, llm.ErrDenied, "RECOLLECT_LLM_KEY", 1},
-		"forbidden":      {"anthropic", turn{status: 403}, llm.ErrDenied, "forbidden", 1},
+		"key, Gemini":    {"gemini", turn{status: 400, body: `[{"error":{"message":"API key not valid."}}]`}, llm.ErrDenied, "API key not valid", 2},
+		"forbidden":      {"anthropic", turn{status: 403}, llm.ErrDenied, "403", 2},
 		"quota":          {"openai", turn{status: 429, body: `{"error":{"code":"insufficient_quota"}}`}, llm.ErrDenied, "quota", 1},
 		"quota in words": {"openai", refusal(429, "You exceeded your current quota."), llm.ErrDenied, "quota", 1},
 		"credit":         {"anthropic", refusal(400, "Your credit balance is too low"), llm.ErrDenied, "credit", 1},
@@ -55,7 +55,7 @@ func TestFailures(t *testing.T) {
 		"daily":          {"gemini", geminiQuota("GenerateRequestsPerDayPerProject"), llm.ErrDenied, "quota", 1},
 		"by the minute":  {"gemini", geminiQuota("GenerateRequestsPerMinutePerProject"), llm.ErrUnavailable, "rate limit", 8},
 		"wait for hours": {"openai", turn{status: 429, header: http.Header{"Retry-After": {"7200"}}}, llm.ErrDenied, "2h0m", 1},
-		"model":          {"ollama", turn{status: 404, body: `{"error":"model 'm' not found"}`}, llm.ErrDenied, "no such model:", 1},
+		"model":          {"ollama", turn{status: 404, body: `{"error":"model 'm' not found"}`}, llm.ErrDenied, "model 'm' not found", 1},
 		"endpoint":       {"openai", turn{status: 404}, llm.ErrDenied, "/v1", 1},
 		"redirect":       {"anthropic", turn{status: 307, header: http.Header{"Location": {"/other"}}}, llm.ErrDenied, "redirects", 1},
 		"overloaded":     {"anthropic", turn{status: 529, body: `{"error":{"type":"overloaded_error"}}`}, llm.ErrUnavailable, `529: "overloaded_error"`, 4},
@@ -86,8 +86,8 @@ func TestAnEchoIsNeitherShownNorBelieved(t *testing.T) {
 	req := request()
 	req.User = "My bees ate my credit balance, and the \"context length\" of an invalid API key is a worry."
 	used, err := g.Call(t.Context(), req, new(notes))
-	require.ErrorIs(t, err, llm.ErrInvalid)
-	assert.Equal(t, 1, used.Calls)
+	require.ErrorContains(t, err, "rejects every prompt")
+	assert.Equal(t, 2, used.Calls)
 	assert.NotRegexp(t, "bees|lower_case_key|hidden", fmt.Sprintf("%v %+v", err, g))
 }
 

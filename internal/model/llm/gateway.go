@@ -14,6 +14,9 @@ import (
 	"github.com/recollect/recollect/internal/model/provider"
 )
 
+// harmless is a prompt that no server has a reason to reject.
+const harmless = "Hello."
+
 // Gateway is a Model behind a provider's HTTP API.
 type Gateway struct {
 	cfg      Config
@@ -21,6 +24,9 @@ type Gateway struct {
 	protocol protocol
 	client   llms.Model
 	http     *http.Client
+	header   http.Header
+	secrets  []string
+	slots    slots
 	keyless  error // set if the server is known to need a key, and there is none
 
 	mu      sync.Mutex
@@ -60,7 +66,7 @@ func (g *Gateway) learn(d dialect) dialect {
 
 // complete gets one whole reply, trying again after failures that may pass.
 func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string, Usage, error) {
-	x := &exchange{cfg: &g.cfg, req: req, dialect: d}
+	x := &exchange{cfg: &g.cfg, secrets: g.secrets, req: req, dialect: d}
 	text, err := provider.Retry(ctx, g.cfg.RetryWait, func() (string, error) { return g.negotiate(ctx, x) },
 		func(err error) int {
 			if f, ok := errors.AsType[*failure](err); ok {
@@ -73,20 +79,45 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 				g.cfg.Limiter.pause(wait)
 			}
 		})
+	if f, ok := errors.AsType[*failure](err); ok && f.unexplained && req.User != harmless {
+		// If a harmless prompt fails too, the fault is not this one's.
+		req.User = harmless
+		_, used, again := g.complete(ctx, req, d)
+		x.used.Add(used)
+		if other, ok := errors.AsType[*failure](again); ok && other.unexplained {
+			f.kind, f.cause = ErrDenied, "the server rejects every prompt: check the account, RECOLLECT_LLM_KEY, RECOLLECT_LLM_MODEL and RECOLLECT_LLM_EFFORT"
+		} else if again != nil && ctx.Err() != nil || errors.Is(again, ErrDenied) || errors.Is(again, ErrUnavailable) {
+			err = again
+		}
+	}
 	return text, x.used, err
 }
 
-// negotiate sends a request until the server takes its options. A change of
+// negotiate sends a request until the server has capacity and takes its options. A change of
 // dialect is remembered only once the server has accepted it, so a misread
 // error spoils no later call.
 func (g *Gateway) negotiate(ctx context.Context, x *exchange) (string, error) {
 	for d := &x.dialect; ; {
-		if err := g.cfg.Limiter.wait(ctx); err != nil {
+		place, err := g.slots.take(ctx)
+		if err != nil {
 			return "", err
 		}
-		fail := g.send(ctx, x)
+		if err := g.cfg.Limiter.wait(ctx); err != nil {
+			g.slots.release(place, unrelated)
+			return "", err
+		}
+		fail, how := g.send(ctx, x), answered
+		if fail != nil {
+			how = fail.outcome
+		}
+		if ctx.Err() != nil {
+			how = unrelated // the caller's deadline is no timeout of the server's
+		}
 		cappedTooLow := !d.thinks && x.cap > 0 // if the model turns out to think
 		switch {
+		case g.slots.release(place, how):
+		case fail == nil && x.answer.cut && d.affordable > 0:
+			return "", &failure{kind: ErrDenied, cause: noCredit}
 		case fail == nil:
 			d.thinks = d.thinks || x.answer.thought
 			if *d = g.learn(*d); !x.answer.cut || !x.answer.thought || !cappedTooLow {

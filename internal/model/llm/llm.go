@@ -20,9 +20,9 @@ var (
 	// ErrTooLong means that the prompt does not fit the model. Send less.
 	ErrTooLong = errors.New("the prompt is too long for the model")
 	// ErrInvalid means that this request yields no usable object: the repair
-	// attempt failed too, or the server rejected the request.
+	// attempt failed too.
 	ErrInvalid = errors.New("the model gave no usable reply")
-	// ErrRefused means that the model or a content filter declined this prompt.
+	// ErrRefused means that the model or its server declines this prompt, and takes others.
 	// The same prompt will be refused again; a part of it may not be.
 	ErrRefused = errors.New("the model or its provider refused the content")
 	// ErrDenied means that no request can succeed until an operator acts: a
@@ -68,7 +68,7 @@ type Request struct {
 	// write properties in the order given here.
 	Schema json.RawMessage
 	// MaxTokens caps the reply; 0 leaves it to the server. A model that thinks
-	// first is given room for that on top.
+	// first is given tokens for that on top.
 	MaxTokens int
 	// Check, if set, runs after the reply is decoded. Its error causes the one
 	// repair attempt, and is shown to the model but to nobody else.
@@ -83,6 +83,8 @@ type Usage struct {
 	InputTokens int `json:"input_tokens"`
 	// OutputTokens includes tokens spent on thinking.
 	OutputTokens int `json:"output_tokens"`
+	// ThinkingTokens is that part of OutputTokens.
+	ThinkingTokens int `json:"thinking_tokens,omitempty"`
 }
 
 // Add adds other to u.
@@ -90,4 +92,5 @@ func (u *Usage) Add(other Usage) {
 	u.Calls += other.Calls
 	u.InputTokens += other.InputTokens
 	u.OutputTokens += other.OutputTokens
+	u.ThinkingTokens += other.ThinkingTokens
 }

@@ -40,6 +40,11 @@ func (ollamaAPI) patch(body map[string]any, x *exchange) *failure {
 		options["num_predict"] = x.cap
 	}
 	body["options"] = options
+	if x.cfg.Effort == "none" {
+		body["think"] = false
+	} else if x.cfg.Effort != "" {
+		body["think"] = x.cfg.Effort
+	}
 
 	delete(body, "format")
 	if schema := x.schema(); schema != nil {

@@ -43,6 +43,9 @@ func (openAI) patch(body map[string]any, x *exchange) *failure {
 		body["response_format"] = map[string]any{"type": "json_object"}
 	}
 	x.formatSent = d.format != promptOnly
+	if x.cfg.Effort != "" {
+		body["reasoning_effort"] = x.cfg.Effort
+	}
 	return nil
 }
 
@@ -60,6 +63,9 @@ func (openAI) read(reply gjson.Result, a *answer) []byte {
 	text, thought := joinBlocks(message.Get("content"))
 	reasoning := cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str)
 	a.cut = finish == "length" || finish == "max_tokens" || finish == "model_length"
+	if strings.TrimSpace(text) == "" && !a.cut && gjson.Valid(reasoning) {
+		text = reasoning // LM Studio holds a model's thinking to the schema, and ends there
+	}
 	a.refused = message.Get("refusal").Str != "" || finish == "refusal" || strings.HasPrefix(finish, "content_filter")
 	a.thought = thought || reasoning != "" || used.Get("completion_tokens_details.reasoning_tokens").Int() > 0 || a.usage.OutputTokens > completion
 	return encode(map[string]any{"choices": []any{map[string]any{"message": assistant(text)}}})

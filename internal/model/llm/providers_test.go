@@ -86,6 +86,7 @@ func TestBadSettings(t *testing.T) {
 		"RECOLLECT_LLM_MODEL":    {},
 		"RECOLLECT_LLM_URL":      {Model: "m", URL: "user:secret@localhost:8080"},
 		"control character":      {Model: "m", Key: "secret\nmore"},
+		"Name: value":            {Model: "m", Headers: []string{"X-Key secret"}},
 		"negative":               {Model: "m", Timeout: -1},
 	} {
 		_, err := llm.New(cfg)
@@ -134,9 +135,9 @@ func TestASwitchThatDidNotHelpIsForgotten(t *testing.T) {
 	no := refusal(400, "bad response_format")
 	s := play(t, llm.Config{}, no, no, no, success["openai"])
 	_, err := call(t, s)
-	require.ErrorIs(t, err, llm.ErrInvalid)
+	require.ErrorIs(t, err, llm.ErrRefused)
 	mustCall(t, s)
-	assert.Equal(t, s.sent()[0].body, s.sent()[3].body)
+	assert.Equal(t, s.sent()[0].body, s.sent()[4].body)
 }
 
 func TestAServerThatIgnoresTheSchemaIsShownIt(t *testing.T) {

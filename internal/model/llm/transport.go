@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -44,6 +45,7 @@ type protocol interface {
 // langchaingo in the context.
 type exchange struct {
 	cfg     *Config
+	secrets []string
 	req     Request
 	dialect dialect
 	used    Usage // by all its requests
@@ -70,7 +72,7 @@ func (x *exchange) promptTokens() int {
 
 // sent is what the server could quote back.
 func (x *exchange) sent() provider.Sent {
-	return provider.Sent{Body: x.body, Fixed: x.req.System + string(x.req.Schema), Memory: x.req.User, Secrets: []string{x.cfg.Key}}
+	return provider.Sent{Body: x.body, Fixed: x.req.System + string(x.req.Schema), Memory: x.req.User, Secrets: x.secrets}
 }
 
 // schema is the schema to send as an option, or nil.
@@ -133,6 +135,10 @@ func (g *Gateway) send(ctx context.Context, x *exchange) *failure {
 	if a.usage.OutputTokens <= 0 {
 		a.usage.OutputTokens = tokens.Estimate(a.text)
 	}
+	if a.thought { // few servers count it apart
+		parts := thinkEnd.Split(a.text, -1)
+		a.usage.ThinkingTokens = max(0, a.usage.OutputTokens-tokens.Estimate(parts[len(parts)-1]))
+	}
 	return nil
 }
 
@@ -174,6 +180,8 @@ func (g *Gateway) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 		g.protocol.authorize(out.Header, g.cfg.Key)
 	}
 
+	maps.Copy(out.Header, g.header)
+
 	x.answer.usage.Calls = 1
 	resp, err := g.http.Do(out)
 	if err != nil {
@@ -189,15 +197,15 @@ func (g *Gateway) relay(r *http.Request, x *exchange) ([]byte, *failure) {
 	case len(body) > maxReplyBytes:
 		return nil, &failure{kind: ErrInvalid, cause: "the reply is larger than 8 MiB"}
 	}
-	if !gjson.ValidBytes(body) {
+	var mended []byte
+	if gjson.ValidBytes(body) {
+		mended = g.protocol.read(gjson.ParseBytes(body), &x.answer)
+	}
+	if e := provider.ErrorIn(resp.Header, body, x.sent()); e != nil {
+		return nil, classify(e)
+	}
+	if mended == nil {
 		return nil, errGarbled
 	}
-	reply := gjson.ParseBytes(body)
-	if mended := g.protocol.read(reply, &x.answer); mended != nil {
-		return mended, nil
-	}
-	if status := int(reply.Get("error.code").Int()); status >= http.StatusBadRequest {
-		return nil, classify(provider.ReadError(status, resp.Header, body, x.sent())) // some routers send their errors with a 200
-	}
-	return nil, errGarbled
+	return mended, nil
 }

@@ -2,8 +2,11 @@ package provider
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +42,32 @@ type Sent struct {
 	Secrets []string
 }
 
+// Secrets lists what may be a credential in a server's address, key and headers.
+func Secrets(address *url.URL, key string, h http.Header) []string {
+	const shortest = 8 // "api-version=1" holds none
+	password, _ := address.User.Password()
+	var others []string
+	for _, values := range []map[string][]string{h, address.Query()} {
+		others = append(others, slices.Concat(slices.Collect(maps.Values(values))...)...)
+	}
+	return append(slices.DeleteFunc(others, func(s string) bool { return len(s) < shortest }), key, password)
+}
+
+// ErrorIn returns the error that a reply with the status 200 holds, or nil.
+// Routers send their headers before the model has run.
+func ErrorIn(h http.Header, body []byte, sent Sent) *Error {
+	for _, path := range []string{"error", "0.error", "choices.0.error"} {
+		if found := gjson.GetBytes(body, path); found.IsObject() || found.Str != "" {
+			status := int(found.Get("code").Int())
+			if status < http.StatusBadRequest || status > 599 {
+				status = http.StatusOK
+			}
+			return ReadError(status, h, []byte(found.Raw), sent)
+		}
+	}
+	return nil
+}
+
 var (
 	retryDelay = regexp.MustCompile(`(?:retry in|try again in) ?((?:[\d.]+(?:ms|h|m|s))+)`)
 	word       = regexp.MustCompile(`[\pL\pM\pN]+`)
@@ -57,7 +86,7 @@ func ReadError(status int, h http.Header, body []byte, sent Sent) *Error {
 		Status: status, RetryAfter: retryAfter(h), reason: sent.redact(message),
 		text: strings.ToLower(message), request: strings.ToLower(sent.Fixed + sent.Memory + string(sent.Body)),
 	}
-	if e.RetryAfter <= 0 && status == http.StatusTooManyRequests {
+	if e.RetryAfter <= 0 && (status == http.StatusTooManyRequests || status == http.StatusOK) {
 		e.RetryAfter, _ = time.ParseDuration(e.Find(retryDelay))
 	}
 	return e
