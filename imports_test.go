@@ -29,12 +29,12 @@ var importers = map[string][]string{
 	"cypher":       {"graph/neo4j"},
 
 	// The three pipelines never import each other. Front ends may name their types.
-	"distill":     {".", "eval"},
+	"distill":     {".", "eval", "internal/ingest"},
 	"reconstruct": append([]string{"."}, frontEnds...),
 	"trajectory":  append([]string{".", "internal/ingest/episodefile"}, frontEnds...),
 
 	".":                          append([]string{"internal/ledger/ledgertest"}, frontEnds...),
-	"internal/ledger":            {".", "distill", "trajectory", "internal/ledger/archive", "internal/dev/bench"},
+	"internal/ledger":            {".", "distill", "trajectory", "internal/ledger/archive", "internal/ingest", "internal/dev/bench"},
 	"internal/cli":               {"cmd"},
 	"internal/model/llm/llmtest": {},
 }

@@ -84,7 +84,7 @@ func TestIngestReportsBadRecordsAndStoresTheRest(t *testing.T) {
 
 func TestIngestRefusesAFileOfSeveralSpacesWhole(t *testing.T) {
 	memory := openForIngest(t, recollect.Options{})
-	mixed := ferryLog("mixed", 5200, "ada") + ferryLog("mixed", 1, "bo") // many packs
+	mixed := ferryLog("mixed", 5200, "ada") + ferryLog("mixed", 1, "bo") // many batches
 	paths := logFolder(t, ferryLog("before", 3, "ada"), mixed, ferryLog("after", 4, "bo"))
 	report, err := memory.Ingest(t.Context(), paths, recollect.IngestOptions{Space: "mine"})
 	require.ErrorIs(t, err, recollect.ErrBadRecords)

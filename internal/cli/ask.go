@@ -32,6 +32,7 @@ answers, and cites its evidence.`,
 	f, out := cmd.Flags(), a.printer(cmd)
 	name := f.String("space", recollect.DefaultSpace, "the space to ask")
 	from := f.StringArray("from", nil, "distil this `path` into a temporary store, and ask that (repeatable)")
+	reading := readingFlags(f)
 	mode := choose(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
 	f.BoolVar(&q.Explain, "explain", false, "show each round: cues, scored tags, what was pruned and what was read")
 	f.IntVar(&q.Limit, "limit", 10, "the most evidence to return, up to 200")
@@ -69,7 +70,9 @@ answers, and cites its evidence.`,
 			}
 			var partly error
 			if len(*from) > 0 {
-				if space, partly = a.distillToAsk(ctx, memory, *from, *name); space == nil {
+				var files recollect.IngestOptions
+				reading(&files)
+				if space, partly = a.distillToAsk(ctx, memory, *from, files, *name); space == nil {
 					return partly
 				}
 			}
@@ -81,8 +84,8 @@ answers, and cites its evidence.`,
 
 // distillToAsk fills a temporary store, and returns the space to ask. With a
 // space, an error means that the history is only partly there.
-func (a *app) distillToAsk(ctx context.Context, memory *recollect.Memory, paths []string, name string) (*recollect.Space, error) {
-	read, err := a.ingest(ctx, memory, paths, recollect.IngestOptions{})
+func (a *app) distillToAsk(ctx context.Context, memory *recollect.Memory, paths []string, opts recollect.IngestOptions, name string) (*recollect.Space, error) {
+	read, err := a.ingest(ctx, memory, paths, opts)
 	switch {
 	case err != nil && (read.Stored == 0 || !errors.Is(err, recollect.ErrBadRecords)):
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 // distillJob is what one run of distill is asked to do.
@@ -50,19 +51,16 @@ it is safe to run every night, and beside other runs and servers.`,
 	f.BoolVar(&job.rebuild, "rebuild", false, "distil everything again, as after a change of model or guidance")
 	f.BoolVar(&job.retry, "retry", false, "also try work that was parked after failing (see status)")
 	f.IntVar(&job.work.BudgetTokens, "budget-tokens", 0, "stop before the model takes more tokens than this (default: no limit)")
-	var dateOrder *choice
-	asSettings(f, func(f *pflag.FlagSet) {
-		f.IntVar(&job.work.Parallel, "parallel", 4, "calls to the model at once")
-		dateOrder = choose(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
-		zoneFlag(f, &job.ingest.Zone)
-	})
+	asSettings(f, func(f *pflag.FlagSet) { f.IntVar(&job.work.Parallel, "parallel", 4, "calls to the model at once") })
+	reading := readingFlags(f)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "rebuild")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "retry")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if job.work.Parallel < 1 || job.work.BudgetTokens < 0 {
 			return usagef("--parallel and --budget-tokens must be positive")
 		}
-		job.paths, job.ingest.DateOrder, job.work.Space = paths, dateOrder.value, job.ingest.Space
+		job.paths, job.work.Space = paths, job.ingest.Space
+		reading(&job.ingest)
 		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error {
 			if err := checkSpace(cmd, memory, job.ingest.Space); err != nil {
 				return err
@@ -75,6 +73,28 @@ it is safe to run every night, and beside other runs and servers.`,
 		})
 	}
 	return cmd
+}
+
+// readingFlags declares how history files are read. The function that it
+// returns sets the options, once the flags are parsed.
+func readingFlags(flags *pflag.FlagSet) func(*recollect.IngestOptions) {
+	var given recollect.IngestOptions
+	var dateOrder *choice
+	asSettings(flags, func(f *pflag.FlagSet) {
+		dateOrder = choose(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
+		zoneFlag(f, &given.Zone)
+	})
+	encodingFlag(flags, &given.Encoding)
+	return func(o *recollect.IngestOptions) {
+		o.DateOrder, o.Zone, o.Encoding = dateOrder.value, given.Zone, given.Encoding
+	}
+}
+
+func encodingFlag(flags *pflag.FlagSet, encoding *string) {
+	flags.Func("encoding", "the `name` of the text's encoding if it is not UTF-8, such as windows-1252 or shift_jis", func(s string) error {
+		*encoding = s
+		return formats.Options{Encoding: s}.Validate()
+	})
 }
 
 // distill runs a job. Bad records fail it, but only once the rest is done.
@@ -156,7 +176,8 @@ func (a *app) printSummary(s distillSummary) {
 		if len(r.Spaces) > 0 && len(r.Spaces) <= 5 {
 			where += " (" + strings.Join(r.Spaces, ", ") + ")"
 		}
-		a.printf("%s %s in %s: %d unchanged, %d forgotten before, %d refused.", verb, count(r.Stored, "message"), where, r.Unchanged, r.Forgotten, r.Refused)
+		a.printf("%s %s in %s: %d edited, %d unchanged, %d forgotten before, %d refused.",
+			verb, count(r.Stored-r.Edited, "message"), where, r.Edited, r.Unchanged, r.Forgotten, r.Refused)
 	}
 	if s.Estimated != nil {
 		a.printf("Distilling with a model would take about %s.", cost(*s.Estimated))

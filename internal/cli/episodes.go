@@ -25,6 +25,7 @@ an archive, or from standard input for "-".`,
 	}
 	req, out := recollect.ImportEpisodesRequest{Wait: true}, a.printer(cmd)
 	cmd.Flags().BoolVar(&req.Restore, "restore", false, "store again what had been forgotten")
+	encodingFlag(cmd.Flags(), &req.Encoding)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		if req.Path = args[0]; req.Path == "-" {
 			req.Path, req.Reader = "standard input", a.Stdin

@@ -5,17 +5,12 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/recollect/recollect/internal/ingest/spool"
 )
@@ -27,10 +22,13 @@ const (
 	maxNesting     = 4
 )
 
-// unpack hands r to the opener as text, or opens it if it is gzip, zip or tar.
-func (in *input) unpack(name string, r io.Reader, found bool, depth int) {
+var errDamaged = errors.New("the compressed file is cut off or damaged")
+
+// unpack reads r as text, or opens it if it is gzip, zip or tar.
+func (in *input) unpack(src source, r io.Reader, depth int) {
 	buf := buffered(r)
-	head, _ := buf.Peek(512)
+	head, _ := buf.Peek(512) // an error comes again at the next read
+	usedBefore, isArchive := in.used, false
 	var err error
 	switch {
 	case depth > maxNesting:
@@ -38,52 +36,39 @@ func (in *input) unpack(name string, r io.Reader, found bool, depth int) {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		var z *gzip.Reader
 		if z, err = gzip.NewReader(buf); err == nil {
-			in.unpack(name, in.bounded(z), found, depth+1)
+			in.unpack(src, in.bounded(z), depth+1)
 		}
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
-		err = in.archive(found, func() error { return in.unzip(name, buf, depth) })
+		isArchive, err = true, in.unzip(src.name, buf, depth)
 	case len(head) > 262 && string(head[257:262]) == "ustar" && (head[262] == 0 || head[262] == ' ') && head[99] == 0:
-		err = in.archive(found, func() error { return in.untar(name, buf, depth) })
+		isArchive, err = true, in.untar(src.name, buf, depth)
 	default:
-		if named, unknown := htmlindex.Get(in.opts.Encoding); unknown == nil {
-			buf = buffered(transform.NewReader(buf, unicode.BOMOverride(named.NewDecoder())))
+		if err = src.decode(buf, in.opts.Encoding); err == nil {
+			err = in.use(src)
 		}
-		var text io.Reader
-		if text, err = decodeText(buf); err == nil && in.use(source{name, buffered(text), found}) {
+		if _, unknown := errors.AsType[notHistory](err); !unknown {
 			in.used++
 		}
-		if _, _, extension := splitName(name); found && errors.Is(err, errBinary) && dataExtensions[extension] == 0 {
-			return
-		}
+	}
+	if isArchive && err == nil && !src.found && in.used == usedBefore && in.withinLimit() {
+		err = notHistory("the archive holds no history in a known format: see docs/formats.md")
 	}
 	if err != nil {
-		in.fail(name, explainDamage(err))
+		in.fail(src, explainDamage(err))
 	}
-}
-
-// archive runs read, and objects to an archive that the user named in vain.
-func (in *input) archive(found bool, read func() error) error {
-	before := in.used
-	err := read()
-	if err == nil && !found && in.used == before && in.withinLimit() {
-		return errors.New("the archive holds no history in a known format: see docs/formats.md")
-	}
-	return err
 }
 
 func (in *input) unzip(name string, r io.Reader, depth int) error {
-	var at io.ReaderAt = in
-	size := in.size
+	at := io.NewSectionReader(in, 0, in.size)
 	if in.at == nil || depth > 0 {
 		var copied spool.Buffer
 		defer copied.Discard()
 		if _, err := io.Copy(&copied, r); err != nil {
 			return err
 		}
-		whole := copied.Reader()
-		at, size = whole, whole.Size()
+		at = copied.Reader()
 	}
-	z, err := zip.NewReader(at, size)
+	z, err := zip.NewReader(at, at.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written, so no path is a danger
 		return err
 	}
@@ -93,22 +78,18 @@ func (in *input) unzip(name string, r io.Reader, depth int) error {
 	slices.SortStableFunc(z.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 	inExport := slices.ContainsFunc(z.File, func(f *zip.File) bool { return exportPattern.MatchString(path.Base(f.Name)) })
 	for _, f := range z.File {
-		if in.done() || !in.withinLimit() {
-			break
-		}
-		if !f.Mode().IsRegular() || unrelated(f.Name, inExport) {
+		src := source{name: name + "/" + f.Name, found: true}
+		if in.done() || !in.withinLimit() || !f.Mode().IsRegular() || unrelated(f.Name, inExport) {
 			continue
 		}
-		member, err := f.Open()
 		if f.Flags&1 != 0 {
-			err = errors.New("it is encrypted: unpack the archive first")
+			in.fail(src, errors.New("it is encrypted: unpack the archive first"))
+		} else if member, err := f.Open(); err != nil {
+			in.fail(src, err)
+		} else {
+			in.unpack(src, in.bounded(member), depth+1)
+			member.Close()
 		}
-		if err != nil {
-			in.fail(name+"/"+f.Name, err)
-			continue
-		}
-		in.unpack(name+"/"+f.Name, in.bounded(member), true, depth+1)
-		member.Close()
 	}
 	return nil
 }
@@ -124,7 +105,7 @@ func (in *input) untar(name string, r io.Reader, depth int) error {
 			return err
 		}
 		if header.Typeflag == tar.TypeReg && !unrelated(header.Name, true) {
-			in.unpack(name+"/"+header.Name, in.bounded(t), true, depth+1) // a sparse member expands too
+			in.unpack(source{name: name + "/" + header.Name, found: true}, in.bounded(t), depth+1) // a sparse member expands too
 		}
 	}
 	return nil
@@ -142,9 +123,6 @@ func (in *input) withinLimit() bool { return in.expanded <= in.limit() }
 // bounded counts what r gives against the limit that all layers of one file share.
 func (in *input) bounded(r io.Reader) io.Reader {
 	return readerFunc(func(p []byte) (int, error) {
-		if in.done() {
-			return 0, context.Canceled
-		}
 		n, err := r.Read(p)
 		if in.expanded += int64(n); !in.withinLimit() {
 			return 0, fmt.Errorf("it expands to more than the limit of %d bytes: if you trust it, unpack it first", in.limit())
@@ -155,11 +133,9 @@ func (in *input) bounded(r io.Reader) io.Reader {
 
 func explainDamage(err error) error {
 	for _, damage := range []error{io.ErrUnexpectedEOF, gzip.ErrChecksum, gzip.ErrHeader, zip.ErrFormat, zip.ErrChecksum} {
-		if errors.Is(err, damage) && !errors.Is(err, errDamaged) {
-			return fmt.Errorf("%w (%w): fetch or pack it again", errDamaged, err)
+		if errors.Is(err, damage) {
+			return fmt.Errorf("%w (%s): fetch or pack it again", errDamaged, damage.Error())
 		}
 	}
 	return err
 }
-
-var errDamaged = errors.New("the compressed file is cut off or damaged")

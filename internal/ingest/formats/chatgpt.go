@@ -2,7 +2,6 @@ package formats
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,18 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+func isChatGPT(o object) bool { return o.get("mapping").IsObject() && !o.has("content") }
+
 // readChatGPT reads the branch of a conversation's tree that the user last saw.
-func (f *file) readChatGPT(e entry, o object) error {
+func readChatGPT(f *file, e entry, o object) error {
 	if o.get("isdonotremember").Bool() {
 		return nil
 	}
-	mapping := o.get("mapping")
-	if !mapping.IsObject() {
-		return errors.New(`"mapping" must be an object`)
-	}
 	nodes := map[string]object{}
 	var order []string
-	mapping.ForEach(func(id, node gjson.Result) bool {
+	o.get("mapping").ForEach(func(id, node gjson.Result) bool {
 		nodes[id.Str], order = objectOf(node), append(order, id.Str)
 		return true
 	})
@@ -38,7 +35,7 @@ func (f *file) readChatGPT(e entry, o object) error {
 		id = node.str("parent")
 	}
 	slices.Reverse(e.Drafts)
-	e.Format, e.Whole = FormatChatGPT, true
+	e.Whole = true
 	e.Conversation = o.str("conversationid", "id")
 	f.add(e)
 	return nil

@@ -7,12 +7,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+func isClaude(o object) bool { return o.list("chatmessages").Exists() }
+
 // readClaude reads one conversation of a Claude export.
-func (f *file) readClaude(e entry, o object) {
-	e.Format, e.Whole = FormatClaude, true
+func readClaude(f *file, e entry, o object) error {
+	e.Whole = true
 	e.Conversation = o.str("uuid", "id")
 	for i, item := range o.list("chatmessages").Array() {
 		m := objectOf(item)
+		if err := e.takeSpace(m); err != nil {
+			return err
+		}
 		if !m.has("text", "content") {
 			f.failAt(e.Line, e.Record, fmt.Errorf(`message %d has no "text" or "content"`, i+1))
 			continue
@@ -26,6 +31,7 @@ func (f *file) readClaude(e entry, o object) {
 		e.Drafts = append(e.Drafts, d)
 	}
 	f.add(e)
+	return nil
 }
 
 func isClaudeWork(block gjson.Result) bool {

@@ -61,7 +61,7 @@ func (f *file) releaseHeld() {
 		return nil
 	})
 	if err != nil {
-		f.fail(f.name, err)
+		f.fail(f.source, err)
 	}
 }
 

@@ -23,7 +23,6 @@ var (
 	idKeys           = strings.Fields("messageid msgid id uuid")
 	conversationKeys = strings.Fields("conversation conversationid convid conversationuuid sessionid session threadid thread " +
 		"chatid chat dialogueid dialogid")
-	spaceKeys = []string{"space"}
 	// A record with one of each of these holds a whole exchange.
 	promptKeys = strings.Fields("prompt question usermessage userinput query input instruction user human")
 	replyKeys  = strings.Fields("response answer completion reply assistantmessage assistantresponse botresponse output assistant bot ai")
@@ -110,7 +109,7 @@ func whenOf(o object) string {
 // and a prompt with its reply is two.
 func draftsOf(o object) ([]draft, error) {
 	var turns []Turn
-	if !o.has(textKeys...) && o.has(promptKeys...) && o.has(replyKeys...) {
+	if isExchange(o) {
 		prompt := o.get(promptKeys...).String()
 		if instruction := o.str("instruction"); instruction != "" && o.has("input") {
 			prompt = strings.TrimSpace(instruction + "\n" + o.str("input"))
@@ -135,5 +134,10 @@ func draftsOf(o object) ([]draft, error) {
 
 // isMessage reports whether o can be read as one message or one exchange.
 func isMessage(o object) bool {
-	return o.has(textKeys...) || o.has(roleKeys...) || o.has(promptKeys...) && o.has(replyKeys...)
+	return o.has(textKeys...) || o.has(roleKeys...) || isExchange(o)
+}
+
+// isExchange reports whether o holds a prompt and its reply.
+func isExchange(o object) bool {
+	return !o.has(textKeys...) && o.has(promptKeys...) && o.has(replyKeys...)
 }

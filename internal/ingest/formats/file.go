@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -19,7 +20,7 @@ const (
 // entry is what a parser makes of one record. Its fields are exported so that
 // it can be spooled.
 type entry struct {
-	Format, Space, Conversation string
+	Space, Conversation string
 	// Label is an id that may be unique only in its file.
 	Label string
 	// When is the record's time, for messages that have none.
@@ -35,7 +36,7 @@ type entry struct {
 	Drafts       []draft
 }
 
-// draft is a message as written.
+// draft is a message as its format gives it, before its time and metadata are parsed.
 type draft struct {
 	ID, Role, Speaker, Text, When, Metadata string
 }
@@ -50,7 +51,8 @@ type checked struct {
 // settled (add), they are checked and named (accept), and they are batched (put).
 type file struct {
 	*opener
-	name                  string
+	source
+	format                string // of the record being read; empty until one has fitted
 	base, stem, extension string
 	age                   uint64 // see rotations
 	emit                  func(Batch)
@@ -61,12 +63,12 @@ type file struct {
 	bytes int
 }
 
-func newFile(o *opener, name string, known *identities, emit func(Batch)) *file {
-	f := &file{opener: o, name: name, emit: emit}
-	f.base, f.stem, f.extension = splitName(name)
+func newFile(o *opener, src source, emit func(Batch)) *file {
+	f := &file{opener: o, source: src, emit: emit}
+	f.base, f.stem, f.extension = splitName(src.name)
 	f.age = rotations(strings.TrimPrefix(f.base, f.stem+f.extension))
 	f.dates.order = o.opts.DateOrder
-	f.names.identities = known
+	f.names.identities = &o.known
 	return f
 }
 
@@ -116,6 +118,9 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 	if limit := f.maxMessageBytes(); len(d.Text) > limit {
 		return checked{}, fmt.Errorf("the message has %d bytes, over the limit of %d: split it or raise the limit", len(d.Text), limit)
 	}
+	if !utf8.ValidString(d.Text) || !utf8.ValidString(d.Speaker) {
+		return checked{}, errEncoding
+	}
 	own, err := parseStamp(d.When, f.dates.order)
 	if err != nil {
 		return checked{}, err
@@ -158,10 +163,10 @@ func parseMetadata(raw string) (map[string]any, error) {
 // put adds a finished message to the batch of its conversation.
 func (f *file) put(e entry, m Message) {
 	b := &f.batch
-	if b.Conversation != e.Conversation || b.Space != e.Space || b.Format != e.Format ||
+	if b.Conversation != e.Conversation || b.Space != e.Space || b.Format != f.format ||
 		len(b.Messages) >= batchMessages || f.bytes >= batchBytes {
 		f.flush()
-		f.batch = Batch{File: f.name, Format: e.Format, Space: e.Space, Conversation: e.Conversation}
+		f.batch = Batch{File: f.name, Format: f.format, Space: e.Space, Conversation: e.Conversation}
 	}
 	m.Text = strings.Clone(m.Text) // so that it does not keep its whole record alive
 	b.Messages = append(b.Messages, m)

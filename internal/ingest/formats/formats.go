@@ -5,8 +5,6 @@
 package formats
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -23,25 +21,8 @@ const (
 	RoleTool      = "tool"
 )
 
-// The values of Batch.Format and Sample.Format.
-const (
-	FormatNative      = "native"
-	FormatMessages    = "messages" // OpenAI and Anthropic message lists
-	FormatChatGPT     = "chatgpt"
-	FormatClaude      = "claude"
-	FormatShareGPT    = "sharegpt"
-	FormatCSV         = "csv"
-	FormatTranscript  = "transcript"
-	FormatLoCoMo      = "locomo"
-	FormatLongMemEval = "longmemeval"
-)
-
 // DefaultMaxMessageBytes is the limit on one message's text unless Options sets another.
 const DefaultMaxMessageBytes = 1 << 20
-
-// ErrUnfinished marks a last line that is still being written. It is a
-// notice, not a failure: a later reading of the file takes the line.
-var ErrUnfinished = errors.New("the last line is unfinished and was left out: read or send the file again once it is whole")
 
 // Message is one turn of a conversation.
 type Message struct {
@@ -96,25 +77,3 @@ func (o Options) Validate() error {
 	}
 	return nil
 }
-
-// RecordError is a fault in one record or, if Line is 0, in a whole file.
-type RecordError struct {
-	File   string
-	Line   int
-	Record int // counts from 1; set only where several records share the line
-	Err    error
-}
-
-// Error returns "file:line: cause".
-func (e *RecordError) Error() string {
-	switch {
-	case e.Line == 0:
-		return fmt.Sprintf("%s: %v", e.File, e.Err)
-	case e.Record > 0:
-		return fmt.Sprintf("%s:%d: record %d: %v", e.File, e.Line, e.Record, e.Err)
-	}
-	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
-}
-
-// Unwrap returns the cause.
-func (e *RecordError) Unwrap() error { return e.Err }

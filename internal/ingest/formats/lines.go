@@ -2,69 +2,110 @@ package formats
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 )
 
-// line is one line of a table or a transcript, without its line end.
-type line struct {
-	text   string
-	number int
-	ended  bool // false only for a last line with no line end
-}
-
-// lines reads a source line by line, reporting lines too long to hold and faults of the source.
+// lines hands a parser at most one line at a time, so it knows where the parser
+// is. It fails once a record passes the limit.
 type lines struct {
-	f      *file
-	r      *bufio.Reader
-	limit  int
-	number int
-	ahead  []line // handed back, to be read again
-	eof    bool
-	broken bool // the source failed before its end
+	r       *bufio.Reader
+	pending []byte // taken from r, and not handed on yet
+	number  int    // of the line last handed on, in whole or in part
+	failure error  // of r
+	open    bool   // that line has not ended
+
+	size, limit int64 // of the current record, which the parser starts by clearing size
 }
 
-func newLines(f *file, src source) *lines {
-	return &lines{f: f, r: src.text, limit: max(16<<20, 4*f.maxMessageBytes())}
-}
+var errTooLong = errors.New("the record is longer than the limit")
 
-func (l *lines) next() (line, bool) {
-	if len(l.ahead) > 0 {
-		first := l.ahead[0]
-		l.ahead = l.ahead[1:]
-		return first, !l.f.done()
+func (l *lines) tooLong() error { return fmt.Errorf("%w of %d bytes", errTooLong, l.limit) }
+
+func (l *lines) Read(p []byte) (n int, err error) {
+	if l.size > l.limit {
+		return 0, l.tooLong()
 	}
-	for !l.eof && !l.f.done() {
-		l.number++
-		var text strings.Builder
-		err := bufio.ErrBufferFull
-		for errors.Is(err, bufio.ErrBufferFull) {
-			var part []byte
-			if part, err = l.r.ReadSlice('\n'); text.Len() <= l.limit {
-				text.Write(part)
+	if len(l.pending) == 0 {
+		if l.pending, err = l.r.ReadSlice('\n'); !l.open { // files that were joined keep their byte-order marks
+			l.pending = bytes.TrimPrefix(l.pending, []byte("\uFEFF"))
+		}
+		if len(l.pending) == 0 {
+			if !errors.Is(err, io.EOF) {
+				l.failure = err
 			}
-		}
-		l.eof = err != nil
-		switch {
-		case err != nil && !errors.Is(err, io.EOF):
-			l.broken = true
-			l.f.failAt(l.number, 0, err)
-		case text.Len() > l.limit:
-			l.f.failAt(l.number, 0, fmt.Errorf("the line is longer than the limit of %d bytes: split it", l.limit))
-		case text.Len() > 0:
-			return line{strings.TrimPrefix(strings.TrimSuffix(text.String(), "\n"), bom), l.number, err == nil}, true
+			return 0, err
 		}
 	}
-	return line{}, false
+	line := l.pending[:min(len(p), len(l.pending))]
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line = line[:end+1]
+	}
+	if !l.open {
+		l.number++
+	}
+	n = copy(p, line)
+	l.pending, l.open, l.size = l.pending[n:], line[n-1] != '\n', l.size+int64(n)
+	return n, nil
 }
 
-func (l *lines) unread(back []line) {
-	if len(back) > 0 {
-		l.ahead = append(back, l.ahead...)
+// skipLine passes over the rest of the current line.
+func (l *lines) skipLine() {
+	for scratch, err := make([]byte, 4096), error(nil); l.open && err == nil; _, err = l.Read(scratch) {
+		l.size = 0
 	}
 }
 
-// isFence reports whether text opens or closes a Markdown code block.
-func isFence(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "```") }
+// newLines reads the lines of a table or a transcript.
+func (f *file) newLines() *lines {
+	return &lines{r: f.text, limit: int64(max(16<<20, 4*f.maxMessageBytes()))}
+}
+
+// lineKind is what a line of a transcript does.
+type lineKind int
+
+const (
+	continuesTurn lineKind = iota
+	startsTurn
+	outsideTurns // a title, a date or a notice
+	unfinished   // the start of a turn, if the line has not ended
+)
+
+// readTurns reads a text in which classify tells the lines that start a message.
+func (f *file) readTurns(classify func(line string) (draft, lineKind)) {
+	var e entry
+	var text strings.Builder
+	finish := func() {
+		if e.Drafts != nil {
+			e.Drafts[0].Text = strings.TrimSpace(text.String())
+			f.add(e)
+		}
+		e = entry{}
+		text.Reset()
+	}
+	in := f.newLines()
+	for r := bufio.NewReader(in); !f.done(); in.size = 0 {
+		line, err := r.ReadString('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			f.failAt(in.number, 0, err)
+			return
+		} else if line == "" {
+			break
+		}
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		switch d, kind := classify(line); {
+		case kind == startsTurn:
+			finish()
+			e = entry{Line: in.number, Drafts: []draft{d}}
+			text.WriteString(d.Text)
+		case kind == unfinished && in.open:
+			f.failAt(in.number, 0, ErrUnfinished)
+		case kind != outsideTurns && int64(text.Len()) <= in.limit:
+			text.WriteString("\n" + line)
+		}
+	}
+	finish()
+}

@@ -84,3 +84,14 @@ func plain(s string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC
 func keyword(s string) string { return foldKey(plain(s)) }
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// numbered maps each word to the number of its group, from 1.
+func numbered(groups ...string) map[string]int {
+	words := map[string]int{}
+	for i, group := range groups {
+		for word := range strings.FieldsSeq(group) {
+			words[word] = i + 1
+		}
+	}
+	return words
+}

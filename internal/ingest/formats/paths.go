@@ -13,6 +13,7 @@ import (
 )
 
 var (
+	dataExtensions      = numbered(".jsonl .ndjson .csv .tsv")
 	unrelatedExtensions = numbered(".png .jpg .jpeg .gif .webp .svg .ico .heic .mp3 .mp4 .m4a .wav .webm .mov .pdf .doc .docx " +
 		".xls .xlsx .pptx .html .htm .css .xml .js .ts .py .go .rs .java .c .h .rb .sh .sql .ipynb .yaml .yml .toml .ini .cfg .conf " +
 		".lock .pid .db .db-wal .db-shm .sqlite .exe .so .jar .swp .tmp .part .crdownload")
@@ -50,14 +51,14 @@ func walkPath(name string, parents []fs.FileInfo, visit func(name string, info f
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
-		return visit(name, nil, found, withoutPath(err))
+		return visit(name, nil, found, err)
 	case !info.IsDir():
 		return found && !info.Mode().IsRegular() || visit(name, info, found, nil)
 	case slices.ContainsFunc(parents, func(p fs.FileInfo) bool { return os.SameFile(p, info) }):
 		return true
 	}
 	entries, err := os.ReadDir(name)
-	if err != nil && !visit(name, nil, found, withoutPath(err)) {
+	if err != nil && !visit(name, nil, found, err) {
 		return false
 	}
 	inExport := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return exportPattern.MatchString(e.Name()) })

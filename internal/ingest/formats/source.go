@@ -2,60 +2,62 @@ package formats
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 )
 
-// source is one text file, unpacked and decoded.
-type source struct {
-	name  string
-	text  *bufio.Reader
-	found bool // met in a folder or an archive, rather than named by the user
-}
-
 // opener turns paths and streams into sources, and keeps the state of one run.
 type opener struct {
-	ctx  context.Context
-	opts Options
-	// use reads a source, and reports whether it was of a known format.
-	use    func(source) bool
+	ctx    context.Context
+	opts   Options
+	use    func(source) error
 	report func(error)
+	known  identities
 
 	stopped   bool // the caller has left its loop
 	bytesRead int64
 	used      int // sources of a known format so far
 }
 
-// run calls open with an opener that reports to yield, and gives use a yield
-// that does nothing once the caller has left its loop or ctx has ended. An
-// ended ctx is yielded once, as the last error.
-func run[T any](ctx context.Context, opts Options, yield func(T, error) bool, open func(*opener),
-	use func(o *opener, src source, emit func(T)) bool,
-) {
-	var none T
-	if err := opts.Validate(); err != nil {
-		yield(none, err)
-		return
-	}
-	o := &opener{ctx: ctx, opts: opts}
-	send := func(v T, err error) {
-		if !o.done() && !yield(v, err) {
-			o.stopped = true
+// run gives what use makes of each source that open finds. An ended ctx is
+// yielded once, as the last error.
+func run[T any](ctx context.Context, opts Options, open func(*opener), use func(*opener, source, func(T)) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		if err := opts.Validate(); err != nil {
+			yield(none, err)
+			return
 		}
-	}
-	o.report = func(err error) { send(none, err) }
-	o.use = func(src source) bool { return use(o, src, func(v T) { send(v, nil) }) }
-	open(o)
-	if !o.stopped && ctx.Err() != nil {
-		yield(none, ctx.Err())
+		o := &opener{ctx: ctx, opts: opts}
+		send := func(v T, err error) { o.stopped = o.stopped || !o.done() && !yield(v, err) }
+		o.report = func(err error) { send(none, err) }
+		o.use = func(src source) error { return use(o, src, func(v T) { send(v, nil) }) }
+		open(o)
+		if !o.stopped && ctx.Err() != nil {
+			yield(none, ctx.Err())
+		}
 	}
 }
 
 func (o *opener) done() bool { return o.stopped || o.ctx.Err() != nil }
 
-func (o *opener) fail(name string, err error) { o.report(&RecordError{File: name, Err: err}) }
+// fail reports a file that could not be read. One that was only found and is no
+// history is passed over, unless its name says that it holds records.
+func (o *opener) fail(src source, err error) {
+	_, _, extension := splitName(src.name)
+	if _, unknown := errors.AsType[notHistory](err); unknown && src.found && dataExtensions[extension] == 0 {
+		return
+	}
+	if _, placed := errors.AsType[*RecordError](err); !placed {
+		err = &RecordError{File: src.name, Err: withoutPath(err)}
+	}
+	o.report(err)
+}
 
 func (o *opener) paths(paths []string) {
 	for _, name := range paths {
@@ -63,7 +65,7 @@ func (o *opener) paths(paths []string) {
 			return
 		}
 		if name == "-" {
-			o.stdin()
+			o.stream("stdin", cmp.Or[io.Reader](o.opts.Stdin, os.Stdin))
 			continue
 		}
 		walkPath(name, nil, func(name string, info fs.FileInfo, found bool, err error) bool {
@@ -71,7 +73,7 @@ func (o *opener) paths(paths []string) {
 				err = o.file(name, info, found)
 			}
 			if err != nil {
-				o.fail(name, withoutPath(err))
+				o.fail(source{name: name}, err)
 			}
 			return !o.done()
 		})
@@ -88,30 +90,22 @@ func (o *opener) file(name string, info fs.FileInfo, found bool) error {
 	if info.Mode().IsRegular() {
 		in.at, in.size = f, info.Size()
 	}
-	in.unpack(name, in, found, 0)
+	in.unpack(source{name: name, found: found}, in, 0)
 	in.advance(in.size - in.read)
 	return nil
 }
 
-// stdin reads through a pipe, so that an ended context interrupts a read that is waiting.
-func (o *opener) stdin() {
-	var stdin io.Reader = os.Stdin
-	if o.opts.Stdin != nil {
-		stdin = o.opts.Stdin
-	}
+// stream reads through a pipe, so that an ended context interrupts a read that is waiting.
+func (o *opener) stream(name string, from io.Reader) {
 	r, w := io.Pipe()
 	defer r.Close()
 	defer context.AfterFunc(o.ctx, func() { w.CloseWithError(o.ctx.Err()) })()
 	go func() {
-		_, err := io.Copy(w, stdin)
+		_, err := io.Copy(w, from)
 		w.CloseWithError(err)
 	}()
-	o.stream("stdin", r)
-}
-
-func (o *opener) stream(name string, r io.Reader) {
 	in := &input{opener: o, r: r}
-	in.unpack(name, in, false, 0)
+	in.unpack(source{name: name}, in, 0)
 }
 
 // input is one file or stream as stored. It counts what is read from it and

@@ -10,14 +10,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-type lineKind int
-
-const (
-	continuesTurn lineKind = iota
-	startsTurn
-	outsideTurns // a title, a date or a notice
-)
-
 var (
 	// A time before the name: in brackets, or bare and ending in a clock or a date.
 	bracketStamp   = regexp.MustCompile(`^[\[(]([^\])]{4,48})[\])][\s:-]*`)
@@ -75,6 +67,8 @@ func (t *talk) read(text string) (draft, lineKind) {
 		t.day = strings.TrimSpace(said)
 	case (t.role == "" || t.day != "" || strings.HasPrefix(head, "--")) && len(day) >= 8 && isStamp(day) && !clockOnly(day):
 		t.day = day
+	case t.stamped && partialStamp.MatchString(text):
+		return draft{}, unfinished
 	case t.role != "" && (when == "" || !t.stamped || name != "" || !strings.Contains(head[:stampEnd], " - ")):
 		return draft{}, continuesTurn
 	}
@@ -159,7 +153,7 @@ func speakerOf(head string) (name, remark string, end int) {
 }
 
 func isStamp(s string) bool {
-	if len(s) > 48 || !strings.ContainsAny(s, "0123456789") || numberPattern.MatchString(s) && len(s) < 10 {
+	if len(s) > 48 || !strings.ContainsAny(s, "0123456789") || countPattern.MatchString(s) && len(s) < 10 {
 		return false
 	}
 	_, err := parseStamp(s, "")
@@ -192,3 +186,6 @@ func afterRunes(text, prefix string) string {
 	}
 	return text
 }
+
+// isFence reports whether text opens or closes a Markdown code block.
+func isFence(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "```") }

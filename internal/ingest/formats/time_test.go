@@ -64,7 +64,7 @@ func TestDateOrderIsDecidedOncePerFile(t *testing.T) {
 	r = read(t, "f", open+"13/02/2025,b\n02/14/2025,c\n")
 	assert.Equal(t, []string{"a", "b"}, r.texts())
 	require.Len(t, r.errs, 1)
-	assert.ErrorContains(t, r.errs[0], "f:4: the time \"02/14/2025\" is in mdy order")
+	assert.ErrorContains(t, r.errs[0], "f:4: the time \"02/14/2025\" is not in dmy order")
 }
 
 func TestDateOrderCanBeDecidedFarIntoAStream(t *testing.T) {
