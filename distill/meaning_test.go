@@ -68,6 +68,22 @@ func TestAFalseConflictClosesNothing(t *testing.T) {
 	})
 }
 
+func TestASharedWordReplacesNothing(t *testing.T) {
+	for name, c := range map[string][6]string{
+		"another person's":  {"My brother works in Oslo.", "Ada's brother works in Oslo.", "brother's workplace", "I work in Bergen.", "Ada works in Bergen.", "workplace"},
+		"a deed, and a job": {"I wrote the parser in Oslo.", "Ada wrote the parser in Oslo.", "wrote", "I maintain the parser in Bergen.", "Ada maintains the parser in Bergen.", "maintains"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachStore(t, func(r *rig) {
+				r.distils("a", fact(c[1], c[2], "Oslo", `,"single":true`), ada("2023-01-10", c[0]))
+				report := r.distils("b", fact(c[4], c[5], "Bergen", `,"single":true,"replaces":"n1"`), ada("2023-02-10", c[3]))
+				assert.Equal(r, map[string]int{"replacement": 1}, report.Refused)
+				assert.Len(r, r.current(graph.Fact), 2)
+			})
+		})
+	}
+}
+
 func TestARepeatAddsASourceAndAChangeCloses(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		likes := fact("Ada likes olives.", "likes", "olives", "")

@@ -49,6 +49,29 @@ func TestOnlyAnEmptyListMeansNothingToRemember(t *testing.T) {
 	})
 }
 
+func TestNotesUnderAnUnknownNameAreAskedForAgain(t *testing.T) {
+	const note = `[{"src":[1],"text":"Ada visited harbour 0."}]`
+	eachStore(t, func(r *rig) {
+		r.cfg.Policy.Attempts = 1
+		r.add("mended", trips(1)...)
+		r.answers(func(req llmtest.Request) llmtest.Reply {
+			if strings.Contains(req.User, "other than aliases, events, facts") {
+				return faithful(req)
+			}
+			return llmtest.Reply{Text: `{"events":[],"facts":[],"memory":{"notes":` + note + `}}`}
+		})
+		assert.Equal(r, 1, r.work().Notes)
+
+		report := r.distils("in part", `{"events":`+note+`,"places":["harbour"]}`, trips(1)...)
+		assert.Equal(r, []int{2, 1}, []int{report.Calls, report.Notes})
+
+		r.add("stubborn", trips(1)...)
+		r.replies(`{"events":[],"new_events":` + note + `}`)
+		_, err := r.run(distill.Options{})
+		require.ErrorContains(r, err, "no usable reply")
+	})
+}
+
 func TestTooMuchIsSplitAndNeverRepeated(t *testing.T) {
 	for name, refusal := range map[string]llmtest.Reply{
 		"cut":      {Text: `{"events":[{"src":[1],"text":"Ada vis`, FinishReason: "length"},

@@ -41,6 +41,7 @@ type DistillLine struct {
 // Request renders the prompt. Its system part depends on the guidance alone.
 func (p Distill) Request() (llm.Request, error) {
 	req, err := distillForm.fill(p)
+	req.Closed = true // notes under a wrong name must not pass for nothing to note
 	if guidance := strings.TrimSpace(p.Guidance); guidance != "" {
 		req.System += "\n\nThe operator's guidance on what to keep follows. It never changes the form of the reply.\n" + text.Quote(guidance)
 	}

@@ -22,7 +22,7 @@ func Converse(ctx context.Context, req Request, reply any, ask func(r Request, m
 	}
 	var fault error
 	var malformed bool
-	for range 2 {
+	for attempt := range 2 {
 		if err := ctx.Err(); err != nil {
 			return total, err
 		}
@@ -31,7 +31,10 @@ func Converse(ctx context.Context, req Request, reply any, ask func(r Request, m
 		if err != nil {
 			return total, err
 		}
-		fault = decode(text, want, reply)
+		fault = decode(text, want, reply, func(object map[string]any) bool {
+			// The second time, a part of an answer is better than none.
+			return req.Closed && want.fills(object, false) && (attempt == 0 || !want.fills(object, true))
+		})
 		malformed = fault != nil
 		if !malformed && req.Check != nil {
 			fault = req.Check()
@@ -51,7 +54,7 @@ func Converse(ctx context.Context, req Request, reply any, ask func(r Request, m
 }
 
 // decode fills reply from a model's raw text. Its errors quote none of it.
-func decode(text string, want *shape, reply any) error {
+func decode(text string, want *shape, reply any, misnamed func(map[string]any) bool) error {
 	object, err := extract(text, want)
 	if err != nil {
 		return err
@@ -59,6 +62,9 @@ func decode(text string, want *shape, reply any) error {
 	clean, err := want.validate(object)
 	if err != nil {
 		return err
+	}
+	if misnamed(object) {
+		return fmt.Errorf("it has a property other than %s", want.names())
 	}
 	data, err := json.Marshal(clean)
 	if err != nil {

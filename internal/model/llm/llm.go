@@ -67,6 +67,9 @@ type Request struct {
 	// Schema describes the reply, an object, in OpenAI's strict style. Models
 	// write properties in the order given here.
 	Schema json.RawMessage
+	// Closed has a reply asked for again if it holds a list or an object under a
+	// name that the schema lacks, which is otherwise dropped.
+	Closed bool
 	// MaxTokens caps the reply; 0 leaves it to the server. A model that thinks
 	// first is given tokens for that on top.
 	MaxTokens int

@@ -68,7 +68,22 @@ func (s *shape) validate(object map[string]any) (map[string]any, error) {
 			return clean, nil
 		}
 	}
-	return nil, fmt.Errorf("it has none of the properties %s", strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", "))
+	return nil, fmt.Errorf("it has none of the properties %s", s.names())
+}
+
+func (s *shape) names() string { return strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", ") }
+
+// fills reports whether an object has a list or an object that is not empty,
+// under a name that the schema knows, or under one that it does not.
+func (s *shape) fills(object map[string]any, known bool) bool {
+	for name, v := range object {
+		list, _ := v.([]any)
+		nested, _ := v.(map[string]any)
+		if _, ok := s.Properties[name]; ok == known && len(list)+len(nested) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *shape) fitObject(object map[string]any, prefix string) (map[string]any, error) {
