@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
@@ -24,13 +25,16 @@ type Branch struct {
 }
 
 // Explorer makes single moves, for a caller who does its own steering.
-type Explorer struct{ parts Config }
+type Explorer struct {
+	parts Config
+	now   time.Time // by which a fact is outdated or not
+}
 
 // Explore returns the Explorer of a space, without touching the store.
-func Explore(parts Config) Explorer { return Explorer{parts} }
+func Explore(parts Config, now time.Time) Explorer { return Explorer{parts, now} }
 
 func (e Explorer) begin(ctx context.Context) (*run, error) {
-	return newRun(ctx, e.parts, Query{}, index.Filter{})
+	return newRun(ctx, e.parts, Query{Now: e.now}, index.Filter{})
 }
 
 // Branches returns up to limit paths from these cues and their aliases, those
@@ -48,59 +52,85 @@ func (e Explorer) Branches(ctx context.Context, cues []string, limit int) ([]Bra
 	for i := range branches {
 		p := paths[i]
 		branches[i] = Branch{Cue: p.cue.Name, Tag: p.tag.Name, Contents: len(p.contents)}
-		if days, ok := saidDays(p.contents); ok {
+		if days := r.saidDays(refsOf(p.contents)); days.From != "" {
 			branches[i].Said = &days
 		}
 	}
 	return branches, nil
 }
 
-// Open returns up to limit contents that are filed under a cue and a tag, or
-// under the cue and any tag if tag is empty, the latest first.
-func (e Explorer) Open(ctx context.Context, cue, tag string, limit int) ([]Evidence, error) {
+// Open returns the contents that are filed under a cue and a tag, either of
+// which may be empty for any: the latest first, less the first skip and up to limit.
+func (e Explorer) Open(ctx context.Context, cue, tag string, skip, limit int) ([]Evidence, error) {
 	r, err := e.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.explore(ctx, []string{cue}); err != nil {
+	var refs []index.Ref
+	if cue == "" {
+		refs = r.view.Tags()[index.HashOf(text.Tag(tag).ID)]
+	} else if err := r.explore(ctx, []string{cue}); err != nil {
 		return nil, err
 	}
-	paths := slices.DeleteFunc(r.allPaths(), func(p *path) bool { return tag != "" && p.tag.ID != text.Tag(tag).ID })
-	var found []*candidate
-	for _, p := range paths {
-		found = append(found, p.contents...)
+	for _, p := range r.paths {
+		if tag == "" || p.tag.ID == text.Tag(tag).ID {
+			refs = append(refs, refsOf(p.contents)...)
+		}
 	}
-	slices.SortFunc(found, byScore) // nothing is scored, so this is by time
-	found = slices.Compact(found)
-	return r.readAll(ctx, found[:min(len(found), limit)])
+	slices.SortFunc(refs, func(a, b index.Ref) int { return byTimeSaid(r.view.Doc(b), r.view.Doc(a)) })
+	return r.readAll(ctx, r.reachAll(window(slices.Compact(refs), skip, limit), viaPath, nil))
 }
 
-// Timeline returns, in order, the contents of some kinds that happened, or else
-// were said, within some days, less the first skip and up to limit. With no
-// kinds it returns all but topics.
-func (e Explorer) Timeline(ctx context.Context, days graph.Interval, kinds []graph.Kind, skip, limit int) ([]Evidence, error) {
+// Period selects the contents of a timeline.
+type Period struct {
+	Days  graph.Interval
+	Kinds []graph.Kind // all but topics if empty
+	Held  bool         // what began earlier and lasted into the days, in place of what began in them
+}
+
+// Timeline returns the contents of a period in order, less the first skip and up to limit.
+func (e Explorer) Timeline(ctx context.Context, p Period, skip, limit int) ([]Evidence, error) {
 	r, err := e.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	from, hasFrom := dates.ParseDay(days.From)
-	to, hasTo := dates.ParseDay(days.To)
+	from, hasFrom := dates.ParseDay(p.Days.From)
+	to, hasTo := dates.ParseDay(p.Days.To)
 	var refs []index.Ref
 	for ref := range index.Ref(r.view.Len()) {
 		d := r.view.Doc(ref)
-		wanted := slices.Contains(kinds, d.Kind) || len(kinds) == 0 && d.Kind != graph.Topic
-		if span, known := timelineDays(d); wanted && known && r.view.Visible(ref) && (!hasFrom || span.To >= from) && (!hasTo || span.From <= to) {
+		days, known := timelineDays(d)
+		earlier := hasFrom && days.From < from
+		wanted := !earlier && (!hasTo || days.From <= to)
+		if p.Held {
+			wanted = earlier && r.lastsUntil(ref, from)
+		}
+		if wanted && known && r.view.Visible(ref) && (slices.Contains(p.Kinds, d.Kind) || len(p.Kinds) == 0 && d.Kind != graph.Topic) {
 			refs = append(refs, ref)
 		}
 	}
 	slices.SortFunc(refs, func(a, b index.Ref) int {
-		da, db := r.view.Doc(a), r.view.Doc(b)
-		sa, _ := timelineDays(da)
-		sb, _ := timelineDays(db)
-		return cmp.Or(cmp.Compare(sa.From, sb.From), cmp.Compare(da.SaidAt, db.SaidAt), cmp.Compare(da.Ordinal, db.Ordinal), cmp.Compare(da.Part, db.Part), cmp.Compare(da.ID, db.ID))
+		first, _ := timelineDays(r.view.Doc(a))
+		second, _ := timelineDays(r.view.Doc(b))
+		return cmp.Or(cmp.Compare(first.From, second.From), byTimeSaid(r.view.Doc(a), r.view.Doc(b)))
 	})
-	refs = refs[min(skip, len(refs)):]
-	return r.readAll(ctx, r.reachAll(refs[:min(limit, len(refs))], viaTime, nil))
+	return r.readAll(ctx, r.reachAll(window(refs, skip, limit), viaTime, nil))
+}
+
+// lastsUntil reports whether a fact still holds on a day, or anything else is not yet over.
+func (r *run) lastsUntil(ref index.Ref, day dates.Day) bool {
+	d := r.view.Doc(ref)
+	if d.Kind == graph.Fact {
+		return !r.view.Outdated(ref, day)
+	}
+	days, _ := timelineDays(d)
+	return days.To >= day
+}
+
+// byTimeSaid orders contents by the second in which they were said, and within
+// it by their arrival, since a reply may be stamped a moment before its question.
+func byTimeSaid(a, b *index.Doc) int {
+	return cmp.Or(cmp.Compare(a.SaidAt/1e6, b.SaidAt/1e6), cmp.Compare(a.Ordinal, b.Ordinal), cmp.Compare(a.Part, b.Part), cmp.Compare(a.ID, b.ID))
 }
 
 // timelineDays returns where a content stands in time: a note when it
@@ -155,7 +185,7 @@ func (r *run) sampleHub(ctx context.Context, hub *cue) error {
 	for _, t := range text.Terms(hub.Name) {
 		r.view.Postings(index.HashOf(t), func(ref index.Ref, _ int) { latest[ref] = float32(ref + 1) })
 	}
-	filings, err := r.filings(ctx, r.reachAll(r.view.Top(latest, exploredHub), viaTerms, nil))
+	filings, err := r.filings(ctx, r.view.Top(latest, exploredHub))
 	for _, f := range filings {
 		if slices.ContainsFunc(f.Cues, func(l graph.Label) bool { return l.ID == hub.ID }) {
 			for _, tag := range f.Tags {

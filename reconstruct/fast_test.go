@@ -161,7 +161,7 @@ func TestSingleMoves(t *testing.T) {
 		trip := m.note(graph.Event, m.say(20, "two")[0], "Noor flew home.", "travel", "Noor")
 		trip.Happened = graph.Interval{From: "2023-06-01", To: "2023-08-31"}
 		m.put(trip)
-		moves, ctx := reconstruct.Explore(m.parts(nil)), t.Context()
+		moves, ctx := reconstruct.Explore(m.parts(nil), newYear), t.Context()
 
 		branches, err := moves.Branches(ctx, []string{"noor's plans"}, 10)
 		require.NoError(t, err)
@@ -169,11 +169,11 @@ func TestSingleMoves(t *testing.T) {
 		assert.Equal(t, reconstruct.Branch{Cue: "noor", Tag: "food `allergy`", Contents: 1, Said: &graph.Interval{From: "2024-01-10", To: "2024-01-10"}}, branches[0])
 		assert.Empty(t, m.fetched)
 
-		opened, err := moves.Open(ctx, "Noor", "Food `Allergy`", 10)
+		opened, err := moves.Open(ctx, "Noor", "Food `Allergy`", 0, 10)
 		require.NoError(t, err)
 		assert.Equal(t, []string{"Noor is allergic."}, texts(opened))
 
-		timeline, err := moves.Timeline(ctx, graph.Interval{From: "2023-08-31"}, []graph.Kind{graph.Event, graph.Passage}, 0, 2)
+		timeline, err := moves.Timeline(ctx, reconstruct.Period{Days: graph.Interval{From: "2023-06-01"}, Kinds: []graph.Kind{graph.Event, graph.Passage}}, 0, 2)
 		require.NoError(t, err)
 		assert.Equal(t, []string{"Noor flew home.", "one"}, texts(timeline))
 	})

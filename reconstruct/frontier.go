@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text/dates"
 	"github.com/recollect/recollect/prompts"
@@ -82,7 +81,7 @@ func (r *run) frontier(ctx context.Context) ([]*path, error) {
 // the cues and tags nearest to the question by vector, and those under a hub,
 // come to the frontier.
 func (r *run) label(ctx context.Context, contents []*candidate) error {
-	filings, err := r.filings(ctx, contents)
+	filings, err := r.filings(ctx, refsOf(contents))
 	for _, f := range filings {
 		at := slices.IndexFunc(f.Cues, func(l graph.Label) bool { return r.view.Permits(l.Name) })
 		if at < 0 || len(f.Tags) == 0 {
@@ -91,18 +90,6 @@ func (r *run) label(ctx context.Context, contents []*candidate) error {
 		r.addPath(r.cueOf(f.Cues[at], fromNearest), f.Tags[0], []graph.ID{f.Content})
 	}
 	return err
-}
-
-func (r *run) filings(ctx context.Context, contents []*candidate) ([]storage.Filing, error) {
-	ids := make([]graph.ID, len(contents))
-	for i, c := range contents {
-		ids[i] = c.doc.ID
-	}
-	filings, err := r.Space.Filings(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("look up cues and tags: %w", err)
-	}
-	return filings, nil
 }
 
 // cueOf returns the active cue with a label, or else one that is not active.
@@ -151,22 +138,8 @@ func (r *run) prune(p *path) {
 }
 
 // line describes a path to the model by its labels, size and days.
-func (p *path) line(handle string) prompts.NavigatePath {
+func (p *path) line(r *run, handle string) prompts.NavigatePath {
 	unread := p.unread()
-	days, _ := saidDays(unread)
+	days := r.saidDays(refsOf(unread))
 	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: dates.Brief(days)}
-}
-
-// saidDays returns the first and last day on which some contents were said.
-func saidDays(contents []*candidate) (graph.Interval, bool) {
-	var days []dates.Day
-	for _, c := range contents {
-		if c.doc.Is(index.Timed) {
-			days = append(days, c.doc.SaidDay)
-		}
-	}
-	if len(days) == 0 {
-		return graph.Interval{}, false
-	}
-	return dates.Span{From: slices.Min(days), To: slices.Max(days)}.Interval(), true
 }

@@ -108,7 +108,7 @@ func (n *modelNavigator) prompt(r *run, frontier []*path) (prompts.Navigate, boo
 	bare := p.Tokens() + usualReply
 	p.Evidence = n.show(r, min(evidenceTokens, left-bare))
 	for i, path := range frontier {
-		p.Paths = append(p.Paths, path.line("p"+strconv.Itoa(i+1)))
+		p.Paths = append(p.Paths, path.line(r, "p"+strconv.Itoa(i+1)))
 	}
 	// This round is the last if another like it, with no frontier, would not fit.
 	p.Last = n.stuck || n.asked+1 >= r.query.Budget.Rounds || r.query.Without.Rounds ||

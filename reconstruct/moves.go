@@ -112,7 +112,7 @@ func (r *run) aspects(ctx context.Context, subject string) ([]*path, error) {
 			})
 		}
 	}
-	filings, err := r.filings(ctx, r.reachAll(r.view.Top(scores, subjectFacts), "aspects", nil))
+	filings, err := r.filings(ctx, r.view.Top(scores, subjectFacts))
 	var paths []*path
 	for _, f := range filings {
 		at := slices.IndexFunc(f.Cues, func(l graph.Label) bool {

@@ -131,10 +131,21 @@ func (a *app) printResult(space string, r recollect.Result) {
 	case r.Status == reconstruct.NotFound:
 		a.printf("Not found: the model saw no answer in this evidence.\n")
 	}
-	for i, e := range r.Evidence {
-		about := []string{fmt.Sprintf("%.2f", e.Score), "undated", oneLine(cmp.Or(e.Speaker, e.Role))}
+	a.printEvidence(r.Evidence)
+	if u := r.Usage; len(r.Rounds) > 0 || u.LLMCalls > 0 {
+		a.printf("\nScored %s, read %d; %s.", count(u.ContentsScored, "content"), u.ContentsRead,
+			cost(recollect.Cost{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}))
+	}
+}
+
+func (a *app) printEvidence(evidence []recollect.Evidence) {
+	for i, e := range evidence {
+		about := []string{"undated", oneLine(cmp.Or(e.Speaker, e.Role))}
 		if e.SaidAt != nil {
-			about[1] = day(*e.SaidAt)
+			about[0] = day(*e.SaidAt)
+		}
+		if e.Score > 0 {
+			about = slices.Insert(about, 0, fmt.Sprintf("%.2f", e.Score))
 		}
 		if e.Kind != graph.Passage {
 			about = append(about, string(e.Kind))
@@ -144,9 +155,5 @@ func (a *app) printResult(space string, r recollect.Result) {
 		}
 		about = append(about, e.Remarks()...)
 		a.printf("%2d. %s\n    %s", i+1, oneLine(e.Text), strings.Join(append(about, sources(e.Sources)), " · "))
-	}
-	if u := r.Usage; len(r.Rounds) > 0 || u.LLMCalls > 0 {
-		a.printf("\nScored %s, read %d; %s.", count(u.ContentsScored, "content"), u.ContentsRead,
-			cost(recollect.Cost{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}))
 	}
 }

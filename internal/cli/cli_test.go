@@ -82,6 +82,10 @@ func TestTheMainJob(t *testing.T) {
 		require.GreaterOrEqual(t, len(result.Evidence), 2)
 		assert.Equal(t, oboeLine, result.Evidence[1].Text)
 		assert.NotContains(t, sh.run("ask", "--space", space, "--as-of", "2025-06-01", twoHops), "oboe")
+		assert.Contains(t, sh.run("ask", "--space", space, "--where", "priority >= 3", twoHops), "Not found")
+		assert.Contains(t, sh.run("ask", "--space", space, "--where", "channel!=work", twoHops), "oboe")
+		fullest := decode[[]recollect.Tag](t, sh.run("outline", "--space", space, "--json"))[0]
+		assert.Len(t, decode[[]recollect.Evidence](t, sh.run("outline", "--space", space, "--json", fullest.Tag)), fullest.Count)
 
 		sh.stdin = sh.run("export", "--space", space)
 		assert.Contains(t, sh.run("import", "--space", copied, "-"), "Imported 15 messages")

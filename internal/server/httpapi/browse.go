@@ -33,16 +33,22 @@ type (
 		Limit int      `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 	openParams struct {
-		Cue   string `query:"cue" required:"true"`
-		Tag   string `query:"tag" doc:"Any tag by default."`
-		Limit int    `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
+		Cue    string `query:"cue" doc:"Any cue by default."`
+		Tag    string `query:"tag" doc:"Any tag by default. A cue or a tag is needed."`
+		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+		Limit  int    `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
 	}
 	timelineParams struct {
-		From   string       `query:"from" format:"date" doc:"The first day."`
-		To     string       `query:"to" format:"date" doc:"The last day."`
-		Kinds  []graph.Kind `query:"kind,explode" doc:"Repeat it for several. All but topics by default."`
-		Cursor string       `query:"cursor" doc:"The next_cursor of the page before."`
-		Limit  int          `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
+		From       string       `query:"from" format:"date" doc:"The first day."`
+		To         string       `query:"to" format:"date" doc:"The last day."`
+		Kinds      []graph.Kind `query:"kind,explode" doc:"Repeat it for several. All but topics by default."`
+		Cursor     string       `query:"cursor" doc:"The next_cursor of the page before."`
+		Limit      int          `query:"limit" minimum:"1" maximum:"200" doc:"40 by default."`
+		HeldCursor string       `query:"held_cursor" doc:"The next_held_cursor of the page before."`
+	}
+	outlineParams struct {
+		Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+		Limit  int    `query:"limit" minimum:"1" maximum:"1000" doc:"200 by default."`
 	}
 )
 
@@ -69,17 +75,34 @@ func init() {
 		func(c *call, p *branchesParams) (list[recollect.Branch], error) {
 			return listOf(c.space.Branches(c.ctx, p.Cues, p.Limit))
 		})
-	handle(tagBrowse.route("open-tag", "GET S/graph/contents", "Open a path of the graph", "The contents filed under both the cue and the tag, the latest first."),
-		func(c *call, p *openParams) (list[recollect.Evidence], error) {
-			return listOf(c.space.OpenTag(c.ctx, p.Cue, p.Tag, p.Limit))
+	handle(tagBrowse.route("get-outline", "GET S/outline", "Show the outline", "The tags of the space: those of notes first, and the fullest first. No content is read."),
+		func(c *call, p *outlineParams) (recollect.Page[recollect.Tag], error) {
+			return c.space.Outline(c.ctx, recollect.Paging(*p))
+		})
+	handle(tagBrowse.route("open-tag", "GET S/graph/contents", "Open a tag", "The contents filed under a tag, a cue or both, the latest first."),
+		func(c *call, p *openParams) (recollect.Page[recollect.Evidence], error) {
+			return c.space.Filed(c.ctx, recollect.FiledQuery(*p))
 		})
 	handle(tagBrowse.route("get-timeline", "GET S/timeline", "List contents in order of time", "Notes go by when they happened, and passages by when they were said. What has no time is left out."), timeline)
 }
 
-func timeline(c *call, p *timelineParams) (recollect.Page[recollect.Evidence], error) {
-	page, err := c.space.Timeline(c.ctx, recollect.TimelineQuery(*p))
-	page.Items = orEmpty(page.Items)
-	return page, err
+// Timeline is a page of each of a period's two lists.
+type Timeline struct {
+	Items    []recollect.Evidence `json:"items" doc:"What began in the period."`
+	Next     string               `json:"next_cursor,omitempty"`
+	Held     []recollect.Evidence `json:"held" doc:"What began earlier, and still held when the period began."`
+	NextHeld string               `json:"next_held_cursor,omitempty"`
+}
+
+func timeline(c *call, p *timelineParams) (Timeline, error) {
+	q := recollect.TimelineQuery{From: p.From, To: p.To, Kinds: p.Kinds, Cursor: p.Cursor, Limit: p.Limit}
+	began, err := c.space.Timeline(c.ctx, q)
+	if err != nil {
+		return Timeline{}, err
+	}
+	q.Held, q.Cursor = true, p.HeldCursor
+	held, err := c.space.Timeline(c.ctx, q)
+	return Timeline{began.Items, began.Next, held.Items, held.Next}, err
 }
 
 // visibleSpaces asks for each of the caller's patterns in turn and merges the

@@ -185,7 +185,14 @@ func TestBrowsing(t *testing.T) {
 		opened := r.ok("GET "+space+"/graph/contents?cue=Tomasz&tag="+url.QueryEscape(tag), "")
 		r.ok("GET "+space+"/contents/"+opened.text("items.0.id"), "").has("kind", `"passage"`, "messages.0.conversation", `"c"`)
 		assert.Len(t, r.ok("GET "+space+"/contents?kind=passage", "").at("items"), 7)
-		for _, empty := range []string{"/graph?cue=a", "/graph/contents?cue=a", "/timeline", "/contents", "/facts", "/aliases", "/conversations"} {
+		fullest := r.ok("GET "+space+"/outline", "").text("items.0.tag")
+		cursor := r.ok("GET "+space+"/graph/contents?limit=1&tag="+url.QueryEscape(fullest), "").text("next_cursor")
+		assert.Len(t, r.ok("GET "+space+"/graph/contents?limit=1&cursor="+cursor+"&tag="+url.QueryEscape(fullest), "").at("items"), 1)
+		r.do("GET "+space+"/graph/contents", "").refused(422, "cue")
+		r.do("GET "+space+"/timeline?from=2025-03-06&to=2025-03-05", "").refused(422, "from")
+		r.ok("POST "+space+"/recall", `{"question": "Tomasz", "filter": {"where": [{"key": "n", "op": "gt", "value": 1}]}}`).has("evidence", `[]`)
+		r.do("POST "+space+"/recall", `{"question": "Tomasz", "filter": {"metadata": {"n": {"$gt": 1}}}}`).refused(422, "filter.metadata")
+		for _, empty := range []string{"/outline", "/graph?cue=a", "/graph/contents?cue=a", "/timeline", "/contents", "/facts", "/aliases", "/conversations"} {
 			r.ok("GET "+newSpace(t)+empty, "").has("items", `[]`)
 		}
 	})

@@ -35,6 +35,7 @@ type reply struct {
 	Warnings                                             []string
 	Evidence                                             []evidence
 	Paths                                                []recollect.Branch
+	Tags                                                 []recollect.Tag
 	More                                                 bool
 	NextCursor                                           string `json:"next_cursor"`
 	Messages                                             json.RawMessage

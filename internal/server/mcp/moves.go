@@ -8,16 +8,37 @@ import (
 	"github.com/recollect/recollect/internal/server/access"
 )
 
-const defaultListed = 20
+const (
+	defaultListed = 20
+	outlineTags   = 60
+)
 
 func init() {
+	define("outline", "Outline of the memory", access.Read, (*client).outline,
+		"See what the memory is about, for few tokens: its tags, each with a count and a span of days. "+
+			"Use it for a list, an overview, or a request that some constraint may bear on, then read the promising tags with open_tag.")
 	define("list_tags", "List the tags of cues", access.Read, (*client).listTags,
 		"See what is filed under some cues (names, things, places) without reading it: each path is a cue, a tag, a count and a span of days. "+
 			"Use it when recall missed or you need everything on a subject, then read the promising paths with open_tag.")
 	define("open_tag", "Open a tag", access.Read, (*client).openTag,
-		"Read what is filed under a cue and a tag from list_tags, the latest first.")
+		"Read what is filed under a tag from outline, or under a cue and a tag from list_tags, the latest first. The list is complete unless more is true.")
 	define("timeline", "Timeline", access.Read, (*client).timeline,
 		"List what happened or was said within some days, oldest first. For questions about a period rather than a subject.")
+}
+
+type outlineArgs struct {
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of an earlier result."`
+}
+
+type outline struct {
+	Note       string          `json:"note"`
+	Tags       []recollect.Tag `json:"tags"`
+	NextCursor string          `json:"next_cursor,omitempty"`
+}
+
+func (c *client) outline(ctx context.Context, in outlineArgs) (outline, error) {
+	page, err := c.space.Outline(ctx, recollect.Paging{Cursor: in.Cursor, Limit: outlineTags})
+	return outline{Note: noteFor(len(page.Items), "Nothing is remembered yet."), Tags: page.Items, NextCursor: page.Next}, err
 }
 
 type listTagsArgs struct {
@@ -40,9 +61,10 @@ func (c *client) listTags(ctx context.Context, in listTagsArgs) (out paths, err 
 }
 
 type openTagArgs struct {
-	Cue   string `json:"cue" jsonschema:"The cue of a path."`
-	Tag   string `json:"tag,omitempty" jsonschema:"Its tag. Without it, all that is filed under the cue is read."`
-	Limit int    `json:"limit,omitempty" jsonschema:"The most evidence to return; 10 by default."`
+	Tag    string `json:"tag,omitempty" jsonschema:"A tag. Without it, all that is filed under the cue is read."`
+	Cue    string `json:"cue,omitempty" jsonschema:"A cue. Without it, all that is filed under the tag is read."`
+	Limit  int    `json:"limit,omitempty" jsonschema:"The most evidence to return; 10 by default."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of an earlier result for the same tag and cue."`
 }
 
 // listing is evidence in the order of a move, which gives no scores.
@@ -53,11 +75,13 @@ type listing struct {
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
+func listingOf(page recollect.Page[recollect.Evidence], ifNone string) listing {
+	return listing{Note: noteFor(len(page.Items), ifNone), Evidence: itemsOf(page.Items), More: page.Next != "", NextCursor: page.Next}
+}
+
 func (c *client) openTag(ctx context.Context, in openTagArgs) (listing, error) {
-	limit := cmp.Or(in.Limit, defaultItems)
-	found, err := c.space.OpenTag(ctx, in.Cue, in.Tag, limit+1)
-	found, more := firstOf(found, limit)
-	return listing{Note: noteFor(len(found), "Nothing is filed there. list_tags shows the paths that exist."), Evidence: itemsOf(found), More: more}, err
+	page, err := c.space.Filed(ctx, recollect.FiledQuery{Cue: in.Cue, Tag: in.Tag, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultItems)})
+	return listingOf(page, "Nothing is filed there. outline shows the tags that exist."), err
 }
 
 type timelineArgs struct {
@@ -65,11 +89,10 @@ type timelineArgs struct {
 	To     string `json:"to,omitempty" jsonschema:"The last day, as YYYY-MM-DD."`
 	Limit  int    `json:"limit,omitempty" jsonschema:"The most evidence to return; 20 by default."`
 	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of an earlier result for the same days."`
+	Held   bool   `json:"held,omitempty" jsonschema:"List what began before from and still held then, in place of what began in the days."`
 }
 
 func (c *client) timeline(ctx context.Context, in timelineArgs) (listing, error) {
-	page, err := c.space.Timeline(ctx, recollect.TimelineQuery{From: in.From, To: in.To, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultListed)})
-	return listing{
-		Note: noteFor(len(page.Items), "Nothing is dated within these days."), Evidence: itemsOf(page.Items), More: page.Next != "", NextCursor: page.Next,
-	}, err
+	page, err := c.space.Timeline(ctx, recollect.TimelineQuery{From: in.From, To: in.To, Held: in.Held, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultListed)})
+	return listingOf(page, "Nothing is dated within these days."), err
 }

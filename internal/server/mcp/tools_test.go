@@ -26,7 +26,7 @@ func (s session) read(a args) (turns []turn) {
 
 func TestToolsSayWhatTheyDo(t *testing.T) {
 	tools := newSession(t).tools()
-	assert.Len(t, tools, 10)
+	assert.Len(t, tools, 11)
 	for name, tool := range tools {
 		assert.Equal(t, name != "remember" && name != "record_episode" && name != "forget", tool.Annotations.ReadOnlyHint, name)
 		assert.Equal(t, name == "forget", *tool.Annotations.DestructiveHint, name)
@@ -52,6 +52,8 @@ func TestAModelCanSteerBySingleMoves(t *testing.T) {
 	second := s.call("timeline", args{"from": "2025-03-11", "cursor": first.NextCursor})
 	assert.Equal(t, said[1:], append(first.texts(), second.texts()...))
 	assert.True(t, s.call("open_tag", args{"cue": "Ada", "limit": 2}).More)
+	fullest := s.call("outline", args{}).Tags[0]
+	assert.Len(t, s.call("open_tag", args{"tag": fullest.Tag, "limit": 40}).Evidence, fullest.Count)
 	assert.Empty(t, s.call("recall", args{"question": "Tomasz", "after": "2025-03-11"}).Evidence)
 	assert.Empty(t, s.call("recall", args{"question": "Tomasz", "conversation": "work"}).Evidence)
 }
