@@ -2,22 +2,18 @@ package reconstruct
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
-// How a content was reached, besides the model's moves.
+// How a content was reached, besides the model's moves and package rank's grounds.
 const (
 	viaPath      = "path"
-	viaTerms     = "terms"
-	viaVector    = "vector"
-	viaTime      = "time"
-	viaSpeaker   = "speaker"
 	viaNeighbour = "neighbour"
 	viaLink      = "link"
 )
@@ -32,8 +28,10 @@ type way struct {
 // candidate is a content that has been reached. Its text is unknown until it
 // passes the gate.
 type candidate struct {
-	place
-	ways []way
+	ref     index.Ref
+	doc     *index.Doc
+	signals *rank.Candidate
+	ways    []way
 
 	score    float32
 	floor    float32 // the least score that it takes over from evidence, as the next link of a chain
@@ -56,7 +54,7 @@ func (r *run) reach(ref index.Ref, w way) *candidate {
 	}
 	c := r.candidates[ref]
 	if c == nil {
-		c = &candidate{place: r.probe.place(ref)}
+		c = &candidate{ref: ref, doc: r.view.Doc(ref), signals: r.probe.Locate(ref)}
 		r.candidates[ref] = c
 	}
 	if !slices.Contains(c.ways, w) {
@@ -84,14 +82,10 @@ func (c *candidate) barred() bool {
 // available reports whether a content could still be read.
 func (c *candidate) available() bool { return c.content == nil && !c.gone && !c.barred() }
 
-// Notes have no fitted weights of their own. These keep one a little ahead of
-// the passage that it restates, and a summary behind both.
-var kindBias = map[graph.Kind]float32{graph.Event: 0.3, graph.Fact: 0.6, graph.Topic: -1.5}
-
 // score brings every candidate's score up to date.
 func (r *run) score() {
 	for _, c := range r.candidates {
-		c.score = max(r.probe.match(&c.place)+kindBias[c.doc.Kind], c.floor) + c.steering
+		c.score = max(r.probe.Score(c.signals), c.floor) + c.steering
 	}
 	r.preferCurrent()
 }
@@ -99,7 +93,6 @@ func (r *run) score() {
 // preferCurrent puts the fact that holds now ahead of those it replaced, and of
 // the passages they came from, unless the question is about the past.
 func (r *run) preferCurrent() {
-	const staleness = 1.5
 	for _, old := range r.ranked(func(c *candidate) bool { return r.successor(c.doc) != index.None }) {
 		latest := r.successor(old.doc)
 		if latest == index.None { // another recall has just taken a change to it into the index
@@ -113,15 +106,15 @@ func (r *run) preferCurrent() {
 			latest = next
 		}
 		current := r.reach(latest, way{via: viaLink, from: old})
-		if r.probe.asksPast || len(r.probe.windows) > 0 {
-			current.score = max(current.score, old.score-staleness)
+		if r.probe.AsksPast {
+			current.score = max(current.score, old.score-rank.OutdatedCost)
 			continue
 		}
 		current.score = max(current.score, old.score+0.01)
-		old.score -= staleness
+		old.score -= rank.OutdatedCost
 		for _, source := range r.view.Passages(old.ref) {
 			if c := r.candidates[source]; c != nil {
-				c.score = min(c.score, max(c.score-staleness, current.score-0.01))
+				c.score = min(c.score, max(c.score-rank.OutdatedCost, current.score-0.01))
 			}
 		}
 	}
@@ -159,31 +152,29 @@ func (r *run) evidence() []*candidate {
 	return r.ranked(func(c *candidate) bool { return c.content != nil })
 }
 
-// odds returns how likely a score is against a better one, from 0 to 1.
-func odds(score, best float32) float32 { return float32(math.Exp(float64(min(0, score-best)))) }
-
-// confidence maps a score onto 0 to 1 for people to read.
-func confidence(score float32) float64 {
-	const middle, spread = 9, 2.5
-	return math.Round(1e4/(1+math.Exp(float64(middle-score)/spread))) / 1e4
-}
-
-// resemble scores every candidate by its nearness to the best evidence, so
-// that what is read steers what is read next, even where no word is shared.
+// resemble scores every candidate by its nearness to the best evidence.
 func (r *run) resemble(evidence []*candidate) {
 	if r.Embedder == nil {
 		return
 	}
-	// Within a conversation all is somewhat alike, which is no news.
-	const sameConversation = 0.5
+	all := signalsOf(slices.Collect(maps.Values(r.candidates)))
 	for _, e := range evidence {
-		v, weight := r.view.Vector(e.ref), (1+odds(e.score, evidence[0].score))/2
-		for _, c := range r.candidates {
-			cosine := float32(sameConversation)
-			if c.conversation != e.conversation {
-				cosine = r.view.Cosine(v, c.ref)
-			}
-			c.trail.resembles = max(c.trail.resembles, weight*cosine)
-		}
+		r.probe.Compare(all, e.signals, rank.Odds(e.score, evidence[0].score))
 	}
+}
+
+func signalsOf(candidates []*candidate) []*rank.Candidate {
+	out := make([]*rank.Candidate, len(candidates))
+	for i, c := range candidates {
+		out[i] = c.signals
+	}
+	return out
+}
+
+// is counts a yes as 1 and a no as 0.
+func is(yes bool) float32 {
+	if yes {
+		return 1
+	}
+	return 0
 }

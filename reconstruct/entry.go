@@ -1,76 +1,53 @@
 package reconstruct
 
 import (
-	"github.com/recollect/recollect/internal/search/index"
+	"context"
+	"time"
+
+	"github.com/recollect/recollect/internal/search/rank"
+	"github.com/recollect/recollect/internal/search/vec"
 )
 
-// Cosines of the built-in model. Larger models score unrelated texts higher,
-// and so only open the gate more easily.
-const (
-	relatedCosine = 0.25 // shows that a content is about the question
-	faintCosine   = 0.12 // makes it worth scoring, once another is
-)
+// embedWait bounds the wait for a model that is downloading, or a server that hangs.
+const embedWait = 20 * time.Second
 
-const minEntries = 120
+// newProbe compares a question, or the words of a search, with the whole space.
+func (r *run) newProbe(ctx context.Context, words string) *rank.Match {
+	q, without := rank.Parse(words, r.query.Now, r.view), r.query.Without
+	return rank.NewMatch(ctx, r.view, q, r.embed(ctx, q.Gist), rank.Without{Neighbours: without.Neighbours, Tags: without.Tags})
+}
+
+// embed returns the vector of s, or nil if there is none to be had or compared.
+func (r *run) embed(ctx context.Context, s string) vec.Vector {
+	if r.Embedder == nil || !r.view.HasVectors() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, embedWait)
+	defer cancel()
+	vector, err := r.Embedder.EmbedQuery(ctx, s)
+	if err != nil {
+		r.warn("recall went by terms alone, since the question could not be embedded: %v", err)
+		r.Embedder = nil
+		return nil
+	}
+	return vec.Pack(vector)
+}
 
 // enter finds where to enter the graph: the question's own cues, and the
-// contents that match it best.
+// contents that match it best, with their neighbours.
 func (r *run) enter() {
-	for _, l := range r.probe.cues {
+	for _, l := range r.probe.Cues {
 		r.activate(l, fromQuestion, nil)
 	}
-	for _, ref := range r.probe.entries(max(minEntries, 2*r.query.Limit)) {
-		r.reach(ref, way{via: r.probe.grounds(ref)})
-		if r.probe.neighbours {
-			for _, near := range r.view.Around(ref) {
-				if near != ref {
-					r.reach(near, way{via: viaNeighbour})
-				}
+	for _, ref := range r.probe.Entries(r.query.Limit) {
+		r.reach(ref, way{via: r.probe.Grounds(ref)})
+		if r.query.Without.Neighbours {
+			continue
+		}
+		for _, near := range r.view.Around(ref) {
+			if near != ref {
+				r.reach(near, way{via: viaNeighbour})
 			}
 		}
 	}
 }
-
-// entries returns up to k contents that have grounds to be scored, by a rough
-// score that is cheap enough for a whole space. It returns none if nothing in
-// the space is about the question.
-func (p *probe) entries(k int) []index.Ref {
-	rough := make([]float32, p.view.Len())
-	related := false
-	for i := range rough {
-		ref := index.Ref(i)
-		if !p.view.Visible(ref) {
-			continue
-		}
-		grounds := p.grounds(ref)
-		if grounds == "" {
-			continue
-		}
-		related = related || grounds != viaVector || p.cosine[i] >= relatedCosine
-		d := p.view.Doc(ref)
-		rough[i] = 10 + 3*p.lexical[i] + p.near[i] + 1.5*p.speaker(d) + 3*p.inWindow(d) + p.fromAskersSide(d)
-	}
-	if !related {
-		return nil
-	}
-	return p.view.Top(rough, k)
-}
-
-// grounds says why a content might bear on the question, or "" if it does not.
-func (p *probe) grounds(ref index.Ref) string {
-	d := p.view.Doc(ref)
-	switch {
-	case p.holds[ref] != 0:
-		return viaTerms
-	case p.inWindow(d) > 0.5:
-		return viaTime
-	case p.onlyNames() && p.speaker(d) > 0:
-		return viaSpeaker
-	case p.cosine[ref] >= faintCosine:
-		return viaVector
-	}
-	return ""
-}
-
-// onlyNames reports whether a question asks about a speaker and nothing more.
-func (p *probe) onlyNames() bool { return len(p.speakers) > 0 && !p.specific }

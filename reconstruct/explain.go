@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -44,7 +45,7 @@ func (r *run) noteReading(c *candidate) {
 		return
 	}
 	w := c.decisiveWay()
-	reading := Reading{ID: string(c.doc.ID), Kind: c.doc.Kind, Text: clip(c.content.Text, explainedBytes), Score: confidence(c.score), Via: w.via}
+	reading := Reading{ID: string(c.doc.ID), Kind: c.doc.Kind, Text: clip(c.content.Text, explainedBytes), Score: rank.Confidence(c.score), Via: w.via}
 	if w.path != nil {
 		reading.Cue, reading.Tag = w.path.cue.Name, w.path.tag.Name
 	}
@@ -94,9 +95,9 @@ func (r *run) endRound(last bool) {
 		read := len(p.reaches()) > 0
 		switch {
 		case read && len(r.round.Tags) < explainedPaths:
-			r.notePath(p, confidence(p.score()), false)
+			r.notePath(p, rank.Confidence(p.score()), false)
 		case !read && (last || p.pruned) && len(r.round.Pruned) < explainedPaths:
-			r.notePath(p, confidence(p.score()), true)
+			r.notePath(p, rank.Confidence(p.score()), true)
 		}
 	}
 	round := &r.round

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/dates"
 )
@@ -114,7 +115,7 @@ func (e Explorer) Timeline(ctx context.Context, p Period, skip, limit int) ([]Ev
 		second, _ := timelineDays(r.view.Doc(b))
 		return cmp.Or(cmp.Compare(first.From, second.From), byTimeSaid(r.view.Doc(a), r.view.Doc(b)))
 	})
-	return r.readAll(ctx, r.reachAll(window(refs, skip, limit), viaTime, nil))
+	return r.readAll(ctx, r.reachAll(window(refs, skip, limit), rank.ByTime, nil))
 }
 
 // lastsUntil reports whether a fact still holds on a day, or anything else is not yet over.
@@ -151,7 +152,7 @@ func (r *run) explore(ctx context.Context, names []string) error {
 		return err
 	}
 	for _, name := range names {
-		for _, l := range text.Mentions(text.Words(name), maxQuestionCues) {
+		for _, l := range text.Mentions(text.Words(name), rank.MaxCues) {
 			r.activate(l, fromQuestion, nil)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text/dates"
 	"github.com/recollect/recollect/prompts"
@@ -59,7 +60,7 @@ func (r *run) frontier(ctx context.Context) ([]*path, error) {
 		if rest := p.unread(); !p.pruned && len(rest) > 0 {
 			promise[p], open = rest[0].score, append(open, p)
 			if p.asked || p.cue.from == fromModel {
-				promise[p] += gateDepth
+				promise[p] += rank.GateDepth
 			}
 		}
 	}

@@ -9,15 +9,6 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-const (
-	// firstWidth is how many contents are read before any has suggested a cue.
-	firstWidth = 5
-	// How far below the best a score may lie and still pass: at first, and once
-	// evidence has had its say.
-	firstDepth = 3
-	gateDepth  = 16
-)
-
 // gate reads the contents that have earned it: those among the best few by
 // accumulated score, and those that the navigator has opened. Nothing else in
 // this package fetches text.
@@ -36,8 +27,8 @@ func (r *run) admit(ctx context.Context) (missed bool, err error) {
 	wanted := map[graph.ID]*candidate{}
 	var ids []graph.ID
 	ranked := r.ranked(func(c *candidate) bool { return c.content != nil || c.available() })
-	for rank, c := range ranked {
-		if c.content == nil && (c.opened || rank < r.width && c.score >= ranked[0].score-r.depth) {
+	for place, c := range ranked {
+		if c.content == nil && (c.opened || place < r.width && c.score >= ranked[0].score-r.depth) {
 			c.gone = true // until it arrives
 			wanted[c.doc.ID], ids = c, append(ids, c.doc.ID)
 		}
@@ -50,7 +41,7 @@ func (r *run) admit(ctx context.Context) (missed bool, err error) {
 		return false, fmt.Errorf("read contents: %w", err)
 	}
 	for i := range contents {
-		if r.givesAway(&contents[i]) {
+		if r.leaksHiddenWords(&contents[i]) {
 			continue
 		}
 		c := wanted[contents[i].ID]
@@ -63,9 +54,9 @@ func (r *run) admit(ctx context.Context) (missed bool, err error) {
 	return len(wanted) > 0, nil
 }
 
-// givesAway reports whether a note took a word from a message that the filter
+// leaksHiddenWords reports whether a note took a word from a message that the filter
 // hides, as when its pronoun was resolved from one.
-func (r *run) givesAway(c *storage.Content) bool {
+func (r *run) leaksHiddenWords(c *storage.Content) bool {
 	if c.Kind == graph.Passage || !r.view.Limited() {
 		return false
 	}

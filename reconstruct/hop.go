@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 )
 
@@ -22,7 +23,7 @@ type hop struct {
 func (r *run) accumulate(c *cue, reached []*candidate) []hop {
 	if c.anchor == nil {
 		for _, content := range reached {
-			content.trail.cues += float32(1 / math.Sqrt(float64(len(reached))))
+			content.signals.Cues += float32(1 / math.Sqrt(float64(len(reached))))
 		}
 		return nil
 	}
@@ -34,29 +35,17 @@ func (r *run) accumulate(c *cue, reached []*candidate) []hop {
 	hops := make([]hop, len(reached))
 	for i, content := range reached {
 		hops[i] = hop{cue: c, to: content, weight: 1 / float32(len(reached))}
-		content.trail.hop += c.weight * hops[i].weight
+		content.signals.Hop += c.weight * hops[i].weight
 		if !text.IsName(c.Name) {
-			hops[i].weight *= wordHop
+			hops[i].weight *= rank.WordHop
 		}
 	}
 	return hops
 }
 
-const (
-	wordHop    = 0.25 // what a plain word is worth against a name
-	dilution   = 0.1  // the weight of each term of the evidence, as a rival to its hops
-	maxBridges = 4    // a round
-
-	// Costs, in the units of a score.
-	answeredCost = 4   // if the evidence has all the question's terms already
-	distanceCost = 0.3 // for each deviation by which the content is not near the question
-)
-
 // bridge lets contents take over the score of the evidence that led to them.
 // The next link of a chain need share nothing with the question: "my sister
-// married Tomasz" is all that ties Tomasz's oboe to "my sister's husband". The
-// evidence's odds are shared out among its hops, so where it leads to just one
-// content, that content follows close behind it.
+// married Tomasz" is all that ties Tomasz's oboe to "my sister's husband".
 func (r *run) bridge(hops []hop) {
 	total := map[*candidate]float32{}
 	for _, h := range hops {
@@ -65,15 +54,12 @@ func (r *run) bridge(hops []hop) {
 	for i := range hops {
 		h := &hops[i]
 		from := h.cue.anchor
-		covered := r.probe.coverage(r.probe.holds[from.ref])
-		// Long evidence speaks of many things, and a cue may be of any of them.
-		share := h.weight / (total[from] + dilution*float32(from.doc.Length))
-		h.cost = answeredCost*covered*covered + distanceCost*max(0, 2-r.probe.near[h.to.ref]) - float32(math.Log(float64(share)))
+		h.cost = r.probe.HopCost(from.signals, h.to.signals, h.weight, total[from])
 	}
 	slices.SortFunc(hops, func(a, b hop) int {
 		return cmp.Or(cmp.Compare(b.cue.anchor.score-b.cost, a.cue.anchor.score-a.cost), cmp.Compare(a.to.doc.ID, b.to.doc.ID), cmp.Compare(a.cue.ID, b.cue.ID))
 	})
-	for _, h := range hops[:min(len(hops), maxBridges)] {
+	for _, h := range hops[:min(len(hops), rank.HopsPerRound)] {
 		at := slices.IndexFunc(h.to.ways, func(w way) bool { return w.path != nil && w.path.cue == h.cue })
 		h.to.follow(h.to.ways[at], h.cost)
 	}

@@ -3,13 +3,8 @@ package reconstruct
 import (
 	"context"
 	"slices"
-)
 
-const (
-	maxLocalRounds = 3
-	// anchorDepth is how far below the best evidence may lie and still have
-	// its cues followed.
-	anchorDepth = 4
+	"github.com/recollect/recollect/internal/search/rank"
 )
 
 // localNavigator steers by scores alone. It follows the cues of the best
@@ -21,19 +16,20 @@ type localNavigator struct {
 }
 
 func (n *localNavigator) steer(ctx context.Context, r *run) (bool, error) {
-	r.depth = gateDepth
-	if r.round.Number < maxLocalRounds && !r.query.Without.Rounds {
+	r.depth = rank.GateDepth
+	if r.round.Number < rank.LocalRounds && !r.query.Without.Rounds {
 		evidence := r.evidence()
 		best := bestScore(evidence)
-		kept := slices.DeleteFunc(evidence[:min(len(evidence), firstWidth)], func(c *candidate) bool {
+		kept := slices.DeleteFunc(evidence[:min(len(evidence), rank.FirstWidth)], func(c *candidate) bool {
 			// After the first round, only the next link of a chain is worth another.
-			return c.score < best-anchorDepth || r.round.Number > 1 && !c.reversed && !c.bridged()
+			return c.score < best-rank.AnchorDepth || r.round.Number > 1 && !c.reversed && !c.bridged()
 		})
 		if r.reverse(kept); len(r.anchors) > 0 {
 			return false, nil
 		}
 	}
 	n.done, r.width = true, n.want
+	r.probe.Report(func() []*rank.Candidate { return signalsOf(r.ranked(func(*candidate) bool { return true })) })
 	return true, r.gate(ctx)
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/tokens"
 	"github.com/recollect/recollect/prompts"
@@ -94,7 +95,7 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (bool, error) {
 	if n.conclude(r, reply, prompt.Last) {
 		return true, nil
 	}
-	r.reverse(n.kept[:min(len(n.kept), firstWidth)])
+	r.reverse(n.kept[:min(len(n.kept), rank.FirstWidth)])
 	if err := n.scorePaths(ctx, r, frontier, reply.Paths); err != nil {
 		return false, err
 	}

@@ -56,15 +56,11 @@ func (r *run) move(ctx context.Context, name, target string, e *candidate) (bool
 
 // search scores the space against other words than the question's.
 func (r *run) search(ctx context.Context, words string) []*candidate {
-	p := r.newProbe(ctx, words)
-	scores := make([]float32, r.view.Len())
-	for _, ref := range p.entries(minEntries) {
-		if c := r.candidates[ref]; c == nil || !c.barred() {
-			at := p.place(ref)
-			scores[ref] = 100 + p.match(&at)
-		}
-	}
-	return r.reachAll(r.view.Top(scores, moveReads-1), "search", nil)
+	found := r.newProbe(ctx, words).Search(moveReads-1, func(ref index.Ref) bool {
+		c := r.candidates[ref]
+		return c == nil || !c.barred()
+	})
+	return r.reachAll(found, "search", nil)
 }
 
 // during finds what was said or happened in a range of days.
@@ -77,16 +73,15 @@ func (r *run) during(days string) []*candidate {
 		return nil
 	}
 	span := dates.Span{From: found[0].From, To: max(found[0].To, found[len(found)-1].To)}
-	p := r.probe
 	scores := make([]float32, r.view.Len())
 	for ref := range index.Ref(r.view.Len()) {
 		d := r.view.Doc(ref)
 		said := d.Is(index.Timed) && span.Gap(dates.Span{From: d.SaidDay, To: d.SaidDay}) == 0
 		if c := r.candidates[ref]; (said || d.Is(index.Dated) && span.Gap(d.Happened) == 0) && (c == nil || c.available()) {
-			scores[ref] = 10 + 3*p.lexical[ref] + p.near[ref] + p.speaker(d)
+			scores[ref] = r.probe.Rough(ref)
 		}
 	}
-	return r.reachAll(r.view.Top(scores, minEntries), "time", nil)
+	return r.reachAll(r.view.Top(scores, openLimit), "time", nil)
 }
 
 // surroundings returns the messages around a passage, or those a note rests on.
@@ -107,7 +102,7 @@ func (r *run) aspects(ctx context.Context, subject string) ([]*path, error) {
 		for _, t := range text.Terms(name.Name) {
 			r.view.Postings(index.HashOf(t), func(ref index.Ref, _ int) {
 				if r.view.Doc(ref).Kind == graph.Fact {
-					scores[ref] = 10 + r.probe.near[ref]
+					scores[ref] = r.probe.Rough(ref)
 				}
 			})
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -29,7 +30,7 @@ type run struct {
 	query Query
 	view  *index.View
 	look  func(context.Context) (*index.View, error) // at the space as it is by now, unfiltered
-	probe *probe
+	probe *rank.Match
 
 	candidates map[index.Ref]*candidate
 	paths      map[storage.Path]*path
@@ -122,7 +123,7 @@ func newRun(ctx context.Context, parts Config, q Query, filter index.Filter) (*r
 		parts.Embedder = nil
 	}
 	return &run{
-		Config: parts, query: q, view: view, look: look, probe: &probe{view: view}, width: firstWidth, depth: firstDepth,
+		Config: parts, query: q, view: view, look: look, probe: rank.NoQuestion(view), width: rank.FirstWidth, depth: rank.FirstDepth,
 		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
 		result: Result{Status: OK, Warnings: []string{}},
 	}, nil

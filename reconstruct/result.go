@@ -9,6 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/dates"
 )
@@ -29,7 +30,7 @@ func (r *run) finish() Result {
 	result.Evidence = make([]Evidence, len(ranked))
 	floor := 0.0
 	for i, c := range slices.Backward(ranked) {
-		floor = max(floor, confidence(c.score)) // so that scores follow the order
+		floor = max(floor, rank.Confidence(c.score)) // so that scores follow the order
 		result.Evidence[i] = r.evidenceOf(c, floor)
 	}
 	if r.query.Mode == Deep {
@@ -79,7 +80,7 @@ func (r *run) happened(c *candidate) graph.Interval {
 // where it speaks of the question.
 func (r *run) line(c *candidate, brief bool) string {
 	if brief {
-		return r.describe(c, r.probe.excerpt(c.content.Text, promptPassage))
+		return r.describe(c, excerpt(r.probe, c.content.Text, promptPassage))
 	}
 	return r.describe(c, c.content.Text)
 }
@@ -135,10 +136,10 @@ func mentioned(words string, said time.Time) string {
 }
 
 // excerpt returns about limit bytes of s, from where it covers most of the question.
-func (p *probe) excerpt(s string, limit int) string {
+func excerpt(p *rank.Match, s string, limit int) string {
 	best, top := clip(s, limit), float32(-1)
 	for rest, lead := s, ""; len(s) > limit; lead = "…" {
-		if covered := p.coverageOf(text.Head(rest, limit)); covered > top {
+		if covered := p.Coverage(text.Head(rest, limit)); covered > top {
 			best, top = lead+clip(rest, limit), covered
 		}
 		if len(rest) <= limit {

@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/storage"
-	"github.com/recollect/recollect/internal/text"
 )
 
 // Where a cue came from, besides evidence.
@@ -108,7 +107,7 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 			p := r.addPath(c, branch.Tag, branch.Contents)
 			p.cue, p.whole = c, true
 			for _, content := range p.contents {
-				content.trail.tag = max(content.trail.tag, r.probe.coverageOf(p.tag.Name))
+				content.signals.Tag = max(content.signals.Tag, r.probe.Coverage(p.tag.Name))
 				if !slices.Contains(reached, content) {
 					reached = append(reached, content)
 				}
@@ -159,7 +158,6 @@ func (r *run) followLinks(ctx context.Context, anchors []*candidate, via string)
 	if err != nil {
 		return nil, fmt.Errorf("follow links: %w", err)
 	}
-	const linkCost = 3
 	var reached []*candidate
 	for _, l := range links {
 		for _, ends := range [][2]graph.ID{{l.From, l.To}, {l.To, l.From}} {
@@ -173,10 +171,10 @@ func (r *run) followLinks(ctx context.Context, anchors []*candidate, via string)
 				continue
 			}
 			reached = append(reached, to)
-			to.trail.link += odds(from.score, anchors[0].score)
+			to.signals.Link += rank.Odds(from.score, anchors[0].score)
 			// A model linked these for a reason that their words need not show.
 			if to.doc.Kind != graph.Passage && l.Kind == graph.Related {
-				to.follow(w, linkCost)
+				to.follow(w, rank.LinkCost)
 			}
 		}
 	}
@@ -192,20 +190,8 @@ func (r *run) reverse(kept []*candidate) {
 		e.reversed, r.anchors = true, append(r.anchors, e)
 		for _, l := range e.content.Cues {
 			if r.cues[l.ID] == nil && r.view.Permits(l.Name) {
-				r.activate(l, string(e.doc.ID), e).weight = odds(e.score, kept[0].score)
+				r.activate(l, string(e.doc.ID), e).weight = rank.Odds(e.score, kept[0].score)
 			}
 		}
 	}
-}
-
-// coverageOf returns the share of the question that a label says.
-func (p *probe) coverageOf(label string) float32 {
-	var holds uint64
-	for _, t := range text.Terms(label) {
-		h := index.HashOf(t)
-		if i := slices.IndexFunc(p.terms, func(t term) bool { return t.hash == h }); i >= 0 {
-			holds |= 1 << i
-		}
-	}
-	return p.coverage(holds)
 }

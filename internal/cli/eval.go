@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +16,8 @@ import (
 	"github.com/recollect/recollect/eval"
 )
 
+const cacheDirUsage = "the `folder` for caches, stores and results (default: recollect/eval in your cache folder)"
+
 func (a *app) evalCommand() *cobra.Command {
 	return group("eval", "Measure recall on a public benchmark, or on your own questions",
 		a.benchmarkCommand("questions HISTORY QUESTIONS", "your own history and questions", "history.jsonl questions.jsonl"),
@@ -21,6 +25,7 @@ func (a *app) evalCommand() *cobra.Command {
 		a.benchmarkCommand("longmemeval FILE", "LongMemEval", "longmemeval_s.json"),
 		a.benchmarkCommand("beam FOLDER", "BEAM", "chats/100K"),
 		a.evalEpisodesCommand(),
+		a.evalFitCommand(),
 	)
 }
 
@@ -94,7 +99,7 @@ func declareEvalFlags(f *pflag.FlagSet, o *eval.Options) {
 	f.BoolVar(&o.NoCache, "no-cache", false, "neither use nor keep cached embeddings and model replies")
 	asSettings(f, func(f *pflag.FlagSet) {
 		f.StringVar(&o.JudgeModel, "judge-model", "", "another model for the judge")
-		f.StringVar(&o.Memory.CacheDir, "cache-dir", "", "the `folder` for caches, stores and results (default: recollect/eval in your cache folder)")
+		f.StringVar(&o.Memory.CacheDir, "cache-dir", "", cacheDirUsage)
 		f.IntVar(&o.Parallel, "parallel", 4, "samples, and questions, that are worked on at once")
 	})
 }
@@ -131,6 +136,38 @@ store, or leaves a space that starts with "eval-" in the one that --store names.
 			}
 			return out.printReport(report)
 		})
+	}
+	return cmd
+}
+
+func (a *app) evalFitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "fit PLAN", Short: "Fit the weights of the ranking to questions with known evidence", Args: cobra.ExactArgs(1),
+		Long: `PLAN is a JSON list of sets, as in eval/fit.json. Paths in it may hold $VARIABLES.
+The weights are printed, and take effect when Recollect is built with them.`,
+		Example: "  recollect eval fit eval/fit.json > internal/search/rank/weights.json",
+	}
+	var cacheDir string
+	asSettings(cmd.Flags(), func(f *pflag.FlagSet) { f.StringVar(&cacheDir, "cache-dir", "", cacheDirUsage) })
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var sets []eval.FitSet
+		plan, err := os.ReadFile(args[0])
+		if err == nil {
+			err = json.Unmarshal(plan, &sets)
+		}
+		if err != nil {
+			return fmt.Errorf("read the plan %s: %w", args[0], err)
+		}
+		for i, set := range sets {
+			sets[i].File, sets[i].QuestionsFile = os.Expand(set.File, a.Getenv), os.Expand(set.QuestionsFile, a.Getenv)
+		}
+		opts := eval.Options{Memory: a.options(), Log: a.Stderr}
+		opts.Memory.Store, opts.Memory.CacheDir = "", cacheDir
+		weights, err := eval.Fit(cmd.Context(), sets, opts)
+		if err == nil {
+			_, err = fmt.Fprintf(a.Stdout, "%s\n", weights)
+		}
+		return err
 	}
 	return cmd
 }

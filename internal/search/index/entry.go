@@ -82,6 +82,15 @@ type Doc struct {
 // Is reports whether the content has any of these traits.
 func (d *Doc) Is(t Traits) bool { return d.Traits&t != 0 }
 
+// Shows returns the keys of the messages whose substance the content shows. A
+// topic has none, since a summary does not show what its sources say.
+func (d *Doc) Shows() (messages []Hash) {
+	for i, sources := 0, d.list(sourceList); i < sources.len() && d.Kind != graph.Topic; i++ {
+		messages = append(messages, sources.at(i))
+	}
+	return messages
+}
+
 // The lists of an entry, in their order. Each is a count and that many hashes.
 const (
 	sourceList = iota

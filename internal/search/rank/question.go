@@ -1,4 +1,4 @@
-package reconstruct
+package rank
 
 import (
 	"slices"
@@ -12,18 +12,15 @@ import (
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
-const (
-	maxQuestionCues = 48
-	maxWindows      = 16 // each is tested against every content of the space
-)
+// Question is what can be told from the wording of a question.
+type Question struct {
+	Cues     []graph.Label
+	Gist     string // the text to embed
+	AsksPast bool   // about an earlier state or a named time, not about what holds now
 
-// question is what can be told from the wording of a question.
-type question struct {
-	cues     []graph.Label
 	terms    []term
 	speakers map[index.Hash]float32 // those it names, and how central each is to it
 	windows  []dates.Span           // the days it asks about
-	gist     string                 // the text to embed
 
 	specific      bool // it has an uncommon word besides speakers' names
 	aboutAsker    bool // "I", "my": about what a person said
@@ -31,34 +28,31 @@ type question struct {
 	asksWhen      bool
 	asksCount     bool
 	asksName      bool
-	asksPast      bool // about an earlier state, not the current one
 }
 
 // term is a word to look for.
 type term struct {
 	hash   index.Hash
 	common bool
-	weight float32
 }
 
-// Words that frame a question say little about where its answer lies.
-var framing = func() map[string]bool {
-	terms := map[string]bool{}
-	for _, t := range text.Terms("kind type sort name mention say tell describe likely many much often ago thing use remind previous conversation recall remember") {
-		terms[t] = true
+func (t term) weight() float32 {
+	if t.common {
+		return commonTermWeight
 	}
-	return terms
-}()
+	return 1
+}
 
-func parseQuestion(s string, now time.Time, view *index.View) question {
+// Parse reads a question that is asked of a space at some time.
+func Parse(s string, now time.Time, view *index.View) Question {
 	words := text.Words(s)
-	q := question{cues: text.Mentions(words, maxQuestionCues), speakers: map[index.Hash]float32{}, windows: windows(s, now)}
+	q := Question{Cues: text.Mentions(words, MaxCues), speakers: map[index.Hash]float32{}, windows: windows(s, now)}
 	names := map[string]bool{}
 	seen := map[index.Hash]bool{}
-	add := func(w text.Word, weight float32) {
+	add := func(w text.Word) {
 		if h := index.HashOf(w.Term); !w.Stop && !seen[h] {
 			seen[h] = true
-			q.terms = append(q.terms, term{hash: h, common: w.Common, weight: weight})
+			q.terms = append(q.terms, term{hash: h, common: w.Common})
 		}
 	}
 	for i, w := range words {
@@ -69,18 +63,11 @@ func parseQuestion(s string, now time.Time, view *index.View) question {
 			continue
 		}
 		q.specific = q.specific || !w.Common
-		weight := float32(1)
-		switch {
-		case framing[w.Term]:
-			weight = 0.3
-		case w.Common:
-			weight = 0.7
-		}
 		for _, alias := range append(aliases, w) {
-			add(alias, weight)
+			add(alias)
 		}
 	}
-	q.gist = withoutNames(s, names)
+	q.Gist, q.AsksPast = withoutNames(s, names), q.AsksPast || len(q.windows) > 0
 	return q
 }
 
@@ -99,7 +86,7 @@ func aliasWords(view *index.View, w text.Word) []text.Word {
 // name reports whether words[i] names a speaker, and notes who. A speaker's
 // name is matched against who spoke, not against what was said: people seldom
 // say their own names, and say each other's all the time.
-func (q *question) name(view *index.View, words []text.Word, i int, aliases []text.Word) bool {
+func (q *Question) name(view *index.View, words []text.Word, i int, aliases []text.Word) bool {
 	w := words[i]
 	if w.Stop || w.Common && !text.IsName(w.Text) {
 		return false
@@ -107,7 +94,7 @@ func (q *question) name(view *index.View, words []text.Word, i int, aliases []te
 	// The first to be named is the subject, and so is anyone joined by "and".
 	central := float32(1)
 	if len(q.speakers) > 0 && !slices.Contains([]string{"and", "or"}, words[i-1].Term) {
-		central = 0.4
+		central = secondSpeaker
 	}
 	named := false
 	for _, spelling := range append(aliases, w) {
@@ -119,7 +106,7 @@ func (q *question) name(view *index.View, words []text.Word, i int, aliases []te
 }
 
 // note reads what sort of answer words[i] asks for.
-func (q *question) note(words []text.Word, i int) {
+func (q *Question) note(words []text.Word, i int) {
 	next := ""
 	if i+1 < len(words) {
 		next = words[i+1].Term
@@ -135,7 +122,7 @@ func (q *question) note(words []text.Word, i int) {
 		q.aboutListener = q.aboutListener || i > 0 && words[i-1].Term == "the"
 	case "when", "wann":
 		q.asksWhen = q.asksWhen || words[i].Opens
-		q.asksPast = q.asksPast || slices.Contains([]string{"did", "was", "were"}, next)
+		q.AsksPast = q.AsksPast || slices.Contains([]string{"did", "was", "were"}, next)
 	case "how":
 		q.asksWhen = q.asksWhen || next == "long"
 		q.asksCount = q.asksCount || slices.Contains([]string{"mani", "much", "long", "old", "often"}, next)
@@ -145,7 +132,7 @@ func (q *question) note(words []text.Word, i int) {
 	case "who", "where", "name", "call":
 		q.asksName = true
 	case "befor", "before", "previous", "former", "origin", "earlier", "initi", "first":
-		q.asksPast = true
+		q.AsksPast = true
 	}
 }
 
