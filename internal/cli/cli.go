@@ -104,6 +104,7 @@ limits and timeouts, are listed in docs/configuration.md.`,
 		a.distillCommand(), a.askCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
 		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.doctorCommand(), a.versionCommand(),
 	)
+	oneSpace(root)
 	return root
 }
 
@@ -165,6 +166,16 @@ func (a *app) inSpace(cmd *cobra.Command, run func(ctx context.Context, space *r
 		}
 		return run(ctx, space, args)
 	})
+}
+
+// oneSpace makes --space refuse a second value in every command that takes only one.
+func oneSpace(cmd *cobra.Command) {
+	if flag := cmd.Flags().Lookup("space"); flag != nil && flag.Value.Type() == "string" {
+		onlyOnce(cmd.Flags(), "space")
+	}
+	for _, sub := range cmd.Commands() {
+		oneSpace(sub)
+	}
 }
 
 // checkSpace refuses a bad name for a --space flag whose absence means all

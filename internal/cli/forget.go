@@ -49,6 +49,6 @@ given --restore.`,
 		})
 	})
 	// The last value must not win in silence: the others would pass for forgotten.
-	onlyOnce(f, "space", "conversation", "message", "episode", "before")
+	onlyOnce(f, "conversation", "message", "episode", "before")
 	return cmd
 }

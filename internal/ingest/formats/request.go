@@ -20,6 +20,9 @@ func ParseMessage(raw []byte) (conversation string, messages []Message, err erro
 	if role := o.get("role"); role.Exists() && role.Raw != `""` && roleWords[keyword(role.Str)] == 0 {
 		return "", nil, invalid.Field("role", "must be user, assistant, system or tool; a name goes in speaker")
 	}
+	if whenOf(o) == "" && clockOnly(o.str(timeKeys...)) { // the day of arrival would be a guess
+		return "", nil, invalid.Field("time", "has no day: write it as 2025-03-10T09:00:00+01:00")
+	}
 	content := o.get("content")
 	drafts, err := draftsOf(o)
 	if err != nil || content.Exists() && content.Type != gjson.String && content.Type != gjson.JSON {

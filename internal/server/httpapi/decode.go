@@ -54,10 +54,6 @@ var decoding = json.JoinOptions(syntax, json.RejectUnknownMembers(true), json.Ma
 			type plain recollect.Step
 			return json.UnmarshalDecode(dec, (*plain)(s), json.RejectUnknownMembers(false))
 		}),
-		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, m *newMessage) error {
-			type plain newMessage
-			return json.UnmarshalDecode(dec, (*plain)(m), json.RejectUnknownMembers(false))
-		}),
 	)))
 
 var (

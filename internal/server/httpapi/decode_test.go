@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,9 +36,11 @@ func TestATimeWithNoOffsetIsInUTC(t *testing.T) {
 
 func TestWhatIsNoTimeIsRefusedByName(t *testing.T) {
 	r := newRig(t, setup{})
-	for _, bad := range []string{`"soon"`, `""`, `"none"`, `"2025-02-30"`, `"2025-03-10T25:00:00"`, `"01/02/2025"`, `1741593600`, `["2025-03-10"]`} {
-		r.do("POST /v1/spaces/s/messages", fmt.Sprintf(`{"messages": [{"content": "a", "time": "2025-03-10"}, {"content": "b", "time": %s}]}`, bad)).
-			refused(422, "messages[1].time")
+	for _, bad := range []string{`"soon"`, `""`, `"none"`, `"2025-02-30"`, `"2025-03-10T25:00:00"`, `"01/02/2025"`, `"09:00"`, `1741593600`, `["soon"]`} {
+		if !slices.Contains([]string{`""`, `"none"`, `1741593600`}, bad) { // in a message, as in a file, these are no time and a Unix time
+			r.do("POST /v1/spaces/s/messages", fmt.Sprintf(`{"messages": [{"content": "a", "time": "2025-03-10"}, {"content": "b", "time": %s}]}`, bad)).
+				refused(422, "messages[1].time")
+		}
 		r.do("POST /v1/spaces/s/recall", fmt.Sprintf(`{"question": "a", "filter": {"after": %s}}`, bad)).refused(422, "filter.after")
 		r.do("POST /v1/spaces/s/forget", fmt.Sprintf(`{"before": %s}`, bad)).refused(422, "before")
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,8 +24,9 @@ const (
 
 // FileParams are the parameters of a file whose records are taken one by one.
 type FileParams struct {
-	Name    string `query:"name" maxLength:"255" doc:"The file's name. Errors show it, and it names a conversation that has no id of its own."`
-	Restore bool   `query:"restore" doc:"Bring back what had been forgotten."`
+	Name     string `query:"name" maxLength:"255" doc:"The file's name. Errors show it, and it names a conversation that has no id of its own."`
+	Encoding string `query:"encoding" maxLength:"64" example:"windows-1250" doc:"Of text that is not UTF-8 and has no byte-order mark."`
+	Restore  bool   `query:"restore" doc:"Bring back what had been forgotten."`
 }
 
 func (p FileParams) name() string { return cmp.Or(p.Name, "upload") }
@@ -73,10 +75,11 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 		return recollect.IngestReport{}, invalid.Field("zone", "is neither a zone such as Europe/Berlin nor an offset such as +01:00, whose plus a URL writes as %%2B")
 	}
 	opts := recollect.IngestOptions{
-		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
+		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Encoding: p.Encoding, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
 	}
 	return receive(c, func(r io.Reader) (recollect.IngestReport, error) {
 		report, err := c.mem.IngestReader(c.ctx, p.name(), r, opts)
+		nameParams(report.Errors, report.Warnings)
 		if err == nil || errors.Is(err, recollect.ErrBadRecords) {
 			err = unreadable(report.Stored+report.Unchanged+report.Forgotten, slices.Concat(report.Errors, report.Warnings))
 		}
@@ -86,7 +89,8 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 
 func uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResult, error) {
 	result, err := receive(c, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
-		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Restore: p.Restore, MaxRecordBytes: c.cfg.MaxBodyBytes})
+		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Encoding: p.Encoding, Restore: p.Restore, MaxRecordBytes: c.cfg.MaxBodyBytes})
+		nameParams(result.Errors)
 		if errors.Is(err, recollect.ErrBadRecords) {
 			err = unreadable(result.Stored+result.Unchanged+result.Forgotten, result.Errors)
 		}
@@ -96,6 +100,18 @@ func uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResu
 		result.Embedding = c.distillation(true)
 	}
 	return result, err
+}
+
+var flagsAsParams = strings.NewReplacer("--date-order", "?date_order", "--encoding", "?encoding", "--format", "?format", "--map", "?map", "--zone", "?zone",
+	"read it without --space", "upload each space's records to that space")
+
+// nameParams rewrites the file reader's advice, which names command-line flags.
+func nameParams(lists ...[]string) {
+	for _, messages := range lists {
+		for i := range messages {
+			messages[i] = flagsAsParams.Replace(messages[i])
+		}
+	}
 }
 
 // unreadable refuses a file that had faults and no good record.

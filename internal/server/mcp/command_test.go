@@ -107,3 +107,13 @@ func TestAnEmptySpaceNameIsWrongUsage(t *testing.T) {
 	assert.Equal(t, 2, cmd.ProcessState.ExitCode(), err)
 	assert.Empty(t, out)
 }
+
+func TestASecondSpaceIsRefused(t *testing.T) {
+	command := commands(t)
+	for _, name := range []string{"mcp", "export", "status"} {
+		out, err := command(name, "--space", "a", "--space", "b").CombinedOutput()
+		assert.EqualError(t, err, "exit status 2", name)
+		assert.Contains(t, string(out), "is given twice", name)
+	}
+	assert.NoError(t, command("keys", "create", "--space", "a", "--space", "b").Run())
+}

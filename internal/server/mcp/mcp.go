@@ -59,8 +59,11 @@ func newServer(connected context.Context, space *recollect.Space, key access.Key
 	server := sdk.NewServer(&sdk.Implementation{Name: "recollect", Title: "Recollect", Version: c.Version}, &sdk.ServerOptions{
 		Instructions: instructions, SchemaCache: schemas, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	for _, add := range tools {
-		add(server, c)
+	server.AddReceivingMiddleware(lenientArguments)
+	for _, t := range tools {
+		if key.May(t.action, space.Name()) {
+			t.addTo(server, c)
+		}
 	}
 	return server
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 	"unicode/utf8"
 
@@ -43,12 +44,15 @@ type remembered struct {
 }
 
 func (c *client) remember(ctx context.Context, in rememberArgs) (remembered, error) {
-	said, err := timeOf("time", in.Time)
+	raw, _ := json.Marshal(in) // it holds only text
+	_, parts, err := formats.ParseMessage(raw)
 	if err != nil {
 		return remembered{}, err
 	}
-	m := recollect.Message{Conversation: cmp.Or(in.Conversation, defaultConversation), Role: in.Role, Speaker: in.Speaker, Content: in.Content, Time: said}
-	added, err := c.space.Add(ctx, []recollect.Message{m}, recollect.AddOptions{})
+	said := parts[0] // text is one message
+	m := recollect.Message{Conversation: cmp.Or(in.Conversation, defaultConversation), Role: said.Role, Speaker: said.Speaker, Content: said.Text, Time: said.Time}
+	// This is no transcript that is sent again, so it may repeat what was forgotten.
+	added, err := c.space.Add(ctx, []recollect.Message{m}, recollect.AddOptions{Restore: true})
 	if err != nil {
 		return remembered{}, err
 	}
@@ -99,9 +103,9 @@ func (c *client) forget(ctx context.Context, in forgetArgs) (forgotten, error) {
 func (in forgetArgs) selection() (recollect.Forget, error) {
 	what := recollect.Forget{Conversation: in.Conversation, Episode: in.Episode, DryRun: in.DryRun}
 	switch {
-	case in.Message != nil && *in.Message == "":
-		return what, invalid.Field("message", "is empty: give the id of a message, or leave it out to erase the whole conversation")
-	case in.Message != nil:
+	case in.Message != nil && *in.Message == "" && in.Conversation != "" && !in.Whole && !in.DryRun:
+		return what, invalid.Field("message", "is empty: give the id of a message, or set whole_conversation if the user wants all of the conversation erased")
+	case in.Message != nil && *in.Message != "":
 		what.Conversation, what.Message = cmp.Or(in.Conversation, defaultConversation), *in.Message
 	case in.Conversation == "" && in.Episode == "":
 		return what, invalid.Field("conversation", "is missing: name a conversation, a message or an episode. Only the user can erase everything, with `recollect forget --all`")

@@ -75,13 +75,13 @@ type listing struct {
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
-func listingOf(page recollect.Page[recollect.Evidence], ifNone string) listing {
-	return listing{Note: noteFor(len(page.Items), ifNone), Evidence: itemsOf(page.Items), More: page.Next != "", NextCursor: page.Next}
+func listingOf(page recollect.Page[recollect.Evidence], words, ifNone string) listing {
+	return listing{Note: noteFor(len(page.Items), ifNone), Evidence: itemsOf(page.Items, words), More: page.Next != "", NextCursor: page.Next}
 }
 
 func (c *client) openTag(ctx context.Context, in openTagArgs) (listing, error) {
 	page, err := c.space.Filed(ctx, recollect.FiledQuery{Cue: in.Cue, Tag: in.Tag, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultItems)})
-	return listingOf(page, "Nothing is filed there. outline shows the tags that exist."), err
+	return listingOf(page, in.Cue+" "+in.Tag, "Nothing is filed there. outline shows the tags that exist."), err
 }
 
 type timelineArgs struct {
@@ -94,5 +94,5 @@ type timelineArgs struct {
 
 func (c *client) timeline(ctx context.Context, in timelineArgs) (listing, error) {
 	page, err := c.space.Timeline(ctx, recollect.TimelineQuery{From: in.From, To: in.To, Held: in.Held, Cursor: in.Cursor, Limit: cmp.Or(in.Limit, defaultListed)})
-	return listingOf(page, "Nothing is dated within these days."), err
+	return listingOf(page, "", "Nothing is dated within these days."), err
 }

@@ -47,7 +47,7 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 	result, err := c.Recall(ctx, q)
 	out := recalled{
 		Note:   noteFor(len(result.Evidence), "Nothing was found. Try other words, or list_tags with the names in the question."),
-		Status: result.Status, Warnings: result.Warnings, Evidence: itemsOf(result.Evidence),
+		Status: result.Status, Warnings: result.Warnings, Evidence: itemsOf(result.Evidence, in.Question),
 	}
 	if result.Answer != nil {
 		out.Answer = clip(*result.Answer, focusBytes)
@@ -101,7 +101,7 @@ func (c *client) profile(ctx context.Context, in profileArgs) (profile, error) {
 		left := max(0, len(a.Facts)-maxItems/len(shown))
 		brief := aspect{Name: a.Name, MoreFacts: left}
 		for _, fact := range a.Facts[left:] {
-			brief.Facts = append(brief.Facts, itemOf(evidenceOf(fact), share(maxItems)))
+			brief.Facts = append(brief.Facts, itemOf(evidenceOf(fact), "", share(maxItems)))
 		}
 		out.Aspects = append(out.Aspects, brief)
 	}

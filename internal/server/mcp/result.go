@@ -1,7 +1,11 @@
 package mcp
 
 import (
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/clipperhouse/uax29/v2/sentences"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
@@ -39,6 +43,39 @@ func clip(s string, size int) string {
 	return text.Head(s, size) + "…"
 }
 
+// clipAround is clip that keeps the sentence which best matches some words. A
+// word counts for less the more of the text's sentences have it.
+func clipAround(s, words string, size int) string {
+	if len(s) <= size {
+		return s
+	}
+	var starts []int
+	having := map[string][]int{} // the sentences with a term
+	for it := sentences.FromString(s); it.Next(); {
+		for at := it.Start(); at < it.End(); {
+			part := text.Head(s[at:it.End()], size) // a longer sentence counts as several
+			for _, term := range slices.Compact(slices.Sorted(slices.Values(text.Terms(part)))) {
+				having[term] = append(having[term], len(starts))
+			}
+			starts, at = append(starts, at), at+max(len(part), 1)
+		}
+	}
+	scores := make([]float64, len(starts))
+	for _, term := range text.Terms(words) {
+		for _, i := range having[term] {
+			scores[i] += 1 / float64(len(having[term]))
+		}
+	}
+	best := slices.Index(scores, slices.Max(scores))
+	end := append(starts, len(s))[best+1]
+	if end <= size/2 || best == 0 {
+		return clip(s, size)
+	}
+	// Earlier sentences may take up to half of the size, or all that the rest leaves.
+	first := slices.IndexFunc(starts[:best+1], func(at int) bool { return at == starts[best] || end-at <= size/2 || len(s)-at <= size })
+	return "…" + clip(strings.TrimLeft(s[starts[first]:], " \n"), size)
+}
+
 // item is a piece of evidence. It is named by its sources, which are what
 // read_messages and forget take.
 type item struct {
@@ -56,10 +93,10 @@ type item struct {
 	MoreSources int             `json:"more_sources,omitempty"`
 }
 
-func itemOf(e recollect.Evidence, size int) item {
+func itemOf(e recollect.Evidence, words string, size int) item {
 	shown := min(len(e.Sources), maxSources)
 	it := item{
-		Kind: e.Kind, Text: clip(e.Text, size), Clipped: len(e.Text) > size, Role: e.Role, Speaker: clip(e.Speaker, nameBytes),
+		Kind: e.Kind, Text: clipAround(e.Text, words, size), Clipped: len(e.Text) > size, Role: e.Role, Speaker: clip(e.Speaker, nameBytes),
 		Happened: e.Happened, Outdated: e.Outdated, Remarks: e.Remarks(), Sources: e.Sources[:shown], MoreSources: len(e.Sources) - shown,
 	}
 	if e.SaidAt != nil {
@@ -68,10 +105,11 @@ func itemOf(e recollect.Evidence, size int) item {
 	return it
 }
 
-func itemsOf(evidence []recollect.Evidence) []item {
+// itemsOf clips long evidence around the words that were searched for.
+func itemsOf(evidence []recollect.Evidence, words string) []item {
 	items := make([]item, len(evidence))
 	for i, e := range evidence {
-		items[i] = itemOf(e, share(len(evidence)))
+		items[i] = itemOf(e, words, share(len(evidence)))
 	}
 	return items
 }

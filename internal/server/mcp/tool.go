@@ -5,22 +5,23 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/server/access"
 )
 
-// tools each add one tool to a client's server, if its key allows that.
-var tools []func(*sdk.Server, *client)
+type tool struct {
+	action access.Action
+	spec   func() *sdk.Tool
+	addTo  func(*sdk.Server, *client)
+}
+
+var tools = map[string]tool{}
 
 // define adds a tool whose arguments are an In, and whose result is an Out.
 func define[In, Out any](name, title string, action access.Action, run func(*client, context.Context, In) (Out, error), description string) {
@@ -30,10 +31,7 @@ func define[In, Out any](name, title string, action access.Action, run func(*cli
 			Title: title, ReadOnlyHint: action == access.Read, DestructiveHint: new(action == access.Forget), IdempotentHint: action != access.Write, OpenWorldHint: new(false),
 		}}
 	})
-	tools = append(tools, func(server *sdk.Server, c *client) {
-		if !c.key.May(action, c.space.Name()) {
-			return
-		}
+	tools[name] = tool{action, spec, func(server *sdk.Server, c *client) {
 		sdk.AddTool(server, spec(), func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
 			ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.Timeout, 10*time.Minute))
 			defer cancel()
@@ -53,7 +51,7 @@ func define[In, Out any](name, title string, action access.Action, run func(*cli
 			result, err := asText(out)
 			return result, out, err
 		})
-	})
+	}}
 }
 
 // asText writes a result as the SDK would, but leaves <, > and & legible.
@@ -63,30 +61,4 @@ func asText(out any) (*sdk.CallToolResult, error) {
 	enc.SetEscapeHTML(false)
 	err := enc.Encode(out)
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(b.String())}}}, err
-}
-
-// argumentsOf returns the schema of a tool's arguments. An argument's name
-// means the same in every tool, and so decides its constraints.
-func argumentsOf[In any]() *jsonschema.Schema {
-	schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[recollect.Step](): stepSchema}})
-	if err != nil {
-		panic(err) // a mistake in a type of this package
-	}
-	for name, p := range schema.Properties {
-		// Some providers refuse a list of types, and a null must not pass for an id.
-		if types := slices.DeleteFunc(p.Types, func(t string) bool { return t == "null" }); len(types) == 1 {
-			p.Type, p.Types = types[0], nil
-		}
-		switch name {
-		case "limit":
-			p.Minimum, p.Maximum = new(1.0), new(float64(maxItems))
-		case "offset":
-			p.Minimum = new(0.0)
-		case "role":
-			p.Enum = []any{"user", "assistant", "tool"}
-		case "mode":
-			p.Enum = []any{"fast", "deep"}
-		}
-	}
-	return schema
 }

@@ -194,6 +194,11 @@ func TestImporting(t *testing.T) {
 	s.see(".uploads [role=alert]", "broken.jsonl")
 	assert.Equal(t, "0", s.count(".uploads button"), "sending it again would not help")
 
+	s.eval(`() => { document.querySelector("option[value=windows-1250]").selected = true }`)
+	s.choose("polish.jsonl", "{\"content\": \"\xa3\xf3d\x9f\"}\n")
+	s.see(".uploads article:first-child", "1 stored")
+	assert.Contains(t, s.exported(), "Łódź")
+
 	// A dropped export is known by its first line.
 	s.open("#/copy/import")
 	s.see("header b", "copy")
@@ -202,7 +207,7 @@ func TestImporting(t *testing.T) {
 		dataTransfer.items.add(new File([text], name));
 		document.querySelector(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 	}`, s.exported(), markup)
-	s.see(".uploads", "1 message, 1 note")
+	s.see(".uploads", "2 messages, 1 note")
 	s.seeAsText(".uploads b")
 
 	s.press("nav a", "Episodes")

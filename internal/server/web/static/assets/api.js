@@ -4,7 +4,7 @@ import { events, keepKey, path, Refusal, send } from "./http.js";
 import { query } from "./route.js";
 
 /** @typedef {{all?: boolean, conversation?: string, message?: string, episode?: string}} Target what to forget */
-/** @typedef {{kind: string, dateOrder: string}} FileOptions */
+/** @typedef {{kind: string, dateOrder: string, encoding: string}} FileOptions */
 /** @typedef {Record<string, unknown> & {errors?: string[], warnings?: string[]}} Uploaded */
 
 /** What the server offers this key. Whatever is cached is stale once writes has changed. */
@@ -114,10 +114,10 @@ export function forget(space, { all, conversation = "", message, episode }, dryR
 }
 
 /** @type {(space: string, file: File, options: FileOptions) => Promise<Uploaded>} */
-export function upload(space, file, { kind, dateOrder }) {
+export function upload(space, file, { kind, dateOrder, encoding }) {
   if (kind === "export") return write("POST", [space, "import"], {}, file);
-  if (kind === "episodes") return write("POST", [space, "episodes", "import"], { name: file.name }, file);
-  return write("POST", [space, "history"], { name: file.name, date_order: dateOrder }, file);
+  if (kind === "episodes") return write("POST", [space, "episodes", "import"], { name: file.name, encoding }, file);
+  return write("POST", [space, "history"], { name: file.name, date_order: dateOrder, encoding }, file);
 }
 
 /**

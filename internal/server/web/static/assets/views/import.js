@@ -18,6 +18,27 @@ const formats = {
   episodes: "JSON Lines of episodes, or of tool-calling transcripts with a reward",
 };
 
+const encodings = {
+  "": "UTF-8, or as the file is marked",
+  "windows-1252": "Western European (Windows-1252)",
+  "windows-1250": "Central European (Windows-1250)",
+  "iso-8859-2": "Central European (ISO 8859-2)",
+  "windows-1257": "Baltic (Windows-1257)",
+  "windows-1254": "Turkish (Windows-1254)",
+  "windows-1251": "Cyrillic (Windows-1251)",
+  "windows-1253": "Greek (Windows-1253)",
+  "windows-1255": "Hebrew (Windows-1255)",
+  "windows-1256": "Arabic (Windows-1256)",
+  "windows-874": "Thai (Windows-874)",
+  "windows-1258": "Vietnamese (Windows-1258)",
+  gb18030: "Simplified Chinese (GB18030)",
+  big5: "Traditional Chinese (Big5)",
+  shift_jis: "Japanese (Shift JIS)",
+  "euc-kr": "Korean (EUC-KR)",
+  "utf-16le": "UTF-16 without a mark",
+  macintosh: "Mac Roman",
+};
+
 /** @param {Visit} visit */
 export async function importing(visit) {
   const { space } = visit;
@@ -41,6 +62,7 @@ function uploader({ space, params }, changed) {
   const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" }, params.get("kind"));
   const order = select({ "": "As the file suggests", dmy: "1 February", mdy: "January 2" });
   const orderField = field("Read the date 01/02 as", order);
+  const encoding = select(encodings);
   const hint = h("span", "muted");
   const adapt = () => {
     orderField.hidden = kind.value !== "history";
@@ -52,7 +74,7 @@ function uploader({ space, params }, changed) {
   let queue = Promise.resolve();
   /** @param {FileList | null | undefined} files */
   const take = (files) => {
-    const how = { kind: kind.value, dateOrder: order.value };
+    const how = { kind: kind.value, dateOrder: order.value, encoding: encoding.value };
     for (const file of files ?? []) {
       const report = h("div", "stack", h("p", "muted", "Waiting…"));
       reports.prepend(h("article", "card stack", h("b", { dir: "auto" }, file.name), report));
@@ -72,7 +94,7 @@ function uploader({ space, params }, changed) {
       if (event instanceof DragEvent) take(event.dataTransfer?.files);
     },
   }, picker, h("b", "", "Drop files here, or choose them"), hint);
-  return [h("div", "filters", field("The file holds", kind), orderField), zone, reports];
+  return [h("div", "filters", field("The file holds", kind), orderField, field("Its encoding", encoding)), zone, reports];
 }
 
 /**
