@@ -16,8 +16,8 @@ type Append struct {
 	ID   string `json:"id"`
 	Task string `json:"task,omitempty"` // needed to start the episode
 	// From is the number of the first of Steps, counted from 0. With it any
-	// retry is safe. Without it the steps go at the end, unless they equal the
-	// steps that are last already, which is taken for a retry.
+	// retry is safe. Without it the steps go at the end, unless they have times
+	// and equal the steps that are last already.
 	From     *int           `json:"from,omitempty"`
 	Steps    []Step         `json:"steps,omitempty"`
 	Reward   *float64       `json:"reward,omitempty"`
@@ -90,6 +90,8 @@ func (d *draft) repeats(ctx context.Context, tx storage.Tx, steps []storage.Step
 	start := d.Steps - len(steps)
 	if from != nil {
 		start = *from
+	} else if slices.ContainsFunc(steps, func(s storage.Step) bool { return s.Time.IsZero() }) {
+		return 0, nil // an agent can do the same thing twice
 	}
 	if start > d.Steps {
 		return 0, fmt.Errorf("%w: episode %q has %d steps, so from cannot be %d: send the steps between first", invalid.ErrConflict, d.ID, d.Steps, start)

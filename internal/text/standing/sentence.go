@@ -49,9 +49,11 @@ func splitSentences(s string) (out []string) {
 	for all := sentences.FromString(s); all.Next(); {
 		// People who type in lower case end sentences too.
 		for part := range strings.SplitAfterSeq(all.Value(), ". ") {
-			if n := len(out); n > 0 && isAbbreviated(out[n-1]) {
-				out[n-1] += " " + strings.TrimSpace(part)
-			} else if part = strings.TrimSpace(part); part != "" {
+			switch part, n := strings.TrimSpace(part), len(out); {
+			case part == "":
+			case n > 0 && isAbbreviated(out[n-1]):
+				out[n-1] += " " + part
+			default:
 				out = append(out, part)
 			}
 		}
