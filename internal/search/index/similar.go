@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/search/vec"
 )
 
 // A proposal is strong when the two contents share rare terms and also mean
@@ -33,7 +32,7 @@ func (v *View) Similar(id graph.ID) []graph.ID {
 	}
 	var found []proposal
 	for other, shared := range v.sharingRareTerms(ref) {
-		strength := vec.Cosine(own, v.Vector(other))
+		strength := v.Cosine(own, other)
 		if own == nil && shared >= sharedWithout {
 			strength = strongCosine + float32(shared)
 		}

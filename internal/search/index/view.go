@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/model/embedding/family"
 	"github.com/recollect/recollect/internal/search/vec"
 )
 
@@ -13,6 +14,7 @@ import (
 // is for one goroutine.
 type View struct {
 	x         *index
+	family    family.Family // of the model that made the vectors
 	docs      []Doc
 	visible   []bool
 	threads   []int32 // of each doc
@@ -30,7 +32,7 @@ func (x *index) view() *View {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	v := &View{
-		x: x, docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted,
+		x: x, family: family.Of(x.model), docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted,
 		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)),
 	}
 	for i := range x.state {
@@ -98,14 +100,14 @@ func (v *View) Frequency(term Hash) int {
 func (v *View) Holds(ref Ref, term Hash) bool { return v.docs[ref].list(termList).has(term) }
 
 // Cosines returns the similarity of q to every content, by Ref: 0 where there
-// is no vector, or the content is hidden.
+// is no vector, or the content is hidden. Every model's are on one scale.
 func (v *View) Cosines(q vec.Vector) []float32 {
 	out := make([]float32, len(v.docs))
 	v.x.mu.RLock()
 	v.x.vectors.Scores(q, out)
 	v.x.mu.RUnlock()
 	for i, visible := range v.visible {
-		if !visible {
+		if out[i] = v.family.Scale(out[i]); !visible {
 			out[i] = 0
 		}
 	}
@@ -116,7 +118,7 @@ func (v *View) Cosines(q vec.Vector) []float32 {
 func (v *View) Cosine(q vec.Vector, ref Ref) float32 {
 	v.x.mu.RLock()
 	defer v.x.mu.RUnlock()
-	return vec.Cosine(q, v.x.vectors.Row(int(ref)))
+	return v.family.Scale(vec.Cosine(q, v.x.vectors.Row(int(ref))))
 }
 
 // Vector returns the vector of a content, or nil.
