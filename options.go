@@ -45,7 +45,10 @@ type LLMOptions struct {
 
 // EmbedderOptions choose where vectors come from.
 type EmbedderOptions struct {
-	Source     string    // "local" (the default), "none", a model folder, or an OpenAI-compatible base URL
+	// Source is "local", "multilingual", "none", a model folder, or an
+	// OpenAI-compatible base URL. Empty means the store's own, which for a new
+	// store is "local". With another, [Memory.Work] embeds everything again.
+	Source     string
 	Model, Key string    // go with a URL
 	Progress   io.Writer // shows the built-in model's download; nil shows nothing
 }

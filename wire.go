@@ -22,7 +22,9 @@ func (m *Memory) wire(ctx context.Context) (err error) {
 	if m.recallModel, err = m.openModel(m.opts.LLM.RecallModel, limiter); err != nil {
 		return err
 	}
-	if err := m.openEmbedder(); err != nil {
+	e := m.opts.Embedder
+	embedder := embedding.Config{Spec: e.Source, Model: e.Model, Key: e.Key, Progress: e.Progress}
+	if m.embedder, err = embedding.Open(embedder); err != nil {
 		return err
 	}
 	open := sqlite.Open
@@ -33,7 +35,7 @@ func (m *Memory) wire(ctx context.Context) (err error) {
 		return err
 	}
 	m.closers = append(m.closers, m.store.Close)
-	return nil
+	return m.bindEmbedder(ctx, embedder)
 }
 
 func (m *Memory) openModel(override string, limiter *llm.Limiter) (llm.Model, error) {
@@ -55,10 +57,12 @@ func (m *Memory) openModel(override string, limiter *llm.Limiter) (llm.Model, er
 	return llm.Cached(model, filepath.Join(m.opts.CacheDir, "replies"))
 }
 
-func (m *Memory) openEmbedder() (err error) {
-	o := m.opts.Embedder
-	m.embedder, err = embedding.Open(embedding.Config{Spec: o.Source, Model: o.Model, Key: o.Key, Progress: o.Progress})
-	if err != nil || m.embedder == nil || m.opts.CacheDir == "" {
+// bindEmbedder lets the store choose or learn its embedder, and puts the cache in front.
+func (m *Memory) bindEmbedder(ctx context.Context, c embedding.Config) (err error) {
+	if m.embedder == nil {
+		return nil
+	}
+	if m.embedder, err = embedding.Remember(ctx, m.store, c, m.embedder); err != nil || m.opts.CacheDir == "" {
 		return err
 	}
 	cache, err := embedding.Cached(m.embedder, filepath.Join(m.opts.CacheDir, "embeddings"))
@@ -67,4 +71,12 @@ func (m *Memory) openEmbedder() (err error) {
 	}
 	m.embedder, m.closers = cache, append(m.closers, cache.Close)
 	return nil
+}
+
+// EmbedderHealth is the stamp and size of an embedder's vectors, and how many spaces lack some.
+type EmbedderHealth = embedding.Health
+
+// CheckEmbedder embeds one harmless text, and counts the spaces that await [Memory.Work] for vectors.
+func (m *Memory) CheckEmbedder(ctx context.Context) (EmbedderHealth, error) {
+	return embedding.Check(ctx, m.store, m.embedder)
 }

@@ -68,6 +68,9 @@ func (r *Report) add(o Report) {
 	r.Failed += o.Failed
 	r.spend(o.Cost)
 	r.refuse(o.Refused)
+	for _, warning := range o.Warnings {
+		r.warn(warning)
+	}
 }
 
 // Cost is model calls and their tokens.

@@ -2,19 +2,22 @@ package distill
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
 )
 
 const (
-	embedBatch = 128
+	// embedBatch is one request, so that a rate limit loses no vector that was made.
+	embedBatch = embedding.Batch
 	linkBatch  = 2000
 	// turnLength is how long an index job goes on before other spaces get a turn.
 	turnLength = 3 * time.Second
@@ -51,13 +54,22 @@ func (t *task) embed(ctx context.Context, contents []storage.Content) ([]storage
 	for i, c := range contents {
 		texts[i] = index.VectorText(c)
 	}
+	stamp := t.vectorModel()
 	vectors, err := t.cfg.Embedder.Embed(ctx, texts)
+	if errors.Is(err, embedding.ErrChanged) {
+		return t.embed(ctx, contents)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("embed: %w", err)
 	}
 	made := make([]storage.Embedding, len(contents))
 	for i, c := range contents {
-		made[i] = storage.Embedding{Content: c.ID, Of: c.VectorOf, Model: t.vectorModel(), Vector: vec.Pack(vectors[i])}
+		made[i] = storage.Embedding{Content: c.ID, Of: c.VectorOf, Model: stamp, Vector: vec.Pack(vectors[i])}
+		if vec.Cosine(made[i].Vector, made[i].Vector) == 0 {
+			warning := fmt.Sprintf("the embedder cannot embed %s %s of space %s, which recall finds by its terms alone", c.Kind, c.ID, t.space.Name())
+			t.cfg.Logger.Warn(warning)
+			t.done.warn(warning)
+		}
 	}
 	err = t.update(func(tx storage.Tx) error {
 		if _, err := queue.Held(t.writes, tx, t.job); err != nil {

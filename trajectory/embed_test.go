@@ -26,6 +26,14 @@ type hooked struct {
 	calls  int
 }
 
+func (h *hooked) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	vectors, err := h.Embed(ctx, []string{query})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
 func (h *hooked) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	if h.calls++; h.before != nil {
 		if err := h.before(h.calls); err != nil {

@@ -103,9 +103,16 @@ func (t *Traces) embedQuery(ctx context.Context, s *search) error {
 	if err != nil || !useful {
 		return err
 	}
-	if err := t.vectorise(ctx, vectors, q.Task, q.State); err != nil {
-		s.warnings = append(s.warnings, "matched by words alone: "+err.Error())
-		return ctx.Err()
+	for text, known := range vectors {
+		if text == "" || known != nil {
+			continue
+		}
+		vector, err := t.cfg.Embedder.EmbedQuery(ctx, text)
+		if err != nil {
+			s.warnings = append(s.warnings, "matched by words alone: "+err.Error())
+			return ctx.Err()
+		}
+		vectors[text] = vec.Pack(vector)
 	}
 	q.TaskVector, q.StateVector = vectors[gist(q.Task)], vectors[gist(q.State)]
 	return nil

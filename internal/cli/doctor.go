@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
-	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/prompts"
 )
@@ -39,7 +40,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	out := a.printer(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, opts := cmd.Context(), a.options()
-		findings := []finding{a.checkStore(ctx, opts), checkEmbedder(ctx, opts.Embedder)}
+		store := a.checkStore(ctx, opts)
+		findings := []finding{store, a.checkEmbedder(ctx, opts, store.OK)}
 		o := opts.LLM
 		for _, model := range slices.Compact([]string{cmp.Or(o.DistillModel, o.Model), cmp.Or(o.RecallModel, o.Model)}) {
 			findings = append(findings, checkModel(ctx, o, model))
@@ -77,17 +79,29 @@ func (a *app) checkStore(ctx context.Context, opts recollect.Options) finding {
 	return f
 }
 
-func checkEmbedder(ctx context.Context, o recollect.EmbedderOptions) finding {
+func (a *app) checkEmbedder(ctx context.Context, opts recollect.Options, storeOK bool) finding {
 	const advice = "Set RECOLLECT_EMBEDDER to a model folder, or to a URL with RECOLLECT_EMBEDDER_MODEL, or HF_ENDPOINT to a mirror; none recalls by terms alone."
-	embedder, err := embedding.Open(embedding.Config{Spec: o.Source, Model: o.Model, Key: o.Key, Progress: o.Progress})
-	if err != nil || embedder == nil {
+	if !storeOK { // test the settings on an empty one
+		dir, err := os.MkdirTemp("", "recollect-")
+		if err != nil {
+			return found("embedder", "", err, "")
+		}
+		defer os.RemoveAll(dir)
+		opts.Store = filepath.Join(dir, "memory.db")
+	}
+	var health recollect.EmbedderHealth
+	err := a.withMemory(ctx, recollect.Options{Store: opts.Store, Embedder: opts.Embedder}, func(memory *recollect.Memory) (err error) {
+		health, err = memory.CheckEmbedder(ctx)
+		return err
+	})
+	if health.Model == "" {
 		return found("embedder", "none: recall goes by terms alone", err, advice)
 	}
-	vectors, err := embedder.Embed(ctx, []string{"a test of the embedder"})
-	if err != nil {
-		return found("embedder", "", err, advice)
+	f := found("embedder", fmt.Sprintf("%s, %d dimensions", health.Model, health.Dimensions), err, advice)
+	if f.OK && health.Behind > 0 {
+		f.Advice = fmt.Sprintf("Warning: in %s, contents lack vectors of this model and size. `recollect distill` embeds them again.", count(health.Behind, "space"))
 	}
-	return found("embedder", fmt.Sprintf("%s, %d dimensions", embedder.Model(), len(vectors[0])), nil, "")
+	return f
 }
 
 func checkModel(ctx context.Context, o recollect.LLMOptions, name string) finding {

@@ -29,7 +29,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		f.StringVar(&llm.Effort, "llm-effort", "", "how hard a reasoning model thinks, such as low or high")
 		f.StringVar(&llm.DistillModel, "distill-model", "", "another model for distillation")
 		f.StringVar(&llm.RecallModel, "recall-model", "", "another model for deep recall")
-		f.StringVar(&embedder.Source, "embedder", "local", "local, multilingual, none, a model folder, or an OpenAI-compatible base URL")
+		f.StringVar(&embedder.Source, "embedder", "", "local, multilingual, none, a model folder, or an OpenAI-compatible base URL (default: the store's own, at first local)")
 		f.StringVar(&embedder.Model, "embedder-model", "", "the model at an embedding URL")
 		f.StringVar(&embedder.Key, "embedder-key", "", "the API key of an embedding URL")
 		s.logLevel = choose(f, "log-level", "the least that is logged", "", "debug", "info", "warn", "error")

@@ -14,8 +14,7 @@ import (
 )
 
 // ErrUnavailable is wrapped by errors that mean the model cannot be had for
-// now, whatever the text. The failure is remembered for a short while, during
-// which calls fail at once.
+// now, whatever the text.
 var ErrUnavailable = errors.New("the embedding model is unavailable")
 
 // Embedder turns texts into vectors. It is safe for concurrent use.
@@ -24,6 +23,7 @@ type Embedder interface {
 	// It needs no download or load.
 	Model() string
 	// Embed returns a unit vector for each text that is to be stored, in order.
+	// A text that the model cannot embed, while it can others, gets all zeros.
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	// EmbedQuery returns the unit vector with which to search for stored texts.
 	EmbedQuery(ctx context.Context, query string) ([]float32, error)

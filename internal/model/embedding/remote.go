@@ -22,25 +22,31 @@ import (
 )
 
 const (
-	// remoteBatch is the most texts in a request. Common servers accept as many.
-	remoteBatch = 32
+	// Batch is the most texts in a request. Common servers accept as many.
+	Batch = 32
 	// remoteTextBytes keeps a text within the 8,192 tokens of hosted models.
 	remoteTextBytes = 8000
 	// leastTextBytes is so short that a server which refuses it minds something else.
 	leastTextBytes = 64
 	maxReplyBytes  = 32 << 20
 	requestTimeout = time.Minute
+	queryTimeout   = 5 * time.Second
 	firstWait      = 250 * time.Millisecond
-	maxTries       = 4
+
+	// harmless is a text that any working model can embed.
+	harmless = "a test"
 )
 
-// remote calls an OpenAI-compatible embeddings endpoint.
+// remote calls an OpenAI-compatible embeddings endpoint. Whenever a request
+// fails, a harmless text tells whether the fault is the server's or the texts'.
 type remote struct {
 	address, host, model, key string
+	secrets                   []string
 	family                    family.Family
 	client                    *http.Client
-	dimensions                atomic.Int64
-	outage                    atomic.Pointer[outage]
+
+	outage  atomic.Pointer[outage] // batches fail at once during it
+	stalled atomic.Bool            // queries do, until the harmless text has been tried
 }
 
 // outage is a remembered failure.
@@ -60,7 +66,7 @@ func openRemote(c Config) (Embedder, error) {
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/embeddings") + "/embeddings"
 	return &remote{
 		address: base.String(), host: base.Host, model: c.Model, key: strings.TrimSpace(c.Key),
-		family: family.Of(c.Model), client: provider.Client(nil),
+		family: family.Of(c.Model), client: provider.Client(nil), secrets: provider.Secrets(base, strings.TrimSpace(c.Key), nil),
 	}, nil
 }
 
@@ -72,19 +78,53 @@ func (r *remote) Model() string {
 	return "api:" + r.model
 }
 
+// EmbedQuery is for a caller who waits, so it gives up early.
 func (r *remote) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
-	return only(r.embedFitting(ctx, []string{r.family.Query + query}))
+	if r.stalled.Load() {
+		return nil, r.unavailable(errStalled)
+	}
+	brief, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	for query = r.family.Query + query; ; query = halve(query) {
+		vector, err := only(r.post(brief, []string{query}))
+		switch {
+		case err == nil:
+			return vector, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case brief.Err() != nil:
+			if r.stalled.CompareAndSwap(false, true) {
+				go func() {
+					defer r.stalled.Store(false)
+					_, _ = r.post(context.WithoutCancel(ctx), []string{harmless}) // its end is all that matters
+				}()
+			}
+			return nil, r.unavailable(errStalled)
+		case len(query) <= leastTextBytes || !mayBeTheText(err):
+			return nil, r.unavailable(err)
+		}
+	}
 }
+
+var errStalled = fmt.Errorf("no reply within %s", queryTimeout)
 
 func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	var vectors [][]float32
-	for batch := range slices.Chunk(texts, remoteBatch) {
+	for batch := range slices.Chunk(texts, Batch) {
+		if o := r.outage.Load(); o != nil && time.Now().Before(o.until) {
+			return nil, o.err
+		}
 		prefixed := make([]string, len(batch))
 		for i, s := range batch {
 			prefixed[i] = r.family.Passage + s
 		}
 		part, err := r.embedFitting(ctx, prefixed)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		if err != nil {
+			err = r.unavailable(err)
+			r.outage.Store(&outage{err, time.Now().Add(retryAfter)})
 			return nil, err
 		}
 		vectors = append(vectors, part...)
@@ -92,13 +132,19 @@ func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error)
 	return vectors, nil
 }
 
-// embedFitting halves a batch that the server refuses, and then the text, so
-// that one text past its limits holds up no other.
+// embedFitting halves a batch that a working server does not take, and then the
+// text, so that one text past its limits holds up no other.
 func (r *remote) embedFitting(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors, err := r.embedBatch(ctx, texts)
-	switch half := len(texts) / 2; {
-	case !blamesInput(err):
+	vectors, err := r.persist(ctx, texts)
+	half := len(texts) / 2
+	// A batch may be more than a rate limit ever allows.
+	if err == nil || !mayBeTheText(err) && (half == 0 || statusOf(err) != http.StatusTooManyRequests) {
 		return vectors, err
+	}
+	sound, failed := only(r.persist(ctx, []string{harmless}))
+	switch {
+	case failed != nil:
+		return nil, failed
 	case half > 0:
 		if vectors, err = r.embedFitting(ctx, texts[:half]); err != nil {
 			return nil, err
@@ -106,15 +152,60 @@ func (r *remote) embedFitting(ctx context.Context, texts []string) ([][]float32,
 		rest, err := r.embedFitting(ctx, texts[half:])
 		return append(vectors, rest...), err
 	case len(texts[0]) > leastTextBytes:
-		return r.embedFitting(ctx, []string{text.Head(texts[0], min(len(texts[0]), remoteTextBytes)/2)})
+		return r.embedFitting(ctx, []string{halve(texts[0])})
 	}
-	return nil, err
+	// The server may have come back only just now.
+	if vectors, err = r.persist(ctx, texts); mayBeTheText(err) {
+		return [][]float32{make([]float32, len(sound))}, nil
+	}
+	return vectors, err
 }
 
-func (r *remote) embedBatch(ctx context.Context, texts []string) ([][]float32, error) {
-	if o := r.outage.Load(); o != nil && time.Now().Before(o.until) {
-		return nil, o.err
+func halve(s string) string { return text.Head(s, min(len(s), remoteTextBytes)/2) }
+
+func statusOf(err error) int {
+	if e, ok := errors.AsType[*provider.Error](err); ok {
+		return e.Status
 	}
+	return 0
+}
+
+// mayBeTheText reports whether another text might not fail so. Servers refuse
+// a text with many a status, and some hang or crash on one.
+func mayBeTheText(err error) bool {
+	return err != nil && !slices.Contains([]int{
+		http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusNotFound, http.StatusTooManyRequests,
+	}, statusOf(err))
+}
+
+var noQuota = regexp.MustCompile(`insufficient_quota|perday`)
+
+// persist posts texts as often as the way in which that fails is worth.
+func (r *remote) persist(ctx context.Context, texts []string) ([][]float32, error) {
+	return provider.Retry(ctx, firstWait, func() ([][]float32, error) { return r.post(ctx, texts) }, func(err error) int {
+		e, replied := errors.AsType[*provider.Error](err)
+		switch {
+		case errors.Is(err, context.DeadlineExceeded), replied && e.Says(noQuota):
+			return 1
+		case replied && (e.Status == http.StatusTooManyRequests || e.RetryAfter > 0):
+			return 11 // the pauses outlast a limit by the minute
+		case !replied || e.Status > http.StatusInternalServerError || e.Status == http.StatusRequestTimeout:
+			return 4
+		case e.Status == http.StatusInternalServerError: // which is how llama.cpp refuses a long text
+			return 2
+		}
+		return 1
+	}, nil)
+}
+
+func (r *remote) unavailable(cause error) error {
+	return fmt.Errorf("%w: %s at %s: %w; if this lasts, check RECOLLECT_EMBEDDER (it usually ends in /v1), RECOLLECT_EMBEDDER_MODEL and RECOLLECT_EMBEDDER_KEY",
+		ErrUnavailable, r.model, r.host, cause)
+}
+
+func (r *remote) post(ctx context.Context, texts []string) ([][]float32, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	input := make([]string, len(texts))
 	for i, s := range texts {
 		input[i] = cmp.Or(text.Head(s, remoteTextBytes), " ") // servers refuse an empty text
@@ -123,38 +214,6 @@ func (r *remote) embedBatch(ctx context.Context, texts []string) ([][]float32, e
 	if err != nil {
 		return nil, err
 	}
-	vectors, err := provider.Retry(ctx, firstWait, func() ([][]float32, error) { return r.post(ctx, body, input) }, triesFor, nil)
-	if err == nil || ctx.Err() != nil {
-		return vectors, err
-	}
-	err = fmt.Errorf("embedding with %s at %s: %w", r.model, r.host, err)
-	if blamesInput(err) {
-		return nil, err
-	}
-	err = fmt.Errorf("%w: %w; check RECOLLECT_EMBEDDER (it usually ends in /v1), RECOLLECT_EMBEDDER_MODEL and RECOLLECT_EMBEDDER_KEY", ErrUnavailable, err)
-	r.outage.Store(&outage{err, time.Now().Add(retryAfter)})
-	return nil, err
-}
-
-func blamesInput(err error) bool {
-	e, ok := errors.AsType[*provider.Error](err)
-	return ok && (e.Status == http.StatusBadRequest || e.Status == http.StatusRequestEntityTooLarge || e.Status == http.StatusUnprocessableEntity)
-}
-
-var noQuota = regexp.MustCompile(`insufficient_quota`)
-
-// triesFor says how often a request that fails in this way is worth trying.
-func triesFor(err error) int {
-	e, ok := errors.AsType[*provider.Error](err)
-	if ok && (e.Says(noQuota) || e.Status < http.StatusInternalServerError && e.Status != http.StatusTooManyRequests && e.Status != http.StatusRequestTimeout) {
-		return 1
-	}
-	return maxTries
-}
-
-func (r *remote) post(ctx context.Context, body []byte, input []string) ([][]float32, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.address, bytes.NewReader(body))
 	if err != nil {
 		return nil, provider.WithoutURL(err)
@@ -172,15 +231,18 @@ func (r *remote) post(ctx context.Context, body []byte, input []string) ([][]flo
 	if err != nil {
 		return nil, fmt.Errorf("reading the reply: %w", err)
 	}
+	sent := provider.Sent{Memory: strings.Join(input, "\n"), Secrets: r.secrets}
 	if response.StatusCode != http.StatusOK {
-		sent := provider.Sent{Memory: strings.Join(input, "\n"), Secrets: []string{r.key}}
 		return nil, provider.ReadError(response.StatusCode, response.Header, reply, sent)
 	}
-	return r.decode(reply, len(input))
+	if e := provider.ErrorIn(response.Header, reply, sent); e != nil {
+		return nil, e
+	}
+	return decode(reply, len(input))
 }
 
 // decode puts the reply's vectors in the order of their indexes, if it has any.
-func (r *remote) decode(reply []byte, count int) ([][]float32, error) {
+func decode(reply []byte, count int) ([][]float32, error) {
 	var parsed struct {
 		Data []struct {
 			Index     *int      `json:"index"`
@@ -188,7 +250,7 @@ func (r *remote) decode(reply []byte, count int) ([][]float32, error) {
 		} `json:"data"`
 	}
 	if json.Unmarshal(reply, &parsed) != nil {
-		return nil, errors.New("the reply is not a list of embeddings: check RECOLLECT_EMBEDDER")
+		return nil, errors.New("the reply is not a list of embeddings")
 	}
 	if len(parsed.Data) != count {
 		return nil, fmt.Errorf("the reply has %d vectors for %d texts", len(parsed.Data), count)
@@ -203,14 +265,5 @@ func (r *remote) decode(reply []byte, count int) ([][]float32, error) {
 		}
 		vectors[i] = item.Embedding
 	}
-	if err := normalise(vectors); err != nil {
-		return nil, err
-	}
-	r.dimensions.CompareAndSwap(0, int64(len(vectors[0])))
-	for _, v := range vectors {
-		if want := r.dimensions.Load(); int64(len(v)) != want {
-			return nil, fmt.Errorf("the server went from %d dimensions to %d: if its model changed, change RECOLLECT_EMBEDDER_MODEL", want, len(v))
-		}
-	}
-	return vectors, nil
+	return vectors, normalise(vectors)
 }

@@ -1,6 +1,7 @@
 package embedding
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,6 +28,9 @@ func (h inMemory) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	w := httptest.NewRecorder()
 	h(w, r)
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
 	return w.Result(), nil
 }
 
@@ -47,7 +51,7 @@ func TestRemoteBatchesAndHonoursIndexes(t *testing.T) {
 			}
 			assert.NoError(t, json.NewDecoder(r.Body).Decode(&request))
 			assert.Equal(t, []string{"/v1/embeddings", "m", authorization}, []string{r.URL.Path, request.Model, r.Header.Get("Authorization")})
-			assert.LessOrEqual(t, len(request.Input), remoteBatch)
+			assert.LessOrEqual(t, len(request.Input), Batch)
 			var data []string
 			for i, text := range slices.Backward(request.Input) {
 				data = append(data, fmt.Sprintf(`{"index": %d, "embedding": [1, %d]}`, i, len(text)))
@@ -92,21 +96,20 @@ func TestRemoteWaitsAsTold(t *testing.T) {
 
 func TestRemoteFailures(t *testing.T) {
 	for _, c := range []struct {
-		status      int
-		body, want  string
-		requests    int // made by two calls
-		unavailable bool
+		status     int
+		body, want string
+		requests   int // made by two calls
 	}{
-		{401, "secret is wrong", "RECOLLECT_EMBEDDER_KEY", 1, true},
-		{429, "insufficient_quota", "quota", 1, true},
-		{404, "", "/v1", 1, true},
-		{307, "", "307", 1, true},
-		{500, "", "500", maxTries, true},
-		{400, "secret is too long", "too long", 2, false},
-		{200, "<html>", "not a list", maxTries, true},
-		{200, `{"data": []}`, "0 vectors for 1", maxTries, true},
-		{200, `{"data": [{"index": 1, "embedding": [1]}]}`, "out of range", maxTries, true},
-		{200, `{"data": [{"embedding": [0]}]}`, "zero", maxTries, true},
+		{401, "secret is wrong", "RECOLLECT_EMBEDDER_KEY", 1},
+		{429, "insufficient_quota", "quota", 1},
+		{404, "", "/v1", 1},
+		{307, "", "307", 2},
+		{500, "", "500", 4},
+		{400, "it is too long", "too long", 2},
+		{200, "<html>", "not a list", 8},
+		{200, `{"data": []}`, "0 vectors for 1", 8},
+		{200, `{"data": [{"index": 1, "embedding": [1]}]}`, "out of range", 8},
+		{200, `{"data": [{"embedding": [0]}]}`, "zero", 8},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			requests := 0
@@ -120,7 +123,7 @@ func TestRemoteFailures(t *testing.T) {
 				_, err := e.Embed(t.Context(), []string{"secret"})
 				require.ErrorContains(t, err, c.want)
 				require.NotContains(t, err.Error(), "secret")
-				require.Equal(t, c.unavailable, strings.HasPrefix(err.Error(), ErrUnavailable.Error()), c.want)
+				require.ErrorIs(t, err, ErrUnavailable)
 			}
 			require.Equal(t, c.requests, requests, c.want)
 
@@ -132,46 +135,99 @@ func TestRemoteFailures(t *testing.T) {
 	}
 }
 
-func TestRemoteForgetsCancellationButNotDimensions(t *testing.T) {
-	reply := oneVector
-	e := remoteWith(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) })
+func TestRemoteForgetsCancellation(t *testing.T) {
+	e := remoteWith(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, oneVector) })
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := e.Embed(ctx, []string{"kayak"})
 	require.ErrorIs(t, err, context.Canceled)
 	_, err = e.Embed(t.Context(), []string{"kayak"})
 	require.NoError(t, err)
-
-	reply = `{"data": [{"embedding": [1, 2, 3]}]}`
-	_, err = e.Embed(t.Context(), []string{"kayak"})
-	require.ErrorContains(t, err, "from 2 dimensions to 3")
 }
 
-func TestRemoteFitsWhatAServerRefuses(t *testing.T) {
-	requests, longest := 0, 200
-	e := remoteWith(t, func(w http.ResponseWriter, r *http.Request) {
-		requests++
-		var asked struct{ Input []string }
-		require.NoError(t, json.NewDecoder(r.Body).Decode(&asked))
+// counting answers with how often each text has an a and a b, unless status gives another than 200.
+func counting(t *testing.T, status func(r *http.Request, input []string) int) Embedder {
+	return remoteWith(t, func(w http.ResponseWriter, r *http.Request) {
+		input := inputOf(t, r)
+		w.WriteHeader(status(r, input))
 		var data []string
-		for _, s := range asked.Input {
-			if len(s) > longest {
-				w.WriteHeader(http.StatusRequestEntityTooLarge)
-				return
-			}
+		for _, s := range input {
 			data = append(data, fmt.Sprintf(`{"embedding": [%d, %d]}`, strings.Count(s, "a"), strings.Count(s, "b")))
 		}
 		fmt.Fprintf(w, `{"data": [%s]}`, strings.Join(data, ","))
 	})
-	texts := []string{"b", strings.Repeat("a ", 300), "b", "a"}
-	vectors, err := e.Embed(t.Context(), texts)
-	require.NoError(t, err)
-	require.Equal(t, [][]float32{{0, 1}, {1, 0}, {0, 1}, {1, 0}}, vectors)
+}
 
-	requests, longest = 0, 0
-	_, err = e.Embed(t.Context(), texts)
-	require.ErrorContains(t, err, "413")
-	require.Equal(t, 3, requests, "a server that refuses all is soon left alone")
+// llama.cpp answers 500 to a text past its batch size: github.com/ggml-org/llama.cpp/pull/7389.
+func TestOneTextThatAServerRefusesHoldsUpNoOther(t *testing.T) {
+	for _, refusal := range []int{400, 403, 413, 500, 0} {
+		synctest.Test(t, func(t *testing.T) {
+			e := counting(t, func(r *http.Request, input []string) int {
+				if !slices.ContainsFunc(input, func(s string) bool { return len(s) > 200 || s == "bad" }) {
+					return http.StatusOK
+				}
+				if refusal == 0 {
+					<-r.Context().Done()
+				}
+				return cmp.Or(refusal, http.StatusOK)
+			})
+			long := strings.Repeat("a ", 300)
+			vectors, err := e.Embed(t.Context(), []string{"b", long, "bad", "a"})
+			require.NoError(t, err)
+			require.Equal(t, [][]float32{{0, 1}, {1, 0}, {0, 0}, {1, 0}}, vectors)
+
+			_, err = e.EmbedQuery(t.Context(), "bad")
+			require.Error(t, err)
+			synctest.Wait()
+			_, err = e.EmbedQuery(t.Context(), "b")
+			require.NoError(t, err, "another's question")
+			_, err = e.EmbedQuery(t.Context(), long)
+			require.Equal(t, refusal == 0, err != nil, "a long question is cut to fit")
+			synctest.Wait()
+		})
+	}
+}
+
+func TestRemoteGetsThroughALimitByTheMinute(t *testing.T) {
+	for _, limit := range []int{100, 20} {
+		synctest.Test(t, func(t *testing.T) {
+			began, used := time.Now(), map[time.Duration]int{}
+			e := counting(t, func(_ *http.Request, input []string) int {
+				minute := time.Since(began).Truncate(time.Minute)
+				if used[minute]+len(input) > limit {
+					return http.StatusTooManyRequests
+				}
+				used[minute] += len(input)
+				return http.StatusOK
+			})
+			vectors, err := e.Embed(t.Context(), slices.Repeat([]string{"a"}, 300))
+			require.NoError(t, err)
+			require.Equal(t, slices.Repeat([][]float32{{1, 0}}, 300), vectors)
+		})
+	}
+}
+
+func TestAServerThatHangsCostsOneQuestionItsWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, back := time.Now(), time.After(30*time.Second)
+		e := counting(t, func(r *http.Request, _ []string) int {
+			if time.Since(began) < 30*time.Second {
+				select {
+				case <-back:
+				case <-r.Context().Done():
+				}
+			}
+			return http.StatusOK
+		})
+		for range 10 {
+			_, err := e.EmbedQuery(t.Context(), "a")
+			require.ErrorIs(t, err, ErrUnavailable)
+		}
+		require.Equal(t, queryTimeout, time.Since(began))
+		time.Sleep(30 * time.Second)
+		_, err := e.EmbedQuery(t.Context(), "a")
+		require.NoError(t, err)
+	})
 }
 
 // The model cards of intfloat/e5-small-v2 and nomic-ai/nomic-embed-text-v1.5 ask for these prefixes.

@@ -18,8 +18,8 @@ type Family struct {
 }
 
 var families = []Family{
-	{Name: "e5", Query: "query: ", Passage: "passage: ", unrelated: 0.72, names: regexp.MustCompile(`(?i)\be5($|[-_](small|base|large))`)},
-	{Name: "nomic", Query: "search_query: ", Passage: "search_document: ", names: regexp.MustCompile(`(?i)\bnomic($|[-_]embed[-_]text)`)},
+	{Name: "e5", Query: "query: ", Passage: "passage: ", unrelated: 0.72, names: regexp.MustCompile(`(?i)\be5($|@|[-_](small|base|large))`)},
+	{Name: "nomic", Query: "search_query: ", Passage: "search_document: ", names: regexp.MustCompile(`(?i)\bnomic($|@|[-_]embed[-_]text)`)},
 	{Name: "multilingual-minilm", unrelated: 0.09, names: regexp.MustCompile(`(?i)\bmultilingual-minilm`)},
 }
 
