@@ -84,5 +84,5 @@ func (m *Memory) ledger() ledger.Ledger {
 
 func (m *Memory) messageLimits() ledger.Limits {
 	l := m.opts.Limits
-	return ledger.Limits{MessageBytes: l.MessageBytes, MetadataBytes: l.MetadataBytes, MetadataDepth: l.MetadataDepth}
+	return ledger.Limits{MessageBytes: l.MessageBytes, MetadataBytes: l.MetadataBytes, MetadataDepth: l.MetadataDepth, MaskStored: m.opts.MaskStored}
 }

@@ -50,6 +50,7 @@ func (s *Space) traces() *trajectory.Traces {
 	return trajectory.New(trajectory.Config{
 		Space: s.store, Indexes: &m.episodeIndexes, Embedder: m.embedder, Update: m.ledger().Update, Now: m.now,
 		TextBytes: limits.MessageBytes, MetadataBytes: limits.MetadataBytes, MetadataDepth: limits.MetadataDepth,
+		MaskStored: s.memory.opts.MaskStored,
 		IndexBytes: limits.IndexBytes,
 	})
 }

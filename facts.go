@@ -12,6 +12,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // FactQuery selects facts.
@@ -117,6 +118,9 @@ func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID
 // which has an id of its own. The wrong one stays in its history, retracted.
 // A correction outlasts a rebuild, and goes when its sources are forgotten.
 func (s *Space) Correct(ctx context.Context, id, text string) (NoteDetail, error) {
+	if s.memory.opts.MaskStored {
+		text = secrets.Mask(text)
+	}
 	right, err := s.memory.ledger().Correct(ctx, s.store, graph.ID(id), text)
 	if err != nil {
 		return NoteDetail{}, err

@@ -21,6 +21,10 @@ type Options struct {
 	Embedder EmbedderOptions
 	Distill  DistillOptions
 	Limits   Limits
+	// MaskStored masks API keys, private keys, passwords in URLs and card numbers
+	// before they are stored. Without it they are masked only on their way out to
+	// a model, an embedding server or a prompt.
+	MaskStored bool
 	// CacheDir, if set, keeps embeddings and model replies on disk, so that a
 	// repeated evaluation pays for neither. Forgetting does not reach it: do
 	// not set it for personal data.

@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 	"github.com/recollect/recollect/prompts"
 )
 
@@ -99,13 +100,13 @@ func newExcerpt(window, before []storage.Message, most int) *excerpt {
 	}
 	for _, l := range e.lines {
 		if l.byPerson() {
-			l.shown = ends(l.Text, allowance(l))
+			l.shown = ends(secrets.Mask(l.Text), allowance(l))
 			l.terms = termsOf(l.shown)
 		}
 	}
 	for i, l := range e.lines {
 		if !l.byPerson() {
-			l.shown = keySentences(l.Text, allowance(l), e.neighbour(i, -1), e.neighbour(i, 1))
+			l.shown = keySentences(secrets.Mask(l.Text), allowance(l), e.neighbour(i, -1), e.neighbour(i, 1))
 			l.terms = termsOf(l.shown)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 	"github.com/recollect/recollect/internal/text/tokens"
 )
 
@@ -77,7 +78,7 @@ func (c chain) String() string {
 // a chain or a mark of its own. Its own double quotes become single ones, which
 // costs fewer tokens than escaping them.
 func quote(s string, limit int) string {
-	s = strings.TrimSpace(s)
+	s = strings.TrimSpace(secrets.Mask(s))
 	head := text.Head(s, limit)
 	if len(head) < len(s) {
 		head += "..."

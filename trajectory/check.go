@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 const maxIDBytes = 1024
@@ -74,7 +75,18 @@ func (c *checker) time(field string, t time.Time) time.Time {
 func (c *checker) metadata(field string, metadata map[string]any) json.RawMessage {
 	raw, err := invalid.Metadata(c.prefix+field, metadata, c.cfg.MetadataBytes, c.cfg.MetadataDepth)
 	c.note(err)
+	if c.cfg.MaskStored {
+		return secrets.MaskJSON(raw)
+	}
 	return raw
+}
+
+// stored returns a text as it is to be stored.
+func (c *checker) stored(s string) string {
+	if c.cfg.MaskStored {
+		return secrets.Mask(s)
+	}
+	return s
 }
 
 func (c *checker) steps(steps []Step) []storage.Step {
@@ -86,7 +98,7 @@ func (c *checker) steps(steps []Step) []storage.Step {
 		at.text("state", s.State)
 		at.text("observation", s.Observation)
 		stored[i] = storage.Step{
-			State: s.State, Action: s.Action, Observation: s.Observation,
+			State: c.stored(s.State), Action: c.stored(s.Action), Observation: c.stored(s.Observation),
 			Time: at.time("time", s.Time), Metadata: at.metadata("metadata", s.Metadata),
 		}
 		c.note(at.err)
@@ -104,7 +116,7 @@ func (c *checker) run(e Episode) run {
 	c.text("task", e.Task)
 	c.number("reward", e.Reward)
 	r := run{
-		storage.Episode{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
+		storage.Episode{ID: e.ID, Task: c.stored(e.Task), Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
 		c.steps(e.Steps),
 	}
 	if r.ID == "" && c.err == nil {

@@ -19,7 +19,8 @@ type Config struct {
 	Update func(context.Context, storage.Space, func(storage.Tx) error) error
 	Now    func() time.Time
 
-	TextBytes     int // the limit on a task, state, action or observation
+	MaskStored    bool // credentials are masked before they are stored
+	TextBytes     int  // the limit on a task, state, action or observation
 	MetadataBytes int
 	MetadataDepth int
 	IndexBytes    int64

@@ -32,6 +32,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		f.StringVar(&embedder.Source, "embedder", "", "local, multilingual, none, a model folder, or an OpenAI-compatible base URL (default: the store's own, at first local)")
 		f.StringVar(&embedder.Model, "embedder-model", "", "the model at an embedding URL")
 		f.StringVar(&embedder.Key, "embedder-key", "", "the API key of an embedding URL")
+		f.BoolVar(&s.memory.MaskStored, "mask-stored", false, "mask API keys, private keys and card numbers before storing them too")
 		s.logLevel = choose(f, "log-level", "the least that is logged", "", "debug", "info", "warn", "error")
 
 		// These are seldom needed, and would bury the others in every help text.

@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 const (
@@ -27,7 +28,10 @@ type Message struct {
 }
 
 // Limits bound a message.
-type Limits struct{ MessageBytes, MetadataBytes, MetadataDepth int }
+type Limits struct {
+	MessageBytes, MetadataBytes, MetadataDepth int
+	MaskStored                                 bool // credentials in its text and metadata are masked
+}
 
 var roles = map[string]string{
 	"": graph.RoleUser, graph.RoleUser: graph.RoleUser, "human": graph.RoleUser,
@@ -72,6 +76,9 @@ func (l Limits) CheckOne(m Message) (storage.Message, error) {
 		return storage.Message{}, err
 	}
 	metadata, err := invalid.Metadata("metadata", m.Metadata, l.MetadataBytes, l.MetadataDepth)
+	if l.MaskStored {
+		m.Content, metadata = secrets.Mask(m.Content), secrets.MaskJSON(metadata)
+	}
 	return storage.Message{
 		Source: graph.Source{Conversation: cmp.Or(m.Conversation, DefaultConversation), Message: m.ID},
 		Role:   role, Speaker: m.Speaker, Text: m.Content, SaidAt: said, Metadata: metadata,

@@ -4,15 +4,18 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode"
+
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // Quote returns s as a JSON string on one line, with runs of white space as one
-// space. In a prompt it can then pose neither as an instruction nor as another line.
+// space and with credentials masked. In a prompt it can then pose neither as an
+// instruction nor as another line.
 func Quote(s string) string {
 	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(strings.Join(strings.Fields(s), " ")) // any string can be encoded
+	_ = enc.Encode(strings.Join(strings.Fields(secrets.Mask(s)), " ")) // any string can be encoded
 	return strings.TrimSuffix(b.String(), "\n")
 }
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 const (
@@ -18,14 +20,15 @@ const (
 )
 
 // Passages cuts a message into parts of similar size, at paragraph, sentence
-// or word boundaries where there are any. Blank text has no passages.
+// or word boundaries where there are any. Blank text has no passages. Credentials
+// are masked first, so no passage, cue or tag holds a piece of one.
 func Passages(s string, byPerson bool) []string {
 	limit := machinePassage
 	if byPerson {
 		limit = personPassage
 	}
 	var parts []string
-	for s = strings.TrimSpace(s); s != ""; {
+	for s = strings.TrimSpace(secrets.Mask(s)); s != ""; {
 		size := len(s)
 		if size > limit {
 			// Aim a little above an even share, so that no crumb is left over.
@@ -38,8 +41,8 @@ func Passages(s string, byPerson bool) []string {
 	return parts
 }
 
-// Gist returns the opening of s that its vector is made from.
-func Gist(s string) string { return Head(s, gistBytes) }
+// Gist returns the opening of s that its vector is made from, with credentials masked.
+func Gist(s string) string { return Head(secrets.Mask(s), gistBytes) }
 
 // Head returns at most limit bytes from the start of s, ending at a boundary.
 func Head(s string, limit int) string {

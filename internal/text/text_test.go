@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // Terms are stored, so these are part of the storage format.
@@ -99,7 +100,7 @@ func FuzzText(f *testing.F) {
 		}
 		if utf8.ValidString(s) {
 			squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
-			require.Equal(t, squeeze(s), squeeze(strings.Join(parts, "")), "passages lose nothing")
+			require.Equal(t, squeeze(secrets.Mask(s)), squeeze(strings.Join(parts, "")), "passages lose nothing")
 		}
 		seen := map[string]bool{}
 		for _, cue := range text.Cues(s, 8) {

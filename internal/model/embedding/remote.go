@@ -19,6 +19,7 @@ import (
 	"github.com/recollect/recollect/internal/model/embedding/family"
 	"github.com/recollect/recollect/internal/model/provider"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 const (
@@ -208,7 +209,7 @@ func (r *remote) post(ctx context.Context, texts []string) ([][]float32, error) 
 	defer cancel()
 	input := make([]string, len(texts))
 	for i, s := range texts {
-		input[i] = cmp.Or(text.Head(s, remoteTextBytes), " ") // servers refuse an empty text
+		input[i] = cmp.Or(text.Head(secrets.Mask(s), remoteTextBytes), " ") // servers refuse an empty text
 	}
 	body, err := json.Marshal(map[string]any{"model": r.model, "input": input})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/recollect/recollect/internal/model/provider"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // harmless is a prompt that no server has a reason to reject.
@@ -41,11 +42,12 @@ func (g *Gateway) Name() string { return g.cfg.Model }
 // String keeps the key out of anything that prints a gateway.
 func (g *Gateway) String() string { return g.cfg.Model + " at " + g.endpoint.Host }
 
-// Call implements Model.
+// Call implements Model. It masks the credentials in what it sends.
 func (g *Gateway) Call(ctx context.Context, req Request, reply any) (Usage, error) {
 	if g.keyless != nil {
 		return Usage{}, g.keyless
 	}
+	req.User = secrets.Mask(req.User)
 	used, err := Converse(ctx, req, reply, func(r Request, malformed bool) (string, Usage, error) {
 		// A reply that breaks the schema shows that the server does not enforce it.
 		return g.complete(ctx, r, g.learn(dialect{showSchema: malformed}))

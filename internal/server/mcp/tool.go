@@ -45,7 +45,10 @@ func define[In, Out any](name, title string, action access.Action, run func(*cli
 					err = c.explain(name, err)
 				}
 			}()
-			if out, err = run(c, ctx, in); err != nil {
+			if out, err = run(c, ctx, in); err == nil {
+				out, err = masked(out)
+			}
+			if err != nil {
 				return nil, out, err
 			}
 			result, err := asText(out)
