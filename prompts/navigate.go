@@ -2,9 +2,11 @@ package prompts
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/recollect/recollect/internal/model/llm"
+	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/tokens"
 )
 
@@ -14,11 +16,15 @@ var navigateForm = load("navigate")
 type Navigate struct {
 	Question, Today string
 	Evidence        []NavigateEvidence
-	Paths           []NavigatePath
-	Finding         string   // of the round before
-	Tried           []string // its earlier moves
-	Last            bool     // it will not be asked again
+	Paths           []NavigatePath // the outline
+	MorePaths       int            // tags that did not fit into it
+	Done            []NavigateDone
+	Finding         string // of the round before
+	Last            bool   // it will not be asked again
 }
+
+// NavigateDone is an opened tag or a move, and what came of it.
+type NavigateDone struct{ Name, Outcome string }
 
 // NavigateEvidence is a content that has been read.
 type NavigateEvidence struct {
@@ -26,11 +32,22 @@ type NavigateEvidence struct {
 	Line   string // with its date and speaker, and its text already quoted
 }
 
-// NavigatePath is a cue and a tag with unread contents under them.
+// NavigatePath is a line of the outline: a tag, or its part under a cue or in some days.
 type NavigatePath struct {
-	Handle, Cue, Tag string
-	Count            int
-	Days             string
+	Handle, Cue, Tag, Days string
+	Unread, Count          int
+}
+
+// String writes the line without its handle.
+func (p NavigatePath) String() string {
+	line := text.Quote(p.Tag) + " "
+	if p.Cue != "" {
+		line = text.Quote(p.Cue) + " > " + line
+	}
+	if p.Unread < p.Count {
+		line += strconv.Itoa(p.Unread) + "/"
+	}
+	return strings.TrimSpace(line + strconv.Itoa(p.Count) + " " + p.Days)
 }
 
 // Request renders the prompt. Its system part never changes.

@@ -39,6 +39,7 @@ type candidate struct {
 	steering float32 // what the navigator adds or takes away
 	opened   bool    // the navigator has asked for it to be read
 	openedBy way
+	pruned   bool // the navigator has closed one of its tags
 	cited    bool
 
 	content  *storage.Content // once read
@@ -63,21 +64,9 @@ func (r *run) reach(ref index.Ref, w way) *candidate {
 	return c
 }
 
-// barred reports whether every path to an unread content has been pruned. Such
-// a content is never fetched, however well it matches, unless a link or a move
-// leads to it as well.
-func (c *candidate) barred() bool {
-	pruned := false
-	for _, w := range c.ways {
-		switch {
-		case w.path != nil && w.path.pruned:
-			pruned = true
-		case w.path != nil || w.from != nil:
-			return false
-		}
-	}
-	return pruned && !c.opened
-}
+// barred reports whether a content lies under a pruned tag. It is then never
+// fetched, however well it matches, unless another tag or a move from evidence opens it.
+func (c *candidate) barred() bool { return c.pruned && !c.opened }
 
 // available reports whether a content could still be read.
 func (c *candidate) available() bool { return c.content == nil && !c.gone && !c.barred() }

@@ -30,6 +30,20 @@ func (r *run) notePath(p *path, score float64, pruned bool) {
 	*list = append(*list, RoundTag{Cue: p.cue.Name, Tag: p.tag.Name, Score: score, Contents: len(p.contents), Reaches: p.reaches()})
 }
 
+// score is that of the best content that a path leads on to, read or not.
+func (p *path) score() (best float32) {
+	for _, c := range p.contents {
+		if c != p.cue.anchor && c.score > best {
+			best = c.score
+		}
+	}
+	return best
+}
+
+func byLabel(a, b *path) int {
+	return cmp.Or(cmp.Compare(a.cue.Name, b.cue.Name), cmp.Compare(a.tag.ID, b.tag.ID), cmp.Compare(a.cue.ID, b.cue.ID))
+}
+
 // reaches returns the ids of the evidence that a path leads on to.
 func (p *path) reaches() (ids []string) {
 	for _, c := range p.contents {
@@ -96,7 +110,7 @@ func (r *run) endRound(last bool) {
 		switch {
 		case read && len(r.round.Tags) < explainedPaths:
 			r.notePath(p, rank.Confidence(p.score()), false)
-		case !read && (last || p.pruned) && len(r.round.Pruned) < explainedPaths:
+		case !read && last && len(r.round.Pruned) < explainedPaths:
 			r.notePath(p, rank.Confidence(p.score()), true)
 		}
 	}

@@ -5,142 +5,209 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/search/rank"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/internal/text/tokens"
 	"github.com/recollect/recollect/prompts"
 )
 
 const (
-	frontierLines = 14
-	labelled      = 40  // the best unread contents whose paths are looked up
-	openLimit     = 400 // contents of one path that are scored
-	openReads     = 4   // and read
+	outlineTokens = 460 // in the first prompt, and half as many after it
+	outlineTags   = 60  // the most that could fit
+	largeTag      = 30  // a tag with more unread contents is also offered in parts
+	tagPeriods    = 3
+	tagCues       = 3
+	maxCueInTag   = 2000
+
+	// The model scores a branch from 0 to 10.
+	openFrom  = 6
+	pruneUpTo = 2
+	maxOpened = 5 // a round
 )
 
-// score is that of the best content that a path leads on to, read or not.
-func (p *path) score() (best float32) {
-	for _, c := range p.contents {
-		if c != p.cue.anchor && c.score > best {
-			best = c.score
-		}
-	}
-	return best
+// branch is a line of the outline that the model scores: a whole tag, or the
+// part of one that lies under a cue or in a period.
+type branch struct {
+	tag    graph.Label
+	cue    string
+	days   string
+	refs   []index.Ref
+	asked  bool // the model opened it, or asked for a subject's aspects
+	pruned bool
 }
 
-// unread returns the contents on a path that could still be read, best first.
-func (p *path) unread() []*candidate {
-	out := slices.DeleteFunc(slices.Clone(p.contents), func(c *candidate) bool { return c.content != nil || c.gone })
-	slices.SortFunc(out, byScore)
-	return out
+func (b *branch) name() string {
+	return strings.TrimSpace(strings.TrimPrefix(b.cue+" > ", " > ") + b.tag.Name + " " + b.days)
 }
 
-func byLabel(a, b *path) int {
-	return cmp.Or(cmp.Compare(a.cue.Name, b.cue.Name), cmp.Compare(a.tag.ID, b.tag.ID), cmp.Compare(a.cue.ID, b.cue.ID))
+// branchOf returns the branch with these labels that the model already knows, or else b.
+func (n *modelNavigator) branchOf(b branch) *branch {
+	at := slices.IndexFunc(n.branches, func(old *branch) bool { return old.tag.ID == b.tag.ID && old.cue == b.cue && old.days == b.days })
+	if at >= 0 {
+		return n.branches[at]
+	}
+	return &b
 }
 
-// frontier returns the open paths that promise most, each of which leads to
-// something that no better one does.
-func (r *run) frontier(ctx context.Context) ([]*path, error) {
-	if r.query.Without.Tags {
-		return nil, nil
+// addOutline gives a prompt as many of the best branches as fit.
+func (n *modelNavigator) addOutline(ctx context.Context, p *prompts.Navigate) error {
+	if n.query.Without.Tags {
+		return nil
 	}
-	unread := r.ranked((*candidate).available)
-	pathless := slices.DeleteFunc(unread[:min(len(unread), labelled)], func(c *candidate) bool {
-		return slices.ContainsFunc(c.ways, func(w way) bool { return w.path != nil })
-	})
-	if err := r.label(ctx, pathless); err != nil {
-		return nil, err
+	branches, omitted, err := n.frontier(ctx)
+	budget := outlineTokens
+	if len(n.branches) > 0 {
+		budget /= 2
 	}
-	promise := map[*path]float32{}
-	var open []*path
-	for _, p := range r.paths {
-		if rest := p.unread(); !p.pruned && len(rest) > 0 {
-			promise[p], open = rest[0].score, append(open, p)
-			if p.asked || p.cue.from == fromModel {
-				promise[p] += rank.GateDepth
-			}
-		}
-	}
-	slices.SortFunc(open, func(a, b *path) int { return cmp.Or(cmp.Compare(promise[b], promise[a]), byLabel(a, b)) })
-	covered := map[*candidate]bool{}
-	var lines []*path
-	for _, p := range open {
-		if rest := p.unread(); len(lines) < frontierLines && slices.ContainsFunc(rest, func(c *candidate) bool { return !covered[c] }) {
-			lines = append(lines, p)
-			for _, c := range rest {
-				covered[c] = true
-			}
-		}
-	}
-	return lines, nil
-}
-
-// label goes back from unread contents to a cue and a tag of each. This is how
-// the cues and tags nearest to the question by vector, and those under a hub,
-// come to the frontier.
-func (r *run) label(ctx context.Context, contents []*candidate) error {
-	filings, err := r.filings(ctx, refsOf(contents))
-	for _, f := range filings {
-		at := slices.IndexFunc(f.Cues, func(l graph.Label) bool { return r.view.Permits(l.Name) })
-		if at < 0 || len(f.Tags) == 0 {
+	for _, b := range branches {
+		line := prompts.NavigatePath{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Unread: len(n.unseen(b.refs)), Count: len(b.refs)}
+		if budget -= tokens.Estimate(line.String()) + 3; budget < 0 {
+			omitted++
 			continue
 		}
-		r.addPath(r.cueOf(f.Cues[at], fromNearest), f.Tags[0], []graph.ID{f.Content})
+		if !slices.Contains(n.branches, b) {
+			n.branches = append(n.branches, b)
+		}
+		line.Handle = handleOf(b, "p", n.branches)
+		p.Paths = append(p.Paths, line)
 	}
+	p.MorePaths = omitted
 	return err
 }
 
-// cueOf returns the active cue with a label, or else one that is not active.
-func (r *run) cueOf(l graph.Label, from string) *cue {
-	if c := r.cues[l.ID]; c != nil {
-		return c
+// frontier returns the branches that are still open: first those that the model
+// asked for, then the tags by how near their contents are to the question. The
+// first large one is followed by its parts. It also counts the tags left out.
+func (n *modelNavigator) frontier(ctx context.Context) (branches []*branch, omitted int, err error) {
+	tags := n.tags()
+	if n.distilled() {
+		tags = slices.DeleteFunc(tags, func(t *tagGroup) bool { return len(t.notes) == 0 })
 	}
-	return &cue{Label: l, from: from}
-}
-
-// open fetches the ids under the paths that are not wholly known, and has the
-// best unread contents of each path read.
-func (r *run) open(ctx context.Context, paths []*path) error {
-	var keys []storage.Path
-	for _, p := range paths {
-		if !p.whole {
-			p.whole, keys = true, append(keys, storage.Path{Cue: p.cue.ID, Tag: p.tag.ID})
+	nearness := map[*tagGroup]float32{}
+	for _, t := range tags {
+		for _, ref := range t.offered() {
+			nearness[t] = max(nearness[t], n.probe.Rough(ref))
 		}
 	}
-	branches, err := r.Space.Open(ctx, keys, openLimit)
+	slices.SortStableFunc(tags, func(a, b *tagGroup) int { return cmp.Compare(nearness[b], nearness[a]) })
+	omitted = max(0, len(tags)-outlineTags)
+	if tags, err = n.named(ctx, tags[:len(tags)-omitted]); err != nil {
+		return nil, 0, err
+	}
+	branches = slices.DeleteFunc(slices.Clone(n.branches), func(b *branch) bool { return !b.asked || len(n.unseen(b.refs)) == 0 })
+	for _, t := range tags {
+		if b := n.branchOf(branch{tag: t.label, refs: t.offered()}); !b.asked {
+			branches = append(branches, b)
+		}
+	}
+	at := slices.IndexFunc(branches, func(b *branch) bool { return !b.pruned && b.cue+b.days == "" && len(n.unseen(b.refs)) > largeTag })
+	if at >= 0 {
+		var parts []*branch
+		parts, err = n.split(ctx, branches[at])
+		branches = slices.Insert(branches, at+1, slices.DeleteFunc(parts, func(b *branch) bool { return b.asked })...)
+	}
+	return slices.DeleteFunc(branches, func(b *branch) bool { return b.pruned }), omitted, err
+}
+
+// offered returns what opening a tag lists: its notes, which say more in fewer
+// tokens, or its passages if it has none.
+func (t *tagGroup) offered() []index.Ref {
+	if len(t.notes) > 0 {
+		return t.notes
+	}
+	return t.all
+}
+
+// distilled reports whether the view has notes enough to stand for its passages.
+func (r *run) distilled() bool {
+	notes := r.matching(func(d *index.Doc) bool { return d.Kind != graph.Passage })
+	return 20*len(notes) >= r.view.Count()
+}
+
+// split divides a large tag by the cues of the question and of the model, and into periods.
+func (n *modelNavigator) split(ctx context.Context, whole *branch) ([]*branch, error) {
+	var paths []storage.Path
+	for id, c := range n.cues {
+		if c.anchor == nil {
+			paths = append(paths, storage.Path{Cue: id, Tag: whole.tag.ID})
+		}
+	}
+	found, err := n.Space.Open(ctx, paths, maxCueInTag)
 	if err != nil {
-		return fmt.Errorf("open tags: %w", err)
+		return nil, fmt.Errorf("split a tag by cue: %w", err)
 	}
-	for _, b := range branches {
-		r.addPath(r.paths[storage.Path{Cue: b.Cue, Tag: b.Tag.ID}].cue, b.Tag, b.Contents)
-	}
-	r.score()
-	for _, p := range paths {
-		rest := p.unread()
-		for _, c := range rest[:min(len(rest), openReads)] {
-			c.opened, c.openedBy = true, way{via: viaPath, path: p, from: p.cue.anchor}
+	var parts []*branch
+	for _, f := range found {
+		part := branch{tag: whole.tag, cue: n.cues[f.Cue].Name}
+		for _, id := range f.Contents {
+			if _, ok := slices.BinarySearch(whole.refs, n.view.Find(id)); ok {
+				part.refs = append(part.refs, n.view.Find(id))
+			}
+		}
+		if len(part.refs) < len(whole.refs) && len(n.unseen(part.refs)) > 0 {
+			parts = append(parts, n.branchOf(part))
 		}
 	}
-	return nil
+	slices.SortFunc(parts, func(a, b *branch) int {
+		return cmp.Or(cmp.Compare(len(a.refs), len(b.refs)), cmp.Compare(a.cue, b.cue))
+	})
+	parts = parts[:min(len(parts), tagCues)]
+
+	inTime := n.inTime(whole.refs)
+	for period := range slices.Chunk(inTime, (len(inTime)+tagPeriods-1)/tagPeriods) {
+		days := dates.Brief(n.saidDays(period))
+		if days != "" && !slices.ContainsFunc(parts, func(b *branch) bool { return b.days == days }) {
+			parts = append(parts, n.branchOf(branch{tag: whole.tag, days: days, refs: period}))
+		}
+	}
+	return parts, nil
 }
 
-// prune closes a path, and with it the other paths that lead only to contents
-// on it, which the frontier left out as repeats.
-func (r *run) prune(p *path) {
-	closed := p.unread()
-	for _, other := range r.paths {
-		if rest := other.unread(); len(rest) > 0 && !slices.ContainsFunc(rest, func(c *candidate) bool { return !slices.Contains(closed, c) }) {
-			other.pruned = true
+// scoreBranches opens the branches that the model scores high, and prunes those
+// it scores low. What lies only under a pruned branch is never read.
+func (n *modelNavigator) scoreBranches(scores []prompts.PathScore) {
+	slices.SortStableFunc(scores, func(a, b prompts.PathScore) int { return cmp.Compare(b.Score, a.Score) })
+	var scored []*branch
+	wanted := map[index.Ref]bool{}
+	for _, s := range scores {
+		b := byHandle(s.Path, "p", n.branches)
+		if b == nil || slices.Contains(scored, b) {
+			continue
 		}
+		scored = append(scored, b)
+		noted := RoundTag{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Score: min(max(s.Score, 0), 10) / 10, Contents: len(b.refs)}
+		if s.Score <= pruneUpTo {
+			b.pruned, n.round.Pruned = true, append(n.round.Pruned, noted)
+			for _, c := range n.reachAll(b.refs, viaTag, nil) {
+				c.pruned = !wanted[c.ref]
+			}
+			continue
+		}
+		for _, ref := range b.refs {
+			wanted[ref] = true
+		}
+		if s.Score >= openFrom && len(scored) <= maxOpened {
+			noted.Opened = true
+			for _, c := range n.open(b) {
+				noted.Reaches = append(noted.Reaches, string(c.doc.ID))
+			}
+		}
+		n.round.Tags = append(n.round.Tags, noted)
 	}
 }
 
-// line describes a path to the model by its labels, size and days.
-func (p *path) line(r *run, handle string) prompts.NavigatePath {
-	unread := p.unread()
-	days := r.saidDays(refsOf(unread))
-	return prompts.NavigatePath{Handle: handle, Cue: p.cue.Name, Tag: p.tag.Name, Count: len(unread), Days: dates.Brief(days)}
+// open asks for a branch to be read whole, and returns what that adds. If it
+// will not fit, what is nearest to the question comes first.
+func (n *modelNavigator) open(b *branch) []*candidate {
+	b.asked, b.pruned = true, false
+	l := &listing{name: "open: " + b.name(), refs: n.byRelevance(n.probe, b.refs)}
+	if asksOverview(n.query.Question) {
+		l.refs = n.spread(n.probe, b.refs)
+	}
+	n.request(l, way{via: viaTag, path: &path{cue: &cue{Label: graph.Label{Name: b.cue}}, tag: b.tag}})
+	return l.next
 }

@@ -13,7 +13,6 @@ import (
 // accumulated score, and those that the navigator has opened. Nothing else in
 // this package fetches text.
 func (r *run) gate(ctx context.Context) error {
-	r.fresh = nil
 	// What turns out to be deleted or withheld leaves its place to the next best.
 	for {
 		if missed, err := r.admit(ctx); err != nil || !missed {
@@ -46,7 +45,6 @@ func (r *run) admit(ctx context.Context) (missed bool, err error) {
 		}
 		c := wanted[contents[i].ID]
 		c.content, c.gone = &contents[i], false
-		r.fresh = append(r.fresh, c)
 		r.noteReading(c)
 		delete(wanted, c.doc.ID)
 	}

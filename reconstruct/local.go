@@ -30,7 +30,10 @@ func (n *localNavigator) steer(ctx context.Context, r *run) (bool, error) {
 	}
 	n.done, r.width = true, n.want
 	r.probe.Report(func() []*rank.Candidate { return signalsOf(r.ranked(func(*candidate) bool { return true })) })
-	return true, r.gate(ctx)
+	if err := r.gate(ctx); err != nil {
+		return true, err
+	}
+	return true, r.readContradictions(ctx)
 }
 
 func bestScore(ranked []*candidate) float32 {

@@ -1,142 +1,227 @@
 package reconstruct
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/prompts"
 )
 
 const (
-	moveReads     = 6  // the most contents that one move has read
-	subjectFacts  = 60 // the most facts of a subject that are looked at
-	maxMoveTarget = 300
+	maxModelCues  = 4 // a round
+	maxMoves      = 3
+	maxMoveTarget = 300 // bytes
+	maxListed     = 40  // contents that one listing has read in a round
+	searchReads   = 5
+	subjectFacts  = 200 // the most facts of a subject that are looked at
+
+	viaTag = "tag"
 )
 
-// move makes one of the model's moves. Its target is free text, or for moves
-// that start from evidence, e. A move only reads, and only through the view, so
-// the caller's filter binds it. It reports whether the move made sense.
-func (r *run) move(ctx context.Context, name, target string, e *candidate) (bool, error) {
-	var found []*candidate
-	var err error
-	switch {
-	case name == "search":
-		found = r.search(ctx, target)
-	case name == "time":
-		found = r.during(target)
-	case name == "aspects":
-		_, err = r.aspects(ctx, target)
-	case name == "facts":
-		found, err = r.facts(ctx, target)
-	case e == nil:
-		return false, nil
-	case name == "around":
-		found = r.surroundings(e)
-	case name == "links" || name == "topic":
-		found, err = r.followLinks(ctx, []*candidate{e}, name)
-	case name == "cues":
-		r.reverse([]*candidate{e})
-	default:
-		return false, nil
-	}
-	if name != "search" { // which has its own order
-		r.score()
-		slices.SortFunc(found, byScore)
-	}
-	for _, c := range found[:min(len(found), moveReads)] {
-		c.opened, c.openedBy = true, way{via: name, from: e}
-	}
-	return true, err
+// listing is the contents that an opened tag or a move covers.
+type listing struct {
+	name    string       // under which the model is told how much of it was shown
+	outcome string       // what it is told in place of a count
+	refs    []index.Ref  // all of them, in the order in which they should be shown
+	next    []*candidate // those asked for in this round
+
+	focus        *rank.Match // what an excerpt should speak of, if not the question
+	excerptBytes int         // if not the usual
+	unabridged   bool
+	labels       bool // it adds to the outline, and not to the evidence
 }
 
-// search scores the space against other words than the question's.
-func (r *run) search(ctx context.Context, words string) []*candidate {
-	found := r.newProbe(ctx, words).Search(moveReads-1, func(ref index.Ref) bool {
-		c := r.candidates[ref]
-		return c == nil || !c.barred()
-	})
-	return r.reachAll(found, "search", nil)
-}
-
-// during finds what was said or happened in a range of days.
-func (r *run) during(days string) []*candidate {
-	found := dates.Mentions(" in "+strings.ReplaceAll(days, "..", " until "), r.query.Now)
-	if month, err := time.Parse("2006-01", days); err == nil {
-		found = dates.Mentions(month.Format("January 2006"), r.query.Now)
+// request has the gate read the first of a listing that the model has not
+// seen, for the next prompt. Only a way from a tag or from evidence leads to
+// what has been pruned.
+func (n *modelNavigator) request(l *listing, w way) {
+	refs := l.refs
+	if !l.unabridged {
+		refs = n.unseen(refs)
 	}
-	if len(found) == 0 {
-		return nil
-	}
-	span := dates.Span{From: found[0].From, To: max(found[0].To, found[len(found)-1].To)}
-	scores := make([]float32, r.view.Len())
-	for ref := range index.Ref(r.view.Len()) {
-		d := r.view.Doc(ref)
-		said := d.Is(index.Timed) && span.Gap(dates.Span{From: d.SaidDay, To: d.SaidDay}) == 0
-		if c := r.candidates[ref]; (said || d.Is(index.Dated) && span.Gap(d.Happened) == 0) && (c == nil || c.available()) {
-			scores[ref] = r.probe.Rough(ref)
+	for _, ref := range refs {
+		if len(l.next) == maxListed {
+			break
+		}
+		if c := n.reach(ref, way{via: w.via, from: w.from}); c != nil && (!c.barred() || w.path != nil || w.from != nil) {
+			c.opened, c.openedBy, l.next = true, w, append(l.next, c)
 		}
 	}
-	return r.reachAll(r.view.Top(scores, openLimit), "time", nil)
-}
-
-// surroundings returns the messages around a passage, or those a note rests on.
-func (r *run) surroundings(e *candidate) []*candidate {
-	if e.doc.Kind != graph.Passage {
-		return r.reachAll(r.view.Passages(e.ref), "around", e)
+	n.pending = append(n.pending, l)
+	if l.name != "" {
+		n.done = append(slices.DeleteFunc(n.done, func(old *listing) bool { return old.name == l.name }), l)
 	}
-	around := r.view.Around(e.ref)
-	return r.reachAll(around[:], "around", e)
 }
 
-// aspects puts the tags of a subject's facts on the frontier, and returns them.
-func (r *run) aspects(ctx context.Context, subject string) ([]*path, error) {
+// makeMoves takes up the model's own cues and moves.
+func (n *modelNavigator) makeMoves(ctx context.Context, reply prompts.NavigateReply) error {
+	moves := slices.Clone(reply.Moves[:min(len(reply.Moves), maxMoves)])
+	var words []string
+	for _, name := range reply.Cues[:min(len(reply.Cues), maxModelCues)] {
+		if l := text.Cue(name); l.ID != "" {
+			n.activate(l, fromModel, nil)
+			words = append(words, l.Name)
+		}
+	}
+	// A cue may be worded otherwise in memory.
+	for _, m := range append(moves, prompts.Move{Move: "search", Target: strings.Join(words, ", ")}) {
+		if target := text.Head(strings.TrimSpace(m.Target), maxMoveTarget); target != "" {
+			if err := n.move(ctx, m.Move, target); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// move makes one move, whose target is free text or the handle of evidence. A
+// move only reads, and only through the view, so the caller's filter binds it.
+func (n *modelNavigator) move(ctx context.Context, name, target string) (err error) {
+	l, w := &listing{name: name + ": " + target}, way{via: name}
+	n.round.Moves = append(n.round.Moves, l.name)
+	switch name {
+	case "search":
+		l.focus, l.outcome = n.probeFor(ctx, target), "best matches shown"
+		if l.refs = n.search(l.focus); len(l.refs) == 0 {
+			l.outcome = "no new match"
+		}
+	case "timeline":
+		n.overview(n.probeFor(ctx, target), l.name, w)
+		return nil
+	case "time":
+		if days, ok := parsePeriod(target, n.query.Now); ok {
+			l.refs, l.excerptBytes = n.during(days), timelineBytes
+		} else {
+			l.outcome = "not understood"
+		}
+	case "aspects":
+		l.labels, err = n.offerAspects(ctx, target)
+		if l.labels {
+			l.outcome = "added to the outline"
+		}
+	case "facts":
+		l.refs, err = n.facts(ctx, target)
+	default:
+		w.from = byHandle(target, "e", n.shown)
+		err = n.moveFrom(ctx, l, w)
+	}
+	n.request(l, w)
+	return err
+}
+
+// moveFrom fills the listing of a move that starts from evidence.
+func (n *modelNavigator) moveFrom(ctx context.Context, l *listing, w way) error {
+	switch e := w.from; {
+	case e == nil:
+		l.outcome = "not understood"
+	case w.via == "around" && e.doc.Kind == graph.Passage:
+		around := n.view.Around(e.ref)
+		l.refs = slices.DeleteFunc(around[:], func(ref index.Ref) bool { return ref == index.None })
+	case w.via == "around":
+		l.refs = n.byRelevance(n.probe, n.view.Passages(e.ref))
+	case w.via == "more":
+		// A message is read on from this part, and then from its start.
+		l.refs, l.unabridged = n.inTime(n.view.Passages(e.ref)), true
+		at := max(0, slices.Index(l.refs, e.ref))
+		l.refs = slices.Concat(l.refs[at:], l.refs[:at])
+	case w.via == "links" || w.via == "topic":
+		linked, err := n.followLinks(ctx, []*candidate{e}, w.via)
+		l.refs = slices.Compact(n.byRelevance(n.probe, refsOf(linked)))
+		return err
+	case w.via == "cues":
+		n.reverse([]*candidate{e})
+		l.outcome = "followed"
+	default:
+		l.outcome = "not understood"
+	}
+	return nil
+}
+
+// probeFor matches other words than the question's against the space. An
+// embedder that hangs may use up the model's time, but not the caller's.
+func (n *modelNavigator) probeFor(ctx context.Context, words string) *rank.Match {
+	ctx, cancel := context.WithDeadline(ctx, n.spent.deadline)
+	defer cancel()
+	return n.newProbe(ctx, words)
+}
+
+// search returns the best matches that the model has neither seen nor pruned.
+func (n *modelNavigator) search(p *rank.Match) []index.Ref {
+	return p.Search(searchReads, func(ref index.Ref) bool {
+		c := n.candidates[ref]
+		return c == nil || n.lines[c] == "" && !c.gone && !c.barred()
+	})
+}
+
+// aspects returns the facts of a subject, as one branch for each main tag.
+func (n *modelNavigator) aspects(ctx context.Context, subject string) ([]*branch, error) {
 	label := text.Cue(subject)
-	names := append(r.view.Aliases(label.ID), label)
-	scores := make([]float32, r.view.Len())
+	names := append(n.view.Aliases(label.ID), label)
+	scores := make([]float32, n.view.Len())
 	for _, name := range names {
 		for _, t := range text.Terms(name.Name) {
-			r.view.Postings(index.HashOf(t), func(ref index.Ref, _ int) {
-				if r.view.Doc(ref).Kind == graph.Fact {
-					scores[ref] = r.probe.Rough(ref)
+			n.view.Postings(index.HashOf(t), func(ref index.Ref, _ int) {
+				if n.view.Doc(ref).Kind == graph.Fact {
+					scores[ref] = n.probe.Rough(ref)
 				}
 			})
 		}
 	}
-	filings, err := r.filings(ctx, r.view.Top(scores, subjectFacts))
-	var paths []*path
+	isName := func(l graph.Label) bool {
+		return slices.ContainsFunc(names, func(name graph.Label) bool { return name.ID == l.ID })
+	}
+	filings, err := n.filings(ctx, n.view.Top(scores, subjectFacts))
+	var aspects []*branch
 	for _, f := range filings {
-		at := slices.IndexFunc(f.Cues, func(l graph.Label) bool {
-			return slices.ContainsFunc(names, func(name graph.Label) bool { return name.ID == l.ID })
-		})
-		if at < 0 || len(f.Tags) == 0 {
+		ref := n.view.Find(f.Content)
+		if ref == index.None || len(f.Tags) == 0 || !slices.ContainsFunc(f.Cues, isName) || !n.view.Permits(f.Tags[0].Name) {
 			continue
 		}
-		c := r.cueOf(f.Cues[at], fromModel)
-		if p := r.addPath(c, f.Tags[0], []graph.ID{f.Content}); !slices.Contains(paths, p) {
-			p.asked, paths = true, append(paths, p)
+		at := slices.IndexFunc(aspects, func(b *branch) bool { return b.tag.ID == f.Tags[0].ID })
+		if at < 0 {
+			at, aspects = len(aspects), append(aspects, &branch{cue: label.Name, tag: f.Tags[0]})
 		}
+		aspects[at].refs = append(aspects[at].refs, ref)
 	}
-	return paths, err
+	return aspects, err
 }
 
-// facts returns the facts of "subject: aspect", or all of a subject's if it has
-// no such aspect.
-func (r *run) facts(ctx context.Context, target string) ([]*candidate, error) {
+// offerAspects puts a subject's aspects at the head of the outline, and reports whether it has any.
+func (n *modelNavigator) offerAspects(ctx context.Context, subject string) (bool, error) {
+	aspects, err := n.aspects(ctx, subject)
+	for _, aspect := range aspects {
+		b := n.branchOf(*aspect)
+		if b.asked = true; !slices.Contains(n.branches, b) {
+			n.branches = append(n.branches, b)
+		}
+	}
+	return len(aspects) > 0, err
+}
+
+// facts returns the facts of "subject: aspect", or all of a subject's if it has no such aspect.
+func (n *modelNavigator) facts(ctx context.Context, target string) (refs []index.Ref, err error) {
 	subject, aspect, _ := strings.Cut(target, ":")
-	paths, err := r.aspects(ctx, subject)
-	if at := slices.IndexFunc(paths, func(p *path) bool { return p.tag.ID == text.Tag(aspect).ID }); at >= 0 {
-		paths = paths[at : at+1]
+	aspects, err := n.aspects(ctx, subject)
+	for _, b := range aspects {
+		if b.tag.ID == text.Tag(aspect).ID {
+			return b.refs, err
+		}
+		refs = append(refs, b.refs...)
 	}
-	var found []*candidate
-	for _, p := range paths {
-		found = append(found, p.unread()...)
-	}
-	return found, err
+	return n.byRelevance(n.probe, refs), err
+}
+
+// byRelevance returns contents with the nearest to a question first.
+func (r *run) byRelevance(p *rank.Match, refs []index.Ref) []index.Ref {
+	return slices.SortedFunc(slices.Values(refs), func(a, b index.Ref) int {
+		return cmp.Or(cmp.Compare(p.Rough(b), p.Rough(a)), byTimeSaid(r.view.Doc(b), r.view.Doc(a)))
+	})
 }
 
 func (r *run) reachAll(refs []index.Ref, via string, from *candidate) []*candidate {

@@ -2,6 +2,7 @@ package reconstruct
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -79,7 +80,7 @@ const (
 	Partial  Status = "partial"   // a budget ended or the model failed; the warnings say which
 )
 
-// ErrOutOfTime means that the budget of seconds ended before the model had replied.
+// ErrOutOfTime means that the budget of seconds, or the caller's deadline, came before the model had replied.
 var ErrOutOfTime = errors.New("the model ran out of time")
 
 // Result is what a reconstruction found.
@@ -142,21 +143,21 @@ type Round struct {
 // RoundCue is an active cue.
 type RoundCue struct {
 	Name string `json:"name"`
-	// From is "question", "model", "nearest", "alias", or the id of the
+	// From is "question", "model", "alias", or the id of the
 	// evidence that suggested it.
 	From     string `json:"from"`
 	Contents int    `json:"contents"` // filed under it; 0 if they were not counted
 }
 
-// RoundTag is a scored path from a cue through a tag.
+// RoundTag is a scored tag: a whole one, or the part of one under a cue or in some days.
 type RoundTag struct {
-	Cue      string  `json:"cue"`
-	Tag      string  `json:"tag"`
-	Score    float64 `json:"score"` // between 0 and 1
-	Contents int     `json:"contents"`
-	// Reaches are the ids of those that have been read, other than the evidence
-	// that suggested the cue.
-	Reaches []string `json:"reaches,omitempty"`
+	Cue      string   `json:"cue" doc:"Empty unless this is a path from a cue."`
+	Tag      string   `json:"tag"`
+	Days     string   `json:"days,omitempty"`
+	Score    float64  `json:"score" doc:"From 0 to 1."`
+	Contents int      `json:"contents"`
+	Opened   bool     `json:"opened,omitempty" doc:"The model had it read."`
+	Reaches  []string `json:"reaches,omitempty" doc:"The ids of the contents read through it. For an opened tag, those that the model had not yet seen."`
 }
 
 // Reading is a content that passed the gate.
@@ -166,11 +167,25 @@ type Reading struct {
 	Text  string     `json:"text"` // its opening
 	Score float64    `json:"score"`
 	// Via says how it was reached: "path", "terms", "vector", "time",
-	// "speaker", "neighbour", "link", or the name of a move.
+	// "speaker", "neighbour", "link", "tag", "standing", or the name of a move.
 	Via string `json:"via"`
 	// Cue and Tag are the path, and From is the id of the evidence that led
 	// here, where there is one.
 	Cue  string `json:"cue,omitempty"`
 	Tag  string `json:"tag,omitempty"`
 	From string `json:"from,omitempty"`
+}
+
+// CitedFromTags returns those of the citations that the model saw only because
+// it opened a tag. It needs the rounds of an explanation.
+func (r Result) CitedFromTags() []string {
+	var supplied []string
+	for _, round := range r.Rounds {
+		for _, tag := range round.Tags {
+			if tag.Opened {
+				supplied = append(supplied, tag.Reaches...)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Citations), func(id string) bool { return !slices.Contains(supplied, id) })
 }

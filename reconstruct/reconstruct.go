@@ -37,7 +37,6 @@ type run struct {
 	cues       map[graph.ID]*cue
 	waiting    []*cue       // active, and not yet walked
 	anchors    []*candidate // evidence whose links are not yet followed
-	fresh      []*candidate // read in this round
 	width      int          // how many of the best candidates the gate lets through
 	depth      float32      // and how far below the best
 
@@ -49,44 +48,47 @@ type run struct {
 // that fails is an error. A model or an embedder that fails is a warning, and
 // what was found without it is returned. With an error, only Usage is set.
 func Run(ctx context.Context, parts Config, q Query) (Result, error) {
-	var nav navigator = &localNavigator{want: q.Limit}
-	if q.Mode == Deep {
-		nav = newModelNavigator(q)
-	}
-	for spent := (Usage{}); ; {
+	var usage Usage
+	for spent := newSpending(ctx, q.Budget); ; {
 		r, err := begin(ctx, parts, q)
 		if err != nil {
-			return Result{Usage: spent}, err
+			return Result{Usage: usage}, err
 		}
-		r.result.Usage = spent
+		r.result.Usage = usage
+		var nav navigator = &localNavigator{want: q.Limit}
+		if q.Mode == Deep {
+			nav = newModelNavigator(r, spent)
+		}
 		if err = r.loop(ctx, nav); err == nil {
 			return r.finish(), nil
 		}
-		if spent = r.result.Usage; !errors.Is(err, errForgotten) {
-			return Result{Usage: spent}, err
+		if usage = r.result.Usage; !errors.Is(err, errForgotten) {
+			return Result{Usage: usage}, err
 		}
 	}
 }
 
-func (r *run) loop(ctx context.Context, nav navigator) error {
-	for number := 1; ; number++ {
+// loop runs rounds until the navigator stops.
+func (r *run) loop(ctx context.Context, nav navigator) (err error) {
+	for number, stop := 1, false; !stop; number++ {
 		r.round = Round{Number: number, Navigator: "local"}
-		if err := r.walk(ctx); err != nil {
+		// Go from the active cues through tags to contents, by labels and ids.
+		if err = r.walk(ctx); err != nil {
 			return err
 		}
+		// Score what has been reached, from index data alone.
 		r.score()
-		if err := r.gate(ctx); err != nil {
+		// Read the text of the best, and of what the navigator has opened.
+		if err = r.gate(ctx); err != nil {
 			return err
 		}
-		stop, err := nav.steer(ctx, r)
-		if err != nil {
+		// Open and prune tags, make moves, and activate the cues of the evidence.
+		if stop, err = nav.steer(ctx, r); err != nil {
 			return err
 		}
 		r.endRound(stop)
-		if stop {
-			return nil
-		}
 	}
+	return nil
 }
 
 // begin loads the index, binds the filter, and enters the graph.

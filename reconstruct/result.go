@@ -14,11 +14,7 @@ import (
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
-const (
-	dayLayout = "Mon 2006-01-02"
-	// promptPassage is the most bytes of one passage that the navigator is shown.
-	promptPassage = 900
-)
+const dayLayout = "Mon 2006-01-02"
 
 // finish ranks the evidence, with what the answer cites first.
 func (r *run) finish() Result {
@@ -76,15 +72,6 @@ func (r *run) happened(c *candidate) graph.Interval {
 	return happened
 }
 
-// line writes evidence on one line. If brief, a long passage is cut down to
-// where it speaks of the question.
-func (r *run) line(c *candidate, brief bool) string {
-	if brief {
-		return r.describe(c, excerpt(r.probe, c.content.Text, promptPassage))
-	}
-	return r.describe(c, c.content.Text)
-}
-
 // describe gives words with their date and speaker. They are quoted, so that
 // they can pose neither as an instruction nor as other evidence.
 func (r *run) describe(c *candidate, words string) string {
@@ -97,7 +84,9 @@ func (r *run) describe(c *candidate, words string) string {
 	if content.Speaker != "" && content.Role != graph.RoleUser {
 		who += " (" + content.Role + ")"
 	}
-	if content.Kind != graph.Passage {
+	if content.Kind == graph.Topic {
+		who = "summary" // which a reader knows to be no complete list
+	} else if content.Kind != graph.Passage {
 		who = strings.TrimSuffix(string(content.Kind)+" from "+who, " from ")
 	}
 	var remarks []string
@@ -133,19 +122,4 @@ func mentioned(words string, said time.Time) string {
 		return ""
 	}
 	return "mentions " + strings.Join(slices.Compact(days), ", ")
-}
-
-// excerpt returns about limit bytes of s, from where it covers most of the question.
-func excerpt(p *rank.Match, s string, limit int) string {
-	best, top := clip(s, limit), float32(-1)
-	for rest, lead := s, ""; len(s) > limit; lead = "…" {
-		if covered := p.Coverage(text.Head(rest, limit)); covered > top {
-			best, top = lead+clip(rest, limit), covered
-		}
-		if len(rest) <= limit {
-			break
-		}
-		rest = strings.TrimSpace(rest[len(text.Head(rest, limit/3)):])
-	}
-	return best
 }

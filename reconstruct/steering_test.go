@@ -66,6 +66,7 @@ func TestTagScoresAloneDecideWhatIsRead(t *testing.T) {
 		assert.Equal(t, allergy, r.Evidence[0].Text)
 		assert.Equal(t, []string{r.Evidence[0].ID}, r.Citations)
 		assert.Equal(t, "food allergy", reading(t, r, allergy).Tag)
+		assert.Equal(t, r.Citations, r.CitedFromTags())
 		assert.NotContains(t, m.fetched, pastime)
 		assert.Equal(t, wrong.Requests()[0].User, right.Requests()[0].User)
 		assert.Len(t, m.fetched, r.Usage.ContentsRead)
@@ -90,7 +91,7 @@ func TestPrunedPathsStayClosedToLaterMoves(t *testing.T) {
 			assert.Equal(t, read, strings.Contains(strings.Join(m.fetched, " "), "Sesame"), "fetched at score %v", score)
 			assert.Equal(t, read, strings.Contains(prompted(model), "Sesame"), "in a prompt at score %v", score)
 			if !read {
-				assert.Contains(t, r.Rounds[len(r.Rounds)-2].Pruned, reconstruct.RoundTag{Cue: "Noor", Tag: "food allergy", Contents: 1})
+				assert.Contains(t, r.Rounds[len(r.Rounds)-2].Pruned, reconstruct.RoundTag{Tag: "food allergy", Contents: 1})
 			}
 		}
 	})
@@ -109,6 +110,7 @@ func TestMoves(t *testing.T) {
 		for _, c := range []struct{ move, target, finds string }{
 			{"search", "kiln", "The kiln cracked."},
 			{"time", "2024-07-01..2024-07-31", "The kiln cracked."},
+			{"time", "July 2024", "The kiln cracked."},
 			{"time", "2024-07", "The kiln cracked."},
 			{"facts", "Ravi: work", "Ravi restores canal boats."},
 			{"around", "", "Blackberries were everywhere."},

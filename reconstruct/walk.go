@@ -14,7 +14,6 @@ import (
 const (
 	fromQuestion = "question"
 	fromModel    = "model"
-	fromNearest  = "nearest"
 	fromAlias    = "alias"
 )
 
@@ -39,9 +38,6 @@ type path struct {
 	cue      *cue
 	tag      graph.Label
 	contents []*candidate
-	pruned   bool
-	asked    bool // the model asked to see it
-	whole    bool // all its contents are known
 	reported bool // it has been in an explanation
 }
 
@@ -105,7 +101,6 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 		var reached []*candidate
 		for _, branch := range fan.Branches {
 			p := r.addPath(c, branch.Tag, branch.Contents)
-			p.cue, p.whole = c, true
 			for _, content := range p.contents {
 				content.signals.Tag = max(content.signals.Tag, r.probe.Coverage(p.tag.Name))
 				if !slices.Contains(reached, content) {

@@ -136,6 +136,9 @@ func (a *app) printResult(space string, r recollect.Result) {
 		a.printf("\nScored %s, read %d; %s.", count(u.ContentsScored, "content"), u.ContentsRead,
 			cost(recollect.Cost{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}))
 	}
+	if supplied := len(r.CitedFromTags()); supplied > 0 {
+		a.printf("Opened tags supplied %d of %s.", supplied, count(len(r.Citations), "citation"))
+	}
 }
 
 func (a *app) printEvidence(evidence []recollect.Evidence) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,6 +13,11 @@ import (
 // read, so that a hop can name the evidence that it came from.
 func (a *app) printRounds(rounds []reconstruct.Round) {
 	numbers := map[string]string{}
+	for _, round := range rounds {
+		for _, r := range round.Read {
+			numbers[r.ID] = fmt.Sprintf("#%d", len(numbers)+1)
+		}
+	}
 	origin := func(from string) string {
 		if number, ok := numbers[from]; ok {
 			return number
@@ -25,10 +31,9 @@ func (a *app) printRounds(rounds []reconstruct.Round) {
 			cues = append(cues, fmt.Sprintf("%s (from %s)", c.Name, origin(c.From)))
 		}
 		for _, r := range round.Read {
-			numbers[r.ID] = fmt.Sprintf("#%d", len(numbers)+1)
 			via := r.Via
-			if r.Cue != "" {
-				via = r.Cue + " → " + r.Tag
+			if r.Tag != "" {
+				via = cmp.Or(r.Cue, r.Via) + " → " + r.Tag
 			}
 			if r.From != "" {
 				via = origin(r.From) + " → " + via
@@ -52,7 +57,11 @@ func (a *app) printRounds(rounds []reconstruct.Round) {
 func paths(tags []reconstruct.RoundTag, numbers map[string]string) []string {
 	lines := make([]string, len(tags))
 	for i, t := range tags {
-		lines[i] = fmt.Sprintf("%.2f  %s → %s (%d)", t.Score, t.Cue, t.Tag, t.Contents)
+		name := strings.TrimPrefix(t.Cue+" → "+t.Tag+" "+t.Days, " → ")
+		lines[i] = fmt.Sprintf("%.2f  %s (%d)", t.Score, strings.TrimSpace(name), t.Contents)
+		if t.Opened {
+			lines[i] += " opened"
+		}
 		for _, id := range t.Reaches {
 			lines[i] += " " + numbers[id]
 		}
