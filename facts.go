@@ -77,11 +77,12 @@ func (s *Space) namesOf(ctx context.Context, subject string) (ids []graph.ID, ot
 	if err != nil {
 		return nil, nil, err
 	}
+	label = notes.Subject(label.Name)
 	aliases, err := s.storedAliases(ctx)
 	names := notes.NamesOf(aliases)
 	spelled := map[graph.ID]string{}
 	for _, a := range aliases {
-		for _, name := range []graph.Label{a.Name, a.Of} {
+		for _, name := range []graph.Label{notes.Subject(a.Name.Name), notes.Subject(a.Of.Name)} {
 			if name.ID != label.ID && names.Same(name.ID, label.ID) {
 				spelled[name.ID] = min(cmp.Or(spelled[name.ID], name.Name), name.Name)
 			}

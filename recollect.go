@@ -51,6 +51,9 @@ func Open(ctx context.Context, opts Options) (*Memory, error) {
 	if err := m.wire(ctx); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
+	if err := m.ledger().Upgrade(ctx, m.log); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
 	return m, nil
 }
 

@@ -179,7 +179,7 @@ func (r *run) walkWhole(ctx context.Context) error {
 // that it said.
 func (r *run) sampleHub(ctx context.Context, hub *cue) error {
 	latest := make([]float32, r.view.Len())
-	speaker := index.HashOf(text.Fold(hub.Name))
+	speaker := index.HashOf(text.FoldCase(hub.Name))
 	for ref := range index.Ref(r.view.Len()) {
 		latest[ref] = float32(ref+1) * is(r.view.Doc(ref).Speaker == speaker)
 	}

@@ -67,13 +67,13 @@ func (l Ledger) Alias(ctx context.Context, sp storage.Space, name, of string) er
 		return err
 	case notes.DifferInNumber(name, of):
 		return invalid.Field("name", "differs from %q in a number, and such names never merge", y.Name)
-	case x.ID == y.ID:
+	case text.Identity(name) == text.Identity(of):
 		return invalid.Field("name", "counts as the same name as %q already", y.Name)
 	}
 	return l.amend(ctx, sp, func(b *book, _ *State) error {
 		a := notes.Alias{Name: x, Of: y, ByPerson: true}
 		a.Origins = b.aliases[a.ID()].Origins
-		if err := b.tx.DeleteRecords(ctx, undoneKind, []graph.ID{a.ID()}); err != nil {
+		if err := b.tx.DeleteRecords(ctx, undoneKind, []graph.ID{a.CueID()}); err != nil {
 			return err
 		}
 		return b.setAliases(ctx, []notes.Alias{a})
@@ -89,9 +89,9 @@ func (l Ledger) Unalias(ctx context.Context, sp storage.Space, name string) erro
 	return l.amend(ctx, sp, func(b *book, _ *State) error {
 		var ids []graph.ID
 		var parted []notes.Alias
-		for id, a := range b.aliases {
-			if a.Name.ID == label.ID {
-				ids, parted = append(ids, id), append(parted, notes.Alias{Name: a.Name, Of: a.Of})
+		for _, a := range b.aliases {
+			if text.Identity(a.Name.Name) == text.Identity(label.Name) {
+				ids, parted = append(ids, a.CueID()), append(parted, notes.Alias{Name: a.Name, Of: a.Of})
 			}
 		}
 		if len(ids) == 0 {

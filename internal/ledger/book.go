@@ -247,21 +247,22 @@ func (b *book) write(ctx context.Context, projected []notes.Note) error {
 	return b.tx.SetLinks(ctx, from, links)
 }
 
-// drop removes the model's statements, revisions and aliases whose origin is
-// affected, and returns those origins.
-func (b *book) drop(ctx context.Context, affected func(notes.Origin) bool) (dropped []notes.Origin, err error) {
-	hit := func(o notes.Origin) bool {
-		if !affected(o) {
+// drop removes the model's statements, revisions and aliases that are
+// affected, given their origins and words, and returns those origins.
+func (b *book) drop(ctx context.Context, affected func(o notes.Origin, words string) bool) (dropped []notes.Origin, err error) {
+	hit := func(o notes.Origin, words string) bool {
+		if !affected(o, words) {
 			return false
 		}
 		dropped = append(dropped, o)
 		return true
 	}
-	maps.DeleteFunc(b.Statements, func(_ graph.ID, st notes.Statement) bool { return !st.ByPerson && hit(st.Origin) })
-	maps.DeleteFunc(b.Revisions, func(_ graph.ID, r notes.Revision) bool { return hit(r.Origin) })
+	maps.DeleteFunc(b.Statements, func(_ graph.ID, st notes.Statement) bool { return !st.ByPerson && hit(st.Origin, coreOf(st)) })
+	maps.DeleteFunc(b.Revisions, func(_ graph.ID, r notes.Revision) bool { return hit(r.Origin, wordsOf(r)) })
 	var changed []notes.Alias
 	for _, a := range b.aliases {
-		if left := slices.DeleteFunc(slices.Clone(a.Origins), hit); len(left) < len(a.Origins) {
+		left := slices.DeleteFunc(slices.Clone(a.Origins), func(o notes.Origin) bool { return hit(o, a.Name.Name+"\n"+a.Of.Name) })
+		if len(left) < len(a.Origins) {
 			a.Origins = left
 			changed = append(changed, a)
 		}

@@ -36,7 +36,7 @@ func (l Ledger) Commit(ctx context.Context, tx storage.Tx, job storage.Job, p Pr
 		return Outcome{}, err
 	}
 	inWindow := setOf(slices.Collect(maps.Keys(c.window)))
-	dropped, err := c.drop(ctx, func(o notes.Origin) bool { return o.RestsOn(inWindow) })
+	dropped, err := c.drop(ctx, func(o notes.Origin, _ string) bool { return o.RestsOn(inWindow) })
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text"
 )
 
 const (
@@ -49,11 +50,16 @@ func (l Ledger) amend(ctx context.Context, sp storage.Space, fn func(*book, *Sta
 		if err := fn(b, state); err != nil {
 			return false, err
 		}
-		if projected, err := b.settle(ctx); err != nil || len(projected) == 0 {
-			return true, err
-		}
-		return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+		return true, b.save(ctx, l.now())
 	})
+}
+
+// save settles the notes, and queues the making of their vectors.
+func (b *book) save(ctx context.Context, now time.Time) error {
+	if projected, err := b.settle(ctx); err != nil || len(projected) == 0 {
+		return err
+	}
+	return queue.Ensure(ctx, b.tx, storage.IndexJob, now)
 }
 
 // Retract records a person's word that a fact is wrong.
@@ -150,15 +156,15 @@ func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.
 // replacement makes a person's statement. For a current fact it is said now,
 // and so outranks all that was said before. For an outdated one it takes that
 // one's place in the past.
-func replacement(id graph.ID, text string, wrong storage.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
+func replacement(id graph.ID, wording string, wrong storage.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
 	first, latest := struck[0], struck[len(struck)-1]
 	st := notes.Statement{
-		ID: id, Kind: graph.Fact, Text: text, Tags: wrong.Tags, Role: graph.RoleUser, ByPerson: true,
+		ID: id, Kind: graph.Fact, Text: wording, Tags: wrong.Tags, Role: graph.RoleUser, ByPerson: true,
 		Happened: first.Happened, BeganBy: first.BeganBy, Standing: wrong.Standing,
-		Claim:  notes.NewClaim(first.Claim.Subject, first.Claim.Attribute, text, first.Claim.Single, false),
+		Claim:  notes.NewClaim(first.Claim.Subject, first.Claim.Attribute, wording, first.Claim.Single, false),
 		Origin: notes.Origin{Sources: wrong.Sources, Influences: wrong.Influences, SaidAt: first.SaidAt, Order: first.Order},
 	}
-	st.Claim.Joins, st.Claim.Replaces = first.Claim.Place(names), first.Claim.Replaces
+	st.Claim.Joins, st.Claim.Replaces, st.Claim.Introduction = first.Claim.Place(names), first.Claim.Replaces, first.Claim.Introduction
 	if wrong.SupersededBy == "" {
 		st.SaidAt, st.Order = now.At, now
 		if latest.Order.Compare(now) > 0 {
@@ -168,7 +174,7 @@ func replacement(id graph.ID, text string, wrong storage.Content, struck []notes
 			st.Happened.From = first.SaidAt.Format(time.DateOnly)
 		}
 	}
-	fileUnder(&st, first.Claim.Subject, first.Claim.Attribute)
+	fileUnder(&st, text.Cue(first.Claim.Subject.Name), first.Claim.Attribute)
 	return st
 }
 

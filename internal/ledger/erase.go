@@ -46,7 +46,6 @@ func (l Ledger) forgetSpace(ctx context.Context, sp storage.Space, dryRun bool) 
 
 // census counts what a space holds.
 func census(ctx context.Context, r storage.Reader) (total Forgotten, err error) {
-	counted := map[graph.ID]bool{}
 	err = EachMessagePage(ctx, r, func(messages []storage.Message) error {
 		total.Messages += len(messages)
 		return nil
@@ -56,7 +55,11 @@ func census(ctx context.Context, r storage.Reader) (total Forgotten, err error) 
 	}
 	err = EachContentPage(ctx, r, storage.ContentQuery{}, func(contents []storage.Content) error {
 		for _, c := range contents {
-			total.count(c, counted)
+			if isNote(c) {
+				total.Notes++
+			} else {
+				total.Passages++
+			}
 		}
 		return nil
 	})

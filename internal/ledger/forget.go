@@ -45,20 +45,13 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 	}
 	counted := map[graph.ID]bool{}
 	err = s.eachMessagePage(ctx, sp, func(messages []storage.Message) error {
-		keys := keysOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) }))
+		messages = slices.DeleteFunc(messages, func(m storage.Message) bool { return !s.covers(m.SaidAt, m.StoredAt) })
+		keys := keysOf(messages)
 		if len(keys) == 0 {
 			return nil
 		}
-		dependents, err := sp.Dependents(ctx, keys)
-		if err != nil {
+		if err := total.count(ctx, sp, messages, counted); err != nil || s.DryRun {
 			return err
-		}
-		total.Messages += len(keys)
-		for _, c := range dependents {
-			total.count(c, counted)
-		}
-		if s.DryRun {
-			return nil
 		}
 		return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
 			return l.forgetMessages(ctx, tx, state, keys)
@@ -91,13 +84,19 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 	return total, l.Store.Scrub(ctx)
 }
 
-func (f *Forgotten) count(c storage.Content, counted map[graph.ID]bool) {
-	if !isNote(c) {
-		f.Passages++
-	} else if !counted[c.ID] {
-		counted[c.ID] = true
-		f.Notes++
+// count adds messages and what goes with them. Counted is the notes so far.
+func (f *Forgotten) count(ctx context.Context, r storage.Reader, messages []storage.Message, counted map[graph.ID]bool) error {
+	dependents, err := r.Dependents(ctx, keysOf(messages))
+	if err != nil {
+		return err
 	}
+	lost, err := assessLoss(ctx, r, withdrawal{before: messages}, dependents)
+	if err != nil {
+		return err
+	}
+	err = lost.countNotes(counted)
+	f.Messages, f.Passages, f.Notes = f.Messages+len(messages), f.Passages+len(slices.DeleteFunc(dependents, isNote)), len(counted)
+	return err
 }
 
 func (s Selection) covers(said, stored time.Time) bool {

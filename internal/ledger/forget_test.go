@@ -98,9 +98,7 @@ func TestAForgottenWordIsNowhere(t *testing.T) {
 				assert.Zero(t, recalled())
 				assert.NotContains(t, strings.ToLower(w.Exported()), strings.ToLower(marker))
 				if !f.All {
-					assert.Equal(t, []string{"Ada likes tea"}, w.Current(), "what has another source remains")
-					w.Drain(lt.Distil)
-					assert.Equal(t, []string{"Ada likes tea", "Bo likes figs"}, w.Current())
+					assert.Equal(t, []string{"Ada likes tea", "Bo likes figs"}, w.Current(), "what has another source remains, with no model")
 				}
 				w.Audit()
 
@@ -217,5 +215,33 @@ func TestForgettingByDateCoversEpisodesAndUndatedMessages(t *testing.T) {
 		assert.Equal(t, one, w.Drop(recollect.Forget{Before: *w.Clock}), "the time itself is not before")
 		assert.Equal(t, one, w.Drop(recollect.Forget{Before: w.Clock.Add(time.Second)}))
 		assert.Empty(t, w.Windows())
+	})
+}
+
+func TestForgettingTakesOnlyWhatCitesAMessageOrCarriesItsWords(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		w.Put(lt.Said("a/1", "2025-01-01", "Got opal earrings for Wendeline"), lt.Said("a/2", "2025-01-01", "She turns forty"), lt.Said("a/3", "2025-01-01", "Teo has a sesame allergy"))
+		w.Drain(func(window []storage.Message) ledger.Proposal {
+			p := ledger.Proposal{Statements: []ledger.Statement{
+				lt.Fact(window[0], "Ada", "earrings", "opal", "Ada got opal earrings"),
+				lt.Fact(window[1], "Wendeline", "age", "forty", "Wendeline turns forty"),
+				lt.Fact(window[2], "Teo", "allergy", "sesame", "Teo has a sesame allergy"),
+			}}
+			for i := range p.Statements {
+				p.Statements[i].Influences, p.Statements[i].Context = lt.Keys(window), "While shopping for opal"
+			}
+			return p
+		})
+		w.Put(lt.Said("b/1", "2025-02-01", "Bo wears silver hoops"))
+		w.Drain(says(func(m storage.Message) ledger.Statement { return lt.Fact(m, "Bo", "earrings", "hoops", m.Text) })) // reuses the tag
+
+		assert.Equal(t, 2, w.Drop(recollect.Forget{Conversation: "a", Message: "1"}).Notes)
+		assert.Equal(t, []string{"Bo wears silver hoops", "Teo has a sesame allergy"}, w.Current())
+		for _, word := range []string{"opal", "earring", "Wendeline"} {
+			assert.Zero(t, traces(t, w, word), word)
+		}
+		require.Len(t, w.Windows(), 1)
+		assert.Equal(t, []graph.ID{graph.Source{Conversation: "a", Message: "2"}.Key()}, w.Windows()[0].Messages)
+		w.Audit()
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
@@ -83,7 +84,7 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Mess
 	if len(messages) == 0 {
 		return o, nil, reason
 	}
-	slices.SortFunc(messages, func(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) })
+	slices.SortFunc(messages, inOrderOfSaying)
 	latest := messages[len(messages)-1]
 	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return !c.existing[key] })
 	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
@@ -100,9 +101,9 @@ func teller(note string, sources []storage.Message) storage.Message {
 	if people := slices.DeleteFunc(slices.Clone(sources), func(m storage.Message) bool { return !byPerson(m) }); len(people) > 0 {
 		sources = people
 	}
-	for _, term := range text.Terms(note) {
+	for _, word := range text.Words(note) {
 		for _, m := range slices.Backward(sources) {
-			if slices.Contains(text.Terms(m.Speaker), term) {
+			if !word.Stop && slices.ContainsFunc(text.Words(m.Speaker), func(w text.Word) bool { return strings.EqualFold(w.Text, word.Text) }) {
 				return m
 			}
 		}
@@ -110,11 +111,32 @@ func teller(note string, sources []storage.Message) storage.Message {
 	return sources[len(sources)-1]
 }
 
+// statingFirst orders a fact's sources by how much of it they say, so that the
+// first states its value. A number outweighs all words, and of equals the latest leads.
+func statingFirst(fact string, messages []storage.Message) (sources []graph.Source) {
+	terms, said := text.Terms(fact), map[graph.Source]int{}
+	for _, m := range slices.Backward(messages) {
+		held := setOf(text.Terms(m.Text))
+		for _, term := range terms {
+			if held[term] && strings.ContainsFunc(term, unicode.IsDigit) {
+				said[m.Source] += len(terms)
+			} else if held[term] {
+				said[m.Source]++
+			}
+		}
+		sources = append(sources, m.Source)
+	}
+	slices.SortStableFunc(sources, func(a, b graph.Source) int { return said[b] - said[a] })
+	return sources
+}
+
+func inOrderOfSaying(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) }
+
 func byPerson(m storage.Message) bool { return m.Role == graph.RoleUser }
 
 func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	st = notes.Statement{Kind: p.Kind, Text: strings.TrimSpace(p.Text), Context: p.Context, Happened: p.Happened}
-	title := text.Cue(p.Topic)
+	title, subject := text.Cue(p.Topic), notes.Subject(p.Subject.Name)
 	passes := func(storage.Message) bool { return true }
 	var lead graph.Label
 	switch {
@@ -122,11 +144,11 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 		st.Status = p.Status
 	case st.Text != "" && p.Kind == graph.Topic && title.ID != "":
 		st.Topic, lead = notes.TopicID(title), title
-	case st.Text != "" && p.Kind == graph.Fact && p.Subject.ID != "":
+	case st.Text != "" && p.Kind == graph.Fact && subject.ID != "":
 		if p.Value == "" && (!p.Negated || !p.Single) {
 			p.Value = st.Text
 		}
-		st.Claim, lead = notes.NewClaim(p.Subject, p.Attribute, p.Value, p.Single, p.Negated), p.Subject
+		st.Claim, lead = notes.NewClaim(subject, p.Attribute, p.Value, p.Single, p.Negated), text.Cue(subject.Name)
 		st.Standing, st.BeganBy, passes = p.Standing, p.BeganBy, byPerson
 	default:
 		return st, RefusedIncomplete
@@ -137,6 +159,9 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	}
 	by := teller(st.Text, sources)
 	st.Role, st.Speaker = by.Role, by.Speaker
+	if st.Kind == graph.Fact {
+		st.Claim.Introduction, st.Sources = notes.Introduction(subject.Name, by.Text), statingFirst(st.Text, sources)
+	}
 	st.Cues, st.Tags = p.Cues, p.Tags
 	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
 	st.Identify()
@@ -249,7 +274,7 @@ func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
 	for _, p := range proposed {
 		a := notes.Alias{Name: p.Name, Of: p.Of}
 		origin, _, reason := c.origin(p.Sources, p.Influences, byPerson)
-		_, undone, err := readRecord[struct{}](ctx, c.tx, undoneKind, a.ID())
+		_, undone, err := readRecord[struct{}](ctx, c.tx, undoneKind, a.CueID())
 		if err != nil {
 			return err
 		}

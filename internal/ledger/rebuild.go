@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
@@ -17,19 +16,11 @@ func (l Ledger) Rebuild(ctx context.Context, sp storage.Space) error {
 	}
 	err := EachMessagePage(ctx, sp, func(listed []storage.Message) error {
 		return l.change(ctx, sp, func(tx storage.Tx, _ *State) (bool, error) {
-			keys := keysOf(listed)
-			messages, err := tx.Messages(ctx, keys)
+			messages, err := tx.Messages(ctx, keysOf(listed))
 			if err != nil || len(messages) == 0 {
 				return false, err
 			}
-			dependents, err := tx.Dependents(ctx, keys)
-			if err != nil {
-				return false, err
-			}
-			if err := refile(ctx, tx, messages, nil, slices.DeleteFunc(dependents, isNote)); err != nil {
-				return false, err
-			}
-			return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+			return true, l.derivePassages(ctx, tx, messages)
 		})
 	})
 	if err != nil {

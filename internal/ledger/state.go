@@ -16,13 +16,20 @@ var stateID = graph.NewID(stateKind)
 
 // State is a space's counters. Read and write it in one transaction.
 type State struct {
-	Ordinal    int64  `json:"ordinal"`               // of the latest message
-	Generation int    `json:"generation,omitempty"`  // how often the space was rebuilt
-	Removals   int64  `json:"removals,omitempty"`    // how often messages were forgotten or edited
-	LinkCursor int64  `json:"link_cursor,omitempty"` // the change up to which contents have been linked
-	Embedder   string `json:"embedder,omitempty"`    // the stamp of the vectors that its contents were last given
-	Usage      Usage  `json:"usage,omitzero"`
-	Import     Import `json:"import,omitzero"`
+	Ordinal    int64   `json:"ordinal"`               // of the latest message
+	Generation int     `json:"generation,omitempty"`  // how often the space was rebuilt
+	Removals   int64   `json:"removals,omitempty"`    // how often messages were forgotten or edited
+	LinkCursor int64   `json:"link_cursor,omitempty"` // the change up to which contents have been linked
+	Embedder   string  `json:"embedder,omitempty"`    // the stamp of the vectors that its contents were last given
+	Usage      Usage   `json:"usage,omitzero"`
+	Import     Import  `json:"import,omitzero"`
+	Upgrade    Upgrade `json:"upgrade,omitzero"`
+}
+
+// Upgrade is how far a space of format 1 has been brought to today's.
+type Upgrade struct {
+	Ordinal int64 `json:"ordinal"` // of the last message whose passages were derived again
+	Done    bool  `json:"done,omitempty"`
 }
 
 // Usage is what distilling a space has cost.
@@ -76,7 +83,7 @@ func decodeRecord[T any](record storage.Record) (value T, err error) {
 }
 
 // readRecords returns all the records of a kind.
-func readRecords[T any](ctx context.Context, r storage.Reader, kind string) (map[graph.ID]T, error) {
+func readRecords[T any](ctx context.Context, r storage.RecordReader, kind string) (map[graph.ID]T, error) {
 	values := map[graph.ID]T{}
 	err := eachPage("", func(record storage.Record) graph.ID { return record.ID },
 		func(after graph.ID) ([]storage.Record, error) { return r.ListRecords(ctx, kind, after, page) },

@@ -17,27 +17,30 @@ type withdrawal struct {
 	after  []storage.Message // as they are now, if they were edited; nil if they are being forgotten
 }
 
-// withdraw removes all that a model wrote under the influence of messages, and
-// queues the other sources of that text again. Their passages are dealt with
-// already. Dependents are the contents that depended on them.
+// withdraw removes the generated text that goes with messages, and queues the
+// other sources of that text again. Their passages are dealt with already.
+// Dependents are the contents that depended on them.
 func (l Ledger) withdraw(ctx context.Context, tx storage.Tx, state *State, w withdrawal, dependents []storage.Content) error {
 	state.Removals++
-	keys := setOf(keysOf(w.before))
+	lost, err := assessLoss(ctx, tx, w, dependents)
+	if err != nil {
+		return err
+	}
 	b, err := openBook(ctx, tx)
 	if err != nil {
 		return err
 	}
-	if err := b.take(dependents); err != nil {
+	if err := b.take(lost.notes); err != nil {
 		return err
 	}
-	dropped, err := b.drop(ctx, func(o notes.Origin) bool { return o.DependsOn(keys) })
+	dropped, err := b.drop(ctx, lost.takes)
 	if err != nil {
 		return err
 	}
-	if err := b.detachCorrections(ctx, w, keys); err != nil {
+	if err := b.detach(ctx, lost, w.after != nil); err != nil {
 		return err
 	}
-	if err := b.detachStatements(ctx, w, keys); err != nil {
+	if err := b.detachCorrections(ctx, w, lost.keys); err != nil {
 		return err
 	}
 	if _, err := b.settle(ctx); err != nil {
@@ -49,7 +52,7 @@ func (l Ledger) withdraw(ctx context.Context, tx storage.Tx, state *State, w wit
 	if err := queue.Remove(ctx, tx, w.before); err != nil {
 		return err
 	}
-	return l.requeue(ctx, tx, dropped, keys, w.after)
+	return l.requeue(ctx, tx, dropped, lost.keys, w.after)
 }
 
 // detachCorrections deletes the corrections whose sources are all forgotten.
@@ -81,40 +84,37 @@ func (b *book) detachCorrections(ctx context.Context, w withdrawal, keys map[gra
 	return b.tx.DeleteRecords(ctx, correctionKind, gone)
 }
 
-// detachStatements keeps people's own statements while any of their sources
-// is left. The labels that those took over from a model lose the withdrawn words.
-func (b *book) detachStatements(ctx context.Context, w withdrawal, keys map[graph.ID]bool) error {
-	for id, st := range b.Statements {
-		if !st.ByPerson || !st.DependsOn(keys) {
-			continue
+// detach frees what stays from the lost messages: from their words and, unless
+// they were only edited, from their keys. A person's own statement stays while
+// any of its sources does.
+func (b *book) detach(ctx context.Context, lost *loss, edited bool) error {
+	without := func(o notes.Origin) notes.Origin {
+		if !edited {
+			o.Sources = slices.DeleteFunc(o.Sources, func(s graph.Source) bool { return lost.keys[s.Key()] })
+			o.Influences = slices.DeleteFunc(o.Influences, func(key graph.ID) bool { return lost.keys[key] })
 		}
-		if w.after == nil {
-			st.Sources = slices.DeleteFunc(st.Sources, func(s graph.Source) bool { return keys[s.Key()] })
-			st.Influences = slices.DeleteFunc(st.Influences, func(key graph.ID) bool { return keys[key] })
-		}
-		if len(st.Sources) == 0 {
-			delete(b.Statements, id)
-			continue
-		}
-		sources, err := b.tx.Messages(ctx, st.SourceKeys())
-		if err != nil {
-			return err
-		}
-		lost := termsOf(w.before)
-		for term := range termsOf(append(sources, storage.Message{Text: st.Text})) {
-			delete(lost, term)
-		}
-		if mentions(st.Claim.Subject.Name, lost) {
-			st.Claim.Subject.Name = ""
-		}
-		if mentions(st.Claim.Attribute, lost) {
-			st.Claim.Attribute = ""
-		}
-		st.Cues, st.Tags = nil, slices.DeleteFunc(st.Tags, func(l graph.Label) bool { return mentions(l.Name, lost) })
-		fileUnder(&st, st.Claim.Subject, st.Claim.Attribute)
-		b.Statements[id] = st
+		return o
 	}
-	return nil
+	for id, st := range b.Statements {
+		st = lost.strip(st)
+		st.Origin = without(st.Origin)
+		if b.Statements[id] = st; len(st.Sources) == 0 {
+			delete(b.Statements, id)
+		}
+	}
+	for id, r := range b.Revisions {
+		r.Origin = without(r.Origin)
+		b.Revisions[id] = r
+	}
+	var changed []notes.Alias
+	for _, a := range b.aliases {
+		for i, o := range a.Origins {
+			if o.DependsOn(lost.keys) {
+				a.Origins[i], changed = without(o), append(changed, a)
+			}
+		}
+	}
+	return PutAliases(ctx, b.tx, changed)
 }
 
 // dropIdleAliases deletes people's aliases for a name that the withdrawn
@@ -160,18 +160,4 @@ func (b *book) dropIdleAliases(ctx context.Context, w withdrawal) error {
 	}
 	_, err = next.settle(ctx)
 	return err
-}
-
-func termsOf(messages []storage.Message) map[string]bool {
-	terms := map[string]bool{}
-	for _, m := range messages {
-		for _, term := range text.Terms(m.Speaker + "\n" + m.Text) {
-			terms[term] = true
-		}
-	}
-	return terms
-}
-
-func mentions(s string, terms map[string]bool) bool {
-	return slices.ContainsFunc(text.Terms(s), func(term string) bool { return terms[term] })
 }

@@ -139,12 +139,7 @@ func TestVersionOneReadsHoweverItWasSaved(t *testing.T) {
 		_, err := w.Import(t.Context(), strings.NewReader(saved))
 		require.NoError(t, err, name)
 		assert.Equal(t, []string{"Ada likes dates", "Ada lives in Rome"}, w.Current(), name)
-		for line := range strings.Lines(lt.Body(export)) {
-			// Passages are derived by today's rules, and their vectors and links go by their ids.
-			if !strings.HasPrefix(line, `{"type":"vector"`) && !strings.HasPrefix(line, `{"type":"end"`) && !strings.HasPrefix(line, `{"type":"gaps"`) && name == "plain" {
-				assert.Contains(t, w.Exported(), line)
-			}
-		}
+		assert.Equal(t, lasting(t, export), lasting(t, w.Exported()), name)
 	}
 }
 
@@ -159,7 +154,7 @@ func TestAnUnsoundExportIsRefusedAndWritesNothing(t *testing.T) {
 	for name, c := range map[string]struct{ export, says string }{
 		"empty":           {"", "is empty"},
 		"a history":       {`{"content":"hello"}`, "recollect distill"},
-		"newer":           {strings.Replace(export, `"version":2`, `"version":3`, 1), "upgrade"},
+		"newer":           {strings.Replace(export, `"version":1`, `"version":3`, 1), "upgrade"},
 		"no end":          {without(`"type":"end"`), "cut off"},
 		"cut in a line":   {export[:len(export)/2], "cut off"},
 		"cut in the end":  {export[:len(export)-5], "cut off"},
@@ -322,5 +317,49 @@ func FuzzImport(f *testing.F) {
 		require.NoError(t, err)
 		_, err = w.In(t, storetest.SpaceName(t)).Import(t.Context(), strings.NewReader(w.Exported()))
 		require.NoError(t, err)
+	})
+}
+
+// lasting returns what no upgrade may change of an export: all but its hashes and vectors.
+func lasting(t *testing.T, export string) (lines []string) {
+	for line := range strings.Lines(lt.Body(export)) {
+		var r struct {
+			Type, ID, Text, Context string
+			Retracted               bool
+			SupersededBy            string `json:"superseded_by"`
+			Sources                 any
+			Cues, Tags              []struct{ Name string }
+		}
+		require.NoError(t, json.Unmarshal([]byte(line), &r))
+		switch r.Type {
+		case "note", "correction", "alias":
+			lines = append(lines, fmt.Sprint(r))
+		case "vector", "gaps", "end":
+		default:
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func TestVectorsOfTwoSizesDoNotBlockAnImport(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		ctx := t.Context()
+		w.Put(lt.Said("a/1", "", "I play the oboe"), lt.Said("a/2", "", "And the harp"))
+		passages, err := w.Graph.Unembedded(ctx, "mock", 2)
+		require.NoError(t, err)
+		require.NoError(t, w.Graph.Update(ctx, func(tx storage.Tx) error {
+			return tx.PutEmbeddings(ctx, []storage.Embedding{
+				{Content: passages[0].ID, Of: passages[0].VectorOf, Model: "mock", Vector: vec.Pack([]float32{1, 0})},
+				{Content: passages[1].ID, Of: passages[1].VectorOf, Model: "mock", Vector: vec.Pack([]float32{1, 0, 0, 0})},
+			})
+		}))
+		to := w.In(t, storetest.SpaceName(t))
+		imported, err := to.Import(ctx, strings.NewReader(w.Exported()))
+		require.NoError(t, err)
+		assert.Equal(t, 2, imported.Messages)
+		waiting, err := to.Graph.Unembedded(ctx, "mock", 9)
+		require.NoError(t, err)
+		assert.Len(t, waiting, 2, "both are embedded again")
 	})
 }

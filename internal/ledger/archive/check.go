@@ -29,12 +29,13 @@ type checker struct {
 	seen      map[string]map[graph.ID]struct{} // by type of record
 	next      map[graph.ID]int                 // the least position that each conversation has left
 	ordinal   int64
-	sizes     map[string]int // of each model's vectors
-	steps, of int            // how many steps the latest episode has shown, and has
+	sizes     map[string]int  // of each model's vectors
+	unusable  map[string]bool // the models of which a vector is unsound
+	steps, of int             // how many steps the latest episode has shown, and has
 }
 
 func newChecker(limits ledger.Limits) *checker {
-	return &checker{limits: limits, seen: map[string]map[graph.ID]struct{}{}, next: map[graph.ID]int{}, sizes: map[string]int{}}
+	return &checker{limits: limits, seen: map[string]map[graph.ID]struct{}{}, next: map[graph.ID]int{}, sizes: map[string]int{}, unusable: map[string]bool{}}
 }
 
 func (c *checker) check(kind string, r record) error {
@@ -188,14 +189,16 @@ func (n *note) check(c *checker) error {
 	)
 }
 
+// check refuses no vector, since vectors can be computed again. It rules out all
+// those of a model of which one is unsound, or not of the others' size.
 func (v *vector) check(c *checker) error {
 	c.sizes[v.Model] = cmp.Or(c.sizes[v.Model], len(v.Vector))
 	length := vec.Cosine(v.Vector, v.Vector)
-	return cmp.Or(
-		c.once(typeVector, v.Content), checkIDs(v.Of), invalid.Text("model", v.Model, ledger.NameBytes),
-		need(v.Model != "" && vec.Vector(v.Vector).Dim() > 0 && len(v.Vector) == c.sizes[v.Model], "it has no model, or not the size of that model's others"),
-		need(length >= 0 && length < 1.1, "it is not a unit vector"),
-	)
+	sound := v.Model != "" && vec.Vector(v.Vector).Dim() > 0 && len(v.Vector) == c.sizes[v.Model] && length >= 0 && length < 1.1
+	if !sound || cmp.Or(c.once(typeVector, v.Content), checkIDs(v.Of), invalid.Text("model", v.Model, ledger.NameBytes)) != nil {
+		c.unusable[v.Model] = true
+	}
+	return nil
 }
 
 func (l *links) check(c *checker) error {
@@ -229,7 +232,7 @@ func (c *checker) holds(keys []graph.ID) error {
 }
 
 func (a *alias) check(c *checker) error {
-	return cmp.Or(c.once(typeAlias, a.ID()), checkLabels([]graph.Label{a.Name, a.Of}), c.origins(a.Origins))
+	return cmp.Or(c.once(typeAlias, a.ID()), checkLabels([]graph.Label{a.Name}, []graph.Label{a.Of}), c.origins(a.Origins))
 }
 
 func (c *checker) closeEpisode() error {

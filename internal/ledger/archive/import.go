@@ -38,7 +38,7 @@ func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp stora
 	scanner := scannerOn(records)
 	for scanner.Scan() {
 		_, rec, err := decode(scanner.Bytes())
-		if err == nil {
+		if vec, isVector := rec.(*vector); err == nil && (!isVector || !v.unusable[vec.Model]) {
 			err = rec.addTo(b)
 		}
 		if err != nil {
@@ -117,6 +117,11 @@ func (im importer) admit(ctx context.Context, tx storage.Tx, state ledger.State,
 // finish queues the work that the export left undone. It comes last, so that no
 // model is asked about a space that is half there.
 func (im importer) finish(ctx context.Context, tx storage.Tx, state *ledger.State, pending []graph.ID) error {
+	if im.Version == 1 {
+		if err := im.ledger.UpgradeNotes(ctx, tx); err != nil {
+			return err
+		}
+	}
 	for keys := range slices.Chunk(pending, batchRecords) {
 		messages, err := tx.Messages(ctx, keys)
 		if err != nil {

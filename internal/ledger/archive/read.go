@@ -30,6 +30,7 @@ type verified struct {
 	header
 	Counts
 	checksum string
+	unusable map[string]bool // the models whose vectors are left out
 }
 
 func refuse(format string, args ...any) error { return invalid.Field("export", format, args...) }
@@ -67,7 +68,7 @@ func verify(ctx context.Context, r io.Reader, limits ledger.Limits, w io.Writer)
 			return v, refuse("line %d: %v", at, err)
 		}
 		if kind == typeEnd {
-			v.Counts, v.checksum = c.Counts, hex.EncodeToString(sum.Sum(nil))
+			v.Counts, v.unusable, v.checksum = c.Counts, c.unusable, hex.EncodeToString(sum.Sum(nil))
 			return v, readEnd(in, line, end{typed{typeEnd}, records, v.checksum}, c)
 		}
 		if _, err := fmt.Fprintf(w, "%s\n", line); err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/recollect/recollect/internal/text"
 )
 
-// Alias joins two names of one thing. It lasts while a person, or any of the
+// Alias joins two names of one thing, as cues and as subjects. It lasts while a person, or any of the
 // windows that proposed it, stands behind it.
 type Alias struct {
 	Name     graph.Label `json:"name"`
@@ -19,10 +19,17 @@ type Alias struct {
 
 // ID returns the ID of the pair, whichever way round it is named.
 func (a Alias) ID() graph.ID {
-	return graph.NewID("alias", string(min(a.Name.ID, a.Of.ID)), string(max(a.Name.ID, a.Of.ID)))
+	return pairID(Subject(a.Name.Name).ID, Subject(a.Of.Name).ID)
 }
 
-// Names says which cues mean the same. It maps each that has an alias to the
+// CueID returns an ID that all spellings of the pair share.
+func (a Alias) CueID() graph.ID { return pairID(a.Name.ID, a.Of.ID) }
+
+func pairID(x, y graph.ID) graph.ID {
+	return graph.NewID("alias", string(min(x, y)), string(max(x, y)))
+}
+
+// Names says which subjects are the same. It maps each that has an alias to the
 // least ID of its group, which does not depend on the order of joining.
 type Names map[graph.ID]graph.ID
 
@@ -30,7 +37,7 @@ type Names map[graph.ID]graph.ID
 func NamesOf(aliases map[graph.ID]Alias) Names {
 	names := Names{}
 	for _, a := range aliases {
-		x, y := names.Main(a.Name.ID), names.Main(a.Of.ID)
+		x, y := names.Main(Subject(a.Name.Name).ID), names.Main(Subject(a.Of.Name).ID)
 		names[x], names[y] = min(x, y), min(x, y)
 	}
 	for id := range names {
@@ -50,7 +57,7 @@ func (n Names) Main(id graph.ID) graph.ID {
 	}
 }
 
-// Same reports whether two cues name one thing.
+// Same reports whether two subjects are one thing.
 func (n Names) Same(a, b graph.ID) bool { return n.Main(a) == n.Main(b) }
 
 // DifferInNumber reports whether two names hold different numbers, as "Gate 14"

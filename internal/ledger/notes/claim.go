@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/text"
@@ -20,6 +24,7 @@ type Claim struct {
 	Key          graph.ID    `json:"key"`            // its place among the facts of its subject
 	Joins        Place       `json:"joins,omitzero"` // the place of a fact that it replaces, if that is another
 	Replaces     bool        `json:"replaces,omitempty"`
+	Introduction graph.ID    `json:"introduction,omitempty"` // tells the subject from its namesakes
 }
 
 // Place is a line of facts that succeed each other, before aliases are followed.
@@ -28,33 +33,54 @@ type Place struct {
 	Key     graph.ID `json:"key"`
 }
 
-// NewClaim makes a claim. A single-valued attribute has one place, and any
-// other a place for each value, where only its denial can succeed it.
+// Subject returns the label of a subject. It is the zero Label if name is blank.
+func Subject(name string) graph.Label {
+	identity := text.Identity(name)
+	if identity == "" {
+		return graph.Label{}
+	}
+	return graph.Label{ID: graph.NewID("subject", identity), Name: name}
+}
+
+// NewClaim makes a claim.
 func NewClaim(subject graph.Label, attribute, value string, single, negated bool) Claim {
-	c := Claim{Subject: subject, Attribute: attribute, AttributeKey: text.Cue(attribute).ID, Negated: negated}
-	if plain := plainValue(value); plain != "" {
-		c.ValueKey = graph.NewID("value", plain)
-	}
+	c := Claim{Subject: subject, Attribute: attribute, AttributeKey: text.Cue(attribute).ID, ValueKey: valueKey(value), Negated: negated}
 	c.Single = single && c.AttributeKey != ""
-	if c.Key = c.AttributeKey; !c.Single {
-		c.Key = graph.NewID(string(c.AttributeKey), string(c.ValueKey))
-	}
+	c.Key = c.ownKey()
 	return c
 }
 
-// plainValue evens out spelling, and little else: to take two values for one
-// would hide a change, as between "B+" and "B-".
-func plainValue(value string) string {
-	words := strings.Fields(text.Fold(strings.TrimRight(strings.TrimSpace(value), ".。!")))
-	if len(words) > 1 && slices.Contains([]string{"a", "an", "the"}, words[0]) {
-		words = words[1:]
+// ownKey gives a single-valued attribute one place, and any other a place for
+// each value, where only its denial can succeed it.
+func (c Claim) ownKey() graph.ID {
+	if c.Single {
+		return c.AttributeKey
+	}
+	return graph.NewID(string(c.AttributeKey), string(c.ValueKey))
+}
+
+// valueKey evens out the first letters of plain words, and little else: to take
+// two values for one would hide a change, as from "B+" to "B-" or "10 Mb" to "10 MB".
+func valueKey(value string) graph.ID {
+	words := valueWords(norm.NFKC.String(value))
+	if len(words) == 0 {
+		return ""
 	}
 	for i, w := range words {
-		if len(w) > 3 {
-			words[i] = strings.TrimSuffix(w, "s")
+		if first, size := utf8.DecodeRuneInString(w); numbers(value) == "" {
+			words[i] = string(unicode.ToLower(first)) + w[size:]
 		}
 	}
-	return strings.Join(words, " ")
+	return graph.NewID("value", strings.Join(words, " "))
+}
+
+// valueWords splits a value, without a leading article or a final stop.
+func valueWords(value string) []string {
+	words := strings.Fields(strings.TrimRight(strings.TrimSpace(value), ".。!"))
+	if len(words) > 1 && slices.Contains([]string{"a", "an", "the", "An", "The"}, words[0]) {
+		return words[1:]
+	}
+	return words
 }
 
 // sameValue reports whether two claims say the same.

@@ -27,7 +27,10 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 			valid = append(valid, st)
 		}
 	}
-	facts := succession(valid)
+	var facts []Note
+	for _, bearer := range namesakes(valid) {
+		facts = append(facts, succession(bearer)...)
+	}
 	corrected := map[graph.ID]graph.ID{} // from a person's fact to the wrong one
 	for id, statements := range struck {
 		fact := factOf(statements)

@@ -205,7 +205,7 @@ func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
 	out := []byte{entryVersion, byte(slices.Index(kinds, c.Kind))}
 	for _, n := range []int64{
 		int64(d.Traits), d.SaidAt, int64(d.SaidDay), int64(d.Happened.From), int64(d.Happened.To),
-		int64(HashOf(text.Fold(c.Speaker))), int64(d.Conversation), int64(d.Position), int64(d.Part), d.Ordinal,
+		int64(HashOf(text.FoldCase(c.Speaker))), int64(d.Conversation), int64(d.Position), int64(d.Part), d.Ordinal,
 		int64(d.basis), int64(len(d.Successor)),
 	} {
 		out = binary.AppendVarint(out, n)

@@ -102,7 +102,7 @@ func (f Filter) compile() (selects func(*Doc) bool, limited bool) {
 		conversations[HashOf(id)] = true
 	}
 	for _, name := range f.Speakers {
-		speakers[HashOf(text.Fold(name))] = true
+		speakers[HashOf(text.FoldCase(name))] = true
 	}
 	pairs := MetadataPairs(f.Metadata)
 	limited = len(conversations)+len(speakers)+len(pairs)+len(f.Where) > 0 || !f.After.IsZero() || !f.Before.IsZero()

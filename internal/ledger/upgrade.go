@@ -1,0 +1,154 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ledger/notes"
+	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text"
+)
+
+// upgradeKind is the kind of the shared records that name the spaces of format
+// 1, each by its ID. The stores' migrations write them.
+const upgradeKind = "upgrade"
+
+// Upgrade derives again the passages and notes of every space that an earlier
+// release wrote. It calls no model, takes up where it was cut off, and may run
+// in any number of processes at once. With nothing to do it costs one query.
+func (l Ledger) Upgrade(ctx context.Context, log *slog.Logger) error {
+	waiting, err := readRecords[struct{}](ctx, l.Store.Shared(), upgradeKind)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(waiting)) {
+		log.InfoContext(ctx, "upgrading a space to this release's format", "space", name)
+		err := l.upgradeSpace(ctx, l.Store.Space(string(name)))
+		if err == nil {
+			err = l.Store.Shared().DeleteRecords(ctx, upgradeKind, []graph.ID{name})
+		}
+		switch {
+		case err == nil:
+		case ctx.Err() != nil || errors.Is(err, storage.ErrUnavailable):
+			return fmt.Errorf("upgrade space %q: %w", name, err)
+		default: // one damaged space must not lock everyone out
+			log.ErrorContext(ctx, "the space was not upgraded, and may recall less; the next start tries again", "space", name, "error", err)
+		}
+	}
+	return nil
+}
+
+// upgradeSpace takes a transaction for each page of messages, and one for the notes.
+func (l Ledger) upgradeSpace(ctx context.Context, sp storage.Space) (err error) {
+	for done := false; err == nil && !done; {
+		err = sp.Update(ctx, func(tx storage.Tx) (err error) {
+			done, err = l.upgradeStep(ctx, tx)
+			return err
+		})
+	}
+	return err
+}
+
+func (l Ledger) upgradeStep(ctx context.Context, tx storage.Tx) (done bool, err error) {
+	if live, err := Live(ctx, tx); err != nil || !live {
+		return true, err
+	}
+	state, err := ReadState(ctx, tx)
+	if err != nil || state.Upgrade.Done {
+		return true, err
+	}
+	messages, err := tx.ListMessages(ctx, state.Upgrade.Ordinal, page)
+	switch {
+	case err != nil:
+	case len(messages) > 0:
+		state.Upgrade.Ordinal = messages[len(messages)-1].Ordinal
+		err = l.derivePassages(ctx, tx, messages)
+	case state.Import.Unfinished: // its last step upgrades the notes
+		state.Upgrade.Done = true
+	default:
+		state.Upgrade.Done, err = true, l.UpgradeNotes(ctx, tx)
+	}
+	if err != nil {
+		return false, err
+	}
+	return state.Upgrade.Done, state.Write(ctx, tx)
+}
+
+// derivePassages makes the passages of stored messages again, by today's rules.
+func (l Ledger) derivePassages(ctx context.Context, tx storage.Tx, messages []storage.Message) error {
+	dependents, err := tx.Dependents(ctx, keysOf(messages))
+	if err != nil {
+		return err
+	}
+	if err := refile(ctx, tx, messages, nil, dependents); err != nil {
+		return err
+	}
+	return queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+}
+
+// UpgradeNotes brings the notes, corrections and aliases of a space from format
+// 1 to today's, and reconciles its facts again.
+func (l Ledger) UpgradeNotes(ctx context.Context, tx storage.Tx) error {
+	b, err := openBook(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if err := EachNotePage(ctx, tx, b.take); err != nil {
+		return err
+	}
+	b.Upgrade()
+	if err := b.orderSources(ctx); err != nil {
+		return err
+	}
+	if err := PutCorrections(ctx, tx, slices.Collect(maps.Values(b.Corrections))); err != nil {
+		return err
+	}
+	var aliases []notes.Alias
+	for _, id := range slices.Sorted(maps.Keys(b.aliases)) {
+		a := b.aliases[id]
+		a.Name, a.Of = text.Cue(a.Name.Name), text.Cue(a.Of.Name)
+		aliases = append(aliases, a)
+	}
+	if err := tx.DeleteRecords(ctx, index.AliasKind, slices.Collect(maps.Keys(b.aliases))); err != nil {
+		return err
+	}
+	if err := PutAliases(ctx, tx, aliases); err != nil {
+		return err
+	}
+	// Format 1 kept hashes of forgotten messages here, which nothing reads or deletes.
+	gaps, err := readRecords[json.RawMessage](ctx, tx, "gaps")
+	if err != nil {
+		return err
+	}
+	if err := tx.DeleteRecords(ctx, "gaps", slices.Collect(maps.Keys(gaps))); err != nil {
+		return err
+	}
+	if err := tx.Touch(ctx); err != nil {
+		return err
+	}
+	return b.save(ctx, l.now())
+}
+
+// orderSources puts first, of each fact's sources, the one that states it.
+func (b *book) orderSources(ctx context.Context) error {
+	for id, st := range b.Statements {
+		if st.Kind != graph.Fact || st.ByPerson || len(st.Sources) < 2 {
+			continue
+		}
+		messages, err := b.tx.Messages(ctx, st.SourceKeys())
+		if err != nil {
+			return err
+		}
+		st.Sources = statingFirst(st.Text, messages)
+		b.Statements[id] = st
+	}
+	return nil
+}
