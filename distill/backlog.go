@@ -2,6 +2,7 @@ package distill
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,10 +10,6 @@ import (
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
-
-// usesModel reports whether jobs of a kind call the chat model. The others have
-// slots of their own, so that they never wait for it.
-func usesModel(kind storage.JobKind) bool { return kind == storage.WindowJob }
 
 const (
 	// jobPage is how many jobs of a kind one look at the queue takes in.
@@ -44,7 +41,7 @@ type backlog struct {
 func (r *Runner) kinds() []storage.JobKind {
 	kinds := []storage.JobKind{storage.EraseJob, storage.IndexJob, storage.EpisodeJob}
 	if r.cfg.Model != nil {
-		kinds = append(kinds, storage.WindowJob)
+		kinds = append(kinds, storage.WindowJob, storage.ReconcileJob)
 	}
 	return kinds
 }
@@ -53,6 +50,7 @@ func (r *Runner) kinds() []storage.JobKind {
 func (x *run) scan(ctx context.Context) error {
 	now, awaited, served := time.Now(), x.awaitedSpaces(), map[string]int{}
 	x.ready, x.unfinished, x.late = nil, false, false
+	windows := map[string][]storage.Job{} // by space, but for those that gather messages
 	for _, kind := range x.kinds() {
 		if x.suspended(kind) != nil {
 			continue
@@ -66,17 +64,54 @@ func (x *run) scan(ctx context.Context) error {
 			late := kind == storage.WindowJob && !x.opts.Follow && job.Created.After(x.cutoff)
 			x.unfinished, x.late = x.unfinished || !late, x.late || late
 			flush := kind != storage.WindowJob || !x.opts.Follow && !late || slices.Contains(awaited, job.Space)
-			if _, running := x.running[keyOf(job)]; !running && queue.Ready(job, now, flush) {
+			_, running := x.running[keyOf(job)]
+			ready := !running && queue.Ready(job, now, flush)
+			if kind == storage.WindowJob && (ready || running || !queue.Fresh(job)) {
+				windows[job.Space] = append(windows[job.Space], job)
+			}
+			if ready && (kind != storage.ReconcileJob || len(windows[job.Space]) == 0) {
 				x.ready = append(x.ready, job)
 			}
 		}
 	}
 	x.served = served
+	for space, jobs := range windows {
+		if err := x.seed(ctx, space, jobs, now); err != nil {
+			return err
+		}
+	}
 	if x.opts.Progress == nil || x.cfg.Model == nil || now.Sub(x.counted) < 2*time.Second {
 		return nil
 	}
 	stats, err := x.cfg.Store.JobStats(ctx, x.opts.Space) // for a progress bar
 	x.counted, x.report.Pending = now, x.sum(stats).Windows
+	return err
+}
+
+// seed lets only the window with the oldest messages start in a space that has
+// had none committed, so that the others see its tags, facts and names.
+func (x *run) seed(ctx context.Context, name string, windows []storage.Job, now time.Time) error {
+	space := x.cfg.Store.Space(name)
+	if len(windows) < 2 {
+		return nil
+	}
+	if seeded, err := queue.Seeded(ctx, space); err != nil || seeded {
+		return err
+	}
+	inSpace := func(job storage.Job) bool { return job.Space == name && job.Kind == storage.WindowJob }
+	begun := slices.ContainsFunc(slices.Collect(maps.Values(x.running)), inSpace) ||
+		slices.ContainsFunc(windows, func(job storage.Job) bool { return job.Fence != "" && job.Due.After(now) })
+	var firsts []graph.ID
+	for _, job := range x.ready {
+		if inSpace(job) && !begun {
+			firsts = append(firsts, job.Messages[0])
+		}
+	}
+	messages, err := space.Messages(ctx, firsts)
+	if len(messages) > 0 {
+		firsts[0] = slices.MinFunc(messages, func(a, b storage.Message) int { return a.SaidAt.Compare(b.SaidAt) }).Key()
+	}
+	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return inSpace(job) && (begun || job.Messages[0] != firsts[0]) })
 	return err
 }
 
@@ -120,7 +155,7 @@ func (x *run) list(ctx context.Context, kind storage.JobKind, awaited []string, 
 func (x *run) next(model bool, slots int) (best storage.Job, ok bool) {
 	running, awaited := map[string]int{}, x.awaitedSpaces()
 	for _, job := range x.running {
-		if usesModel(job.Kind) == model {
+		if queue.UsesModel(job.Kind) == model {
 			running[job.Space]++
 			slots--
 		}
@@ -133,7 +168,7 @@ func (x *run) next(model bool, slots int) (best storage.Job, ok bool) {
 	}
 	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return x.suspended(job.Kind) != nil })
 	for _, job := range x.ready {
-		if slots > 0 && usesModel(job.Kind) == model && (!ok || slices.Compare(rank(job), rank(best)) < 0) {
+		if slots > 0 && queue.UsesModel(job.Kind) == model && (!ok || slices.Compare(rank(job), rank(best)) < 0) {
 			best, ok = job, true
 		}
 	}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
-	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/prompts"
 )
@@ -18,6 +16,7 @@ import (
 const (
 	refusedHandle      = "bad_handle"  // no such message or note was shown, or it is cited twice
 	refusedUnsupported = "unsupported" // its sources do not say it
+	refusedStanding    = "standing"    // the fact is kept, without the mark
 	refusedDate        = "date"        // the note is kept, with the date that the rules read or none
 )
 
@@ -35,17 +34,18 @@ type checker struct {
 	*excerpt
 	noLinks, noEvolution bool
 
-	speakers termSet // which any note may use
-	said     termSet // of all messages shown, and the speakers
-	seen     termSet // those, and the known notes'
-	keys     []graph.ID
-	refused  map[string]int
+	speakers  termSet // which any note may use
+	said      termSet // of all messages shown, and the speakers
+	seen      termSet // those, and the known notes'
+	keys      []graph.ID
+	byMessage map[graph.ID]graph.ID // from a placeholder for a note of this reply to the key of its source
+	refused   map[string]int
 }
 
 func (e *excerpt) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
 	c := &checker{
 		excerpt: e, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(e.lines),
-		speakers: termsOf(graph.RoleUser, graph.RoleAssistant), said: termSet{}, refused: map[string]int{},
+		speakers: termsOf(graph.RoleUser, graph.RoleAssistant), said: termSet{}, byMessage: map[graph.ID]graph.ID{}, refused: map[string]int{},
 	}
 	for _, l := range e.lines {
 		c.speakers.add(label(l.Message))
@@ -56,9 +56,11 @@ func (e *excerpt) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposa
 	for _, note := range e.notes {
 		c.seen.add(note.Text)
 	}
+	statements := slices.Concat(accepted(c, reply.Events, c.event), accepted(c, reply.Facts, c.fact), accepted(c, reply.Topics, c.topic))
+	c.connect(statements)
 	return ledger.Proposal{
 		Shown:      ledger.Shown{Messages: e.messages(), Contents: slices.Concat(e.notes, e.tagging)},
-		Statements: slices.Concat(accepted(c, reply.Events, c.event), accepted(c, reply.Facts, c.fact), accepted(c, reply.Topics, c.topic)),
+		Statements: statements,
 		Revisions:  accepted(c, unless(c.noEvolution, reply.Revisions), c.revision),
 		Aliases:    accepted(c, unless(c.noEvolution, reply.Aliases), c.alias),
 	}, c.refused
@@ -90,13 +92,29 @@ func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
 	if claim.shared(termsIn(machines)) > claim.shared(termsIn(people)) || len(people) == 0 {
 		people = machines
 	}
-	return c.statement(graph.Event, n, people)
+	s, reason := c.statement(graph.Event, n, people)
+	if reason != "" {
+		return s, reason
+	}
+	switch status := graph.Status(n.Status); {
+	case status == graph.Planned, status == graph.Done, status == graph.Cancelled:
+		s.Status = status
+	case s.Happened.From == "" || people[0].SaidAt.IsZero(): // unknown
+	case s.Happened.From > dayOf(people[len(people)-1]).From.String():
+		s.Status = graph.Planned
+	default:
+		s.Status = graph.Done
+	}
+	return s, ""
 }
 
 func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 	people, machines := c.cited(f.Sources)
 	if len(people) == 0 && len(machines) > 0 {
 		return ledger.Statement{}, ledger.RefusedHearsay
+	}
+	if f.Ended { // its last day is when it stopped
+		f.When = cmp.Or(f.When, f.Until)
 	}
 	f.Tag = cmp.Or(strings.TrimSpace(f.Tag), f.Attribute)
 	s, reason := c.statement(graph.Fact, f.DistillNote, people, f.Subject, f.Attribute, f.Value)
@@ -110,8 +128,18 @@ func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 		return s, ""
 	}
 	s.Single, s.Negated = f.Single, f.Ended
-	if old, ok := c.note(f.Replaces); ok {
-		s.Replaces = old.ID
+	if s.Standing = f.Standing && c.personsOwn(s.Text, people); s.Standing != f.Standing {
+		c.refused[refusedStanding]++
+	}
+	if began, ok := parseWhen(f.When); ok && began.To > began.From && began.From.String() == s.Happened.From {
+		s.BeganBy = began.To.String()
+	}
+	if end, ok := parseWhen(f.Until); ok && !f.Ended {
+		if end.To.String() >= s.Happened.From && c.grounded(end, people) {
+			s.Happened.To = end.To.String()
+		} else {
+			c.refused[refusedDate]++
+		}
 	}
 	return s, ""
 }
@@ -155,18 +183,21 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	for _, cue := range n.Cues[:min(len(n.Cues), maxCues-2)] {
 		s.Cues = append(s.Cues, text.Cue(cue))
 	}
-	s.Cues = distinct(slices.Concat(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, 3)), maxCues)
+	s.Cues = distinct(slices.Concat(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, max(3, maxCues-2-len(s.Cues)))), maxCues)
 	s.Tags = distinct([]graph.Label{text.Tag(n.Tag)}, 1)
 	if len(s.Tags) == 0 {
 		s.Tags = []graph.Label{text.Tag(cmp.Or(text.KeyPhrase([][]text.Word{text.Words(s.Text)}, c.speakers), string(kind)))}
 	}
 	words := slices.Concat(more, n.Cues, []string{s.Text, s.Context, n.Tag})
 	for _, link := range unless(c.noLinks, n.Links) {
-		to, ok := c.note(link.Note)
-		if ok && len(s.Links) < maxLinks && !slices.ContainsFunc(s.Links, func(l ledger.Link) bool { return l.To == to.ID }) {
-			s.Links = append(s.Links, ledger.Link{To: to.ID, Relation: text.Tag(link.Relation).Name})
+		to := c.target(link.Note)
+		if to != "" && len(s.Links) < maxLinks && !slices.ContainsFunc(s.Links, func(l ledger.Link) bool { return l.To == to }) {
+			s.Links = append(s.Links, ledger.Link{To: to, Relation: text.Tag(link.Relation).Name})
 			words = append(words, link.Relation)
 		}
+	}
+	if !c.noEvolution {
+		s.Replaces, s.Contradicts = c.target(n.Replaces), c.target(n.Contradicts)
 	}
 	s.Influences = c.influences(words...)
 	return s, ""
@@ -174,14 +205,14 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 
 func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) {
 	people, _ := c.cited(r.Sources)
-	note, ok := c.note(r.Note)
+	note := c.noteID(r.Note)
 	switch {
-	case !ok:
+	case note == "":
 		return ledger.Revision{}, ledger.RefusedRevision
 	case len(people) == 0:
 		return ledger.Revision{}, ledger.RefusedNoSource
 	}
-	revision := ledger.Revision{Note: note.ID, Context: tidy(r.Context, maxShort), Sources: keysOf(people)}
+	revision := ledger.Revision{Note: note, Context: tidy(r.Context, maxShort), Sources: keysOf(people)}
 	if revision.Context != "" && !c.supported(revision.Context, people) {
 		return revision, refusedUnsupported
 	}
@@ -216,21 +247,6 @@ func (c *checker) cited(handles []int) (people, machines []*line) {
 		}
 	}
 	return people, machines
-}
-
-// note looks up the handle of a known note.
-func (c *checker) note(handle string) (storage.Content, bool) {
-	handle = strings.ToLower(strings.TrimSpace(handle))
-	if handle == "" || handle == "none" || handle == "null" {
-		return storage.Content{}, false
-	}
-	digits, prefixed := strings.CutPrefix(handle, "n") // a bare number may mean a message
-	n, err := strconv.Atoi(digits)
-	if !prefixed || err != nil || n < 1 || n > len(c.notes) {
-		c.refused[refusedHandle]++
-		return storage.Content{}, false
-	}
-	return c.notes[n-1], true
 }
 
 // influences returns the keys of all messages that may have shaped some words.

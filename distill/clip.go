@@ -45,7 +45,13 @@ func ends(s string, most int) string {
 var (
 	sentenceEnd = regexp.MustCompile(`[^\d\s][.!?]["')*]*\s+|\d{3}[.!?]\s+|[。！？]|\n+`)
 	listItem    = regexp.MustCompile(`^(?:[-*•#]+|\d{1,2}[.)])\s+(.{2,60}?)(?::| [-–—] |$)`)
-	markup      = strings.NewReplacer("**", "", "`", "")
+	codeBlock   = regexp.MustCompile("(?s)```\\w*\n.*?```")
+	jsonField   = regexp.MustCompile(`[,{]\s*"`)
+	// What settles a matter is a choice or an outcome, with its price or its reference.
+	outcome = regexp.MustCompile(`(?i)\b(?:recommend|i(?: would|['’]d) (?:go|take|pick|choose|suggest)|go with|best (?:choice|option|bet)|my (?:advice|pick)|` +
+		`decided|agreed|booked|ordered|confirm(?:ed|ation)|approved|refunded|cancell?ed|scheduled for|total|comes to|the answer is|root cause|reference|ticket)`)
+	figure = regexp.MustCompile(`\p{Sc} ?\d|\d ?(?:\p{Sc}|EUR|USD|GBP)|#\d{3}|\b[A-Z]+-?\d[A-Z\d-]{3,}\b|(?i:price|amount|cost)\w*": ?"?\d`)
+	markup = strings.NewReplacer("**", "", "`", "")
 )
 
 // sentences cuts s after each sentence and each line.
@@ -63,8 +69,8 @@ func sentences(s string) []string {
 
 // keySentences returns an assistant's or a tool's message within a number of tokens.
 // Its opening words are mostly courtesy and an echo of the message before, so
-// keySentences picks what the next message takes up, a closing question that it may
-// answer, the heads of a list, and new names and numbers.
+// it picks what was settled, what the next message takes up, a closing question
+// that it may answer, the heads of a list, and new names and numbers.
 func keySentences(s string, most int, before, after termSet) string {
 	if head(s, most) == s {
 		return s
@@ -74,10 +80,15 @@ func keySentences(s string, most int, before, after termSet) string {
 		at, size  int
 		relevance float64
 	}
-	const read = 8 << 10 // bytes
+	if strings.ContainsAny(s[:1], "{[") {
+		s = jsonField.ReplaceAllString(s, "\n\"")
+	} else if prose := codeBlock.ReplaceAllString(s, "\n"); strings.TrimSpace(prose) != "" {
+		s = prose
+	}
+	const read = 3000 // tokens
 	var pieces []piece
 	seen := map[string]bool{}
-	all := sentences(markup.Replace(text.Head(s, read)))
+	all := sentences(markup.Replace(ends(s, read)))
 	for i, sentence := range all {
 		var score float64
 		if item := listItem.FindStringSubmatch(sentence); item != nil {
@@ -90,6 +101,12 @@ func keySentences(s string, most int, before, after termSet) string {
 			continue
 		}
 		seen[sentence] = true
+		if outcome.MatchString(sentence) {
+			score += 4
+		}
+		if figure.MatchString(sentence) {
+			score += 2
+		}
 		for _, w := range text.Words(sentence) {
 			switch {
 			case w.Common || before[w.Term]:

@@ -7,6 +7,9 @@
 // proposes, code checks each proposal against the messages that it cites, and
 // what is left is committed whole or not at all.
 //
+// A space's first window runs alone. The notes of windows that then run at once
+// are reconciled by a further call, which merges tags and pairs competing notes.
+//
 // A run works on the queue until it is empty. A follower is a run that goes on
 // waiting for more, as in a server. Any number of runners, in any processes, may
 // share a store. Programs reach this package through recollect.Memory.

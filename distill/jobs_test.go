@@ -193,6 +193,8 @@ func TestWindowsRunInParallel(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.singly()
 		r.cfg.Policy.Lease = time.Minute
+		r.add("seed", trips(1)...)
+		r.work()
 		r.add("c", trips(16)...)
 		asked, _ := r.stall(faithful)
 		r.start(distill.New(r.cfg), distill.Options{Parallel: 16})

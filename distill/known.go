@@ -1,10 +1,12 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/passage"
@@ -20,10 +22,10 @@ import (
 // A prompt's share of what is known already. Facts get most of it: a change
 // can only close a fact that the model sees, or whose attribute it reuses.
 const (
-	factTokens  = 300
+	factTokens  = 600
 	topicTokens = 160
-	eventTokens = 80
-	knownTags   = 14
+	eventTokens = 160
+	knownTags   = 60
 	// knownTokens is about what all that comes to, in a space that has enough.
 	knownTokens = factTokens + topicTokens + eventTokens + 4*knownTags
 
@@ -34,13 +36,13 @@ const (
 type known struct {
 	view    *index.View
 	notes   []storage.Content // by handle
-	tags    []string
+	tags    []prompts.TagCount
 	tagging []storage.Content // the notes that the tags were taken from
 }
 
 // findKnown finds the notes and tags nearest to what people say in a window. It
 // leaves out what is outdated, and what this window or a rebuild will replace.
-func (t *task) findKnown(ctx context.Context, e *excerpt, generation int) (known, error) {
+func (t *task) findKnown(ctx context.Context, e *excerpt) (known, error) {
 	view, err := t.cfg.Indexes.View(ctx, t.space, t.vectorModel())
 	if err != nil || !hasNotes(view) {
 		return known{view: view}, err
@@ -54,16 +56,20 @@ func (t *task) findKnown(ctx context.Context, e *excerpt, generation int) (known
 	}
 	terms, vectors := slices.Collect(maps.Keys(said)), t.vectors(ctx, view, e)
 	contents, err := t.space.Contents(ctx, slices.Concat(
-		view.Nearest(terms, vectors, 30, graph.Fact),
+		view.Nearest(terms, vectors, 40, graph.Fact),
 		view.Nearest(terms, vectors, 4, graph.Topic),
 		view.Nearest(terms, vectors, 10, graph.Event),
 	))
 	k := known{view: view}
+	if err != nil {
+		return k, err
+	}
 	budget := map[graph.Kind]int{graph.Fact: factTokens, graph.Topic: topicTokens, graph.Event: eventTokens}
-	var unshown []storage.Content
+	usable := func(c storage.Content) bool {
+		return t.current(c) && !slices.ContainsFunc(c.Sources, func(s graph.Source) bool { return own[s] })
+	}
 	for _, c := range contents {
-		if c.SupersededBy != "" && c.Until == "" || c.Retracted || c.Generation < generation ||
-			slices.ContainsFunc(c.Sources, func(s graph.Source) bool { return own[s] }) {
+		if !usable(c) {
 			continue
 		}
 		d := describe(c, 0)
@@ -71,16 +77,62 @@ func (t *task) findKnown(ctx context.Context, e *excerpt, generation int) (known
 		first := !slices.ContainsFunc(k.notes, func(n storage.Content) bool { return n.Kind == c.Kind })
 		if size := 6 + tokens.Estimate(d.Date+" "+d.About+" "+d.Text); first || size <= budget[c.Kind] {
 			k.notes, budget[c.Kind] = append(k.notes, c), budget[c.Kind]-size
-		} else {
-			unshown = append(unshown, c)
 		}
 	}
-	for _, c := range slices.Concat(k.notes, unshown) {
-		if c.Kind != graph.Topic && len(c.Tags) > 0 && len(k.tags) < knownTags && !slices.Contains(k.tags, c.Tags[0].Name) {
-			k.tags, k.tagging = append(k.tags, c.Tags[0].Name), append(k.tagging, c)
-		}
-	}
+	err = k.findTags(ctx, t.space, contents, knownTags, usable)
 	return k, err
+}
+
+// current reports whether a note is neither outdated nor waiting to be rebuilt.
+func (t *task) current(c storage.Content) bool {
+	return (c.SupersededBy == "" || c.Until != "") && !c.Retracted && c.Generation >= t.state.Generation
+}
+
+// findTags lists up to limit tags of events and facts: first those of the notes
+// near, then the largest.
+func (k *known) findTags(ctx context.Context, r storage.Reader, near []storage.Content, limit int, usable func(storage.Content) bool) error {
+	counts, examples := map[index.Hash]int{}, map[index.Hash]graph.ID{}
+	for tag, refs := range k.view.Tags() {
+		for _, ref := range refs {
+			if doc := k.view.Doc(ref); doc.Kind == graph.Event || doc.Kind == graph.Fact {
+				if counts[tag]++; doc.Successor == "" {
+					examples[tag] = max(examples[tag], doc.ID)
+				}
+			}
+		}
+	}
+	largest := slices.SortedFunc(maps.Keys(examples), func(a, b index.Hash) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	var ids []graph.ID
+	for _, tag := range largest[:min(len(largest), limit)] {
+		ids = append(ids, examples[tag])
+	}
+	contents, err := r.Contents(ctx, ids)
+	for _, c := range slices.Concat(near, contents) {
+		for _, tag := range c.Tags {
+			if hash := index.HashOf(tag.ID); counts[hash] > 0 && len(k.tags) < limit && usable(c) {
+				k.tags, k.tagging = append(k.tags, prompts.TagCount{Name: tag.Name, Notes: counts[hash]}), append(k.tagging, c)
+				counts[hash] = 0
+			}
+		}
+	}
+	return err
+}
+
+// noteID looks up a handle such as "n2". It returns "" if no such note was shown.
+func (k *known) noteID(handle string) graph.ID {
+	if n := number(handle, "n"); n >= 1 && n <= len(k.notes) {
+		return k.notes[n-1].ID
+	}
+	return ""
+}
+
+// number returns the number in a handle with a prefix, or 0.
+func number(handle, prefix string) int {
+	digits, ok := strings.CutPrefix(strings.ToLower(strings.TrimSpace(handle)), prefix)
+	if n, err := strconv.Atoi(digits); ok && err == nil {
+		return n
+	}
+	return 0
 }
 
 func hasNotes(view *index.View) bool {
@@ -124,8 +176,8 @@ func (t *task) vectors(ctx context.Context, view *index.View, e *excerpt) []vec.
 }
 
 // describe is how a prompt shows a known note.
-func describe(c storage.Content, number int) prompts.DistillKnown {
-	d := prompts.DistillKnown{Handle: "n" + strconv.Itoa(number), Kind: string(c.Kind), Text: text.Head(c.Text, maxText)}
+func describe(c storage.Content, n int) prompts.DistillKnown {
+	d := prompts.DistillKnown{Handle: "n" + strconv.Itoa(n), Kind: string(c.Kind), Text: text.Head(c.Text, maxText)}
 	switch c.Kind {
 	case graph.Fact:
 		d.About = c.Subject.Name + " / " + c.Attribute
@@ -133,6 +185,9 @@ func describe(c storage.Content, number int) prompts.DistillKnown {
 		d.About = topicTitle(c)
 	default:
 		d.Date = dates.Brief(c.Happened)
+		if changeable(c.Kind, c.Status) {
+			d.Kind = string(c.Status) + " " + d.Kind
+		}
 	}
 	return d
 }
@@ -143,46 +198,4 @@ func topicTitle(c storage.Content) string {
 		return ""
 	}
 	return c.Cues[0].Name
-}
-
-// borrowed returns the messages outside the prompt from which some generated
-// words may stem, by way of a known note or tag. When one of them is forgotten,
-// these words have to go too. Only the terms that the prompt's own messages
-// lack are traced, so that influence does not spread through a whole space.
-func (k *known) borrowed(said termSet, words ...string) []graph.ID {
-	foreign := map[string]text.Word{}
-	for _, s := range words {
-		for _, w := range text.Words(s) {
-			if !w.Stop && !said[w.Term] {
-				foreign[w.Term] = w
-			}
-		}
-	}
-	var keys []graph.ID
-	trace := func(c storage.Content, stated, labelled termSet) {
-		sources := make([]graph.ID, len(c.Sources))
-		for i, s := range c.Sources {
-			sources[i] = s.Key()
-		}
-		for term, w := range foreign {
-			if stated[term] && !w.Common { // it may be the model's own word for what they say
-				keys = append(keys, sources...)
-			}
-			if stated[term] || labelled[term] {
-				keys = append(keys, k.view.MessagesWith(term, slices.Concat(sources, c.Influences))...)
-			}
-		}
-	}
-	if len(foreign) == 0 {
-		return nil
-	}
-	for _, c := range k.notes {
-		d := describe(c, 0)
-		trace(c, termsOf(d.Text, c.Subject.Name), termsOf(d.About))
-	}
-	for i, c := range k.tagging {
-		trace(c, nil, termsOf(k.tags[i]))
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }

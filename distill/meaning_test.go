@@ -187,7 +187,7 @@ func TestNotesLinkAndEvolve(t *testing.T) {
 					assert.Len(r, r.current(graph.Fact), 2)
 					return
 				}
-				assert.Contains(r, r.lastPrompt(), `Known tags: "home"`)
+				assert.Contains(r, r.lastPrompt(), `Known tags, with their notes: "home" 1`)
 				assert.Contains(r, r.lastPrompt(), `n2 topic "Ada's homes in Portugal"`)
 				assert.Equal(r, []int{1, 1}, counts[1:])
 				moved := r.notes(graph.Event)[0].ID

@@ -169,7 +169,7 @@ func TestThePromptsOwnExampleIsDropped(t *testing.T) {
 		})
 		r.add("c", append(trips(6), ada("2023-03-10", "I left work, so thanks, bye"))...)
 		report := r.work()
-		assert.Equal(r, map[string]int{"unsupported": 2, "date": 1}, report.Refused)
+		assert.Equal(r, map[string]int{"unsupported": 3, "date": 1}, report.Refused)
 		assert.Zero(r, report.Notes)
 	})
 }

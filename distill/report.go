@@ -28,6 +28,7 @@ type Report struct {
 	Superseded int            `json:"superseded"` // facts that were closed
 	Revisions  int            `json:"revisions"`
 	Aliases    int            `json:"aliases"`
+	MergedTags int            `json:"merged_tags"`
 	Refused    map[string]int `json:"refused,omitempty"` // proposals of the model that code refused, by reason
 	Embedded   int            `json:"embedded"`          // passages and notes
 
@@ -47,7 +48,7 @@ type Report struct {
 // Failure is jobs of one kind and space that failed for one cause.
 type Failure struct {
 	Space     string `json:"space"`
-	Kind      string `json:"kind"` // window, index, episodes or erase
+	Kind      string `json:"kind"` // window, reconcile, index, episodes or erase
 	Cause     string `json:"cause"`
 	Jobs      int    `json:"jobs"`
 	Parked    bool   `json:"parked"` // if not, they are tried again unasked
@@ -62,6 +63,7 @@ func (r *Report) add(o Report) {
 	r.Superseded += o.Superseded
 	r.Revisions += o.Revisions
 	r.Aliases += o.Aliases
+	r.MergedTags += o.MergedTags
 	r.Embedded += o.Embedded
 	r.Splits += o.Splits
 	r.Retries += o.Retries
@@ -99,7 +101,7 @@ func (r *Report) refuse(counts map[string]int) {
 
 func (r *Report) committed(o ledger.Outcome) {
 	r.add(Report{
-		Windows: 1, Notes: o.Events + o.Facts + o.Topics, Links: o.Links,
+		Notes: o.Events + o.Facts + o.Topics, Links: o.Links,
 		Superseded: o.Superseded, Revisions: o.Revisions, Aliases: o.Aliases, Refused: o.Refused,
 	})
 }

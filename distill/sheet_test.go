@@ -43,7 +43,26 @@ func TestPromptGroupsConversationsAndDays(t *testing.T) {
 4 Eve 2 Ada: "a <b>"`, req.User)
 }
 
-func TestGistKeepsWhatTheConversationTakesUp(t *testing.T) {
+func TestClippingKeepsWhatWasSettled(t *testing.T) {
+	var advice, record strings.Builder
+	for i := range 150 {
+		fmt.Fprintf(&advice, "Model %d from Harlow has a porch, and Maple Outdoor stocks it. ", i)
+		fmt.Fprintf(&record, `{"leg":%d,"from":"Harlow","seat":"aisle"},`, i)
+	}
+	for _, c := range []struct{ role, text, kept string }{
+		{graph.RoleAssistant, advice.String()[:700] + "So it is the Marlow. " + advice.String()[:130], "So it is the Marlow."},
+		{graph.RoleAssistant, advice.String() + "I recommend the Marlow at €212. " + advice.String()[:400], "I recommend the Marlow at €212."},
+		{graph.RoleAssistant, "```go\n" + advice.String() + "\n```\nThe root cause was a stale lock.", "stale lock"},
+		{graph.RoleTool, `{"legs":[` + record.String() + `{}],"booking":"ZK4-91","reference":"QX7731","price":212.5}`, `"QX7731" … "price":212.5`},
+	} {
+		m := storage.Message{Role: c.role, Text: c.text}
+		shown := newExcerpt([]storage.Message{m}, nil, queue.PersonTokens).lines[0].shown
+		assert.Contains(t, shown, c.kept)
+		assert.LessOrEqual(t, tokens.Estimate(shown), queue.PromptTokens(m)+10)
+	}
+}
+
+func TestClippingKeepsWhatTheConversationTakesUp(t *testing.T) {
 	answer := `What a great question! Choosing a tent for a walking holiday can be hard, and I am happy to help you with it.
 
 1. **Fjellheim Solo**: a light shelter that packs small and stands up well to wind, rain and the odd sheep.

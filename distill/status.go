@@ -79,7 +79,7 @@ func (r *Runner) sum(stats []storage.JobStat) (status Status) {
 			status.Windows, status.Estimated = stat.Jobs, r.Cost(stat.Jobs, stat.Tokens)
 		}
 		if !slices.Contains(r.kinds(), stat.Kind) {
-			status.AwaitingModel += stat.Jobs
+			status.AwaitingModel = status.Windows
 			continue
 		}
 		status.Pending += stat.Jobs

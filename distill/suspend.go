@@ -64,7 +64,7 @@ func (x *run) react(res result) {
 		x.stopped = cmp.Or(x.stopped, stoppedEmbedder)
 		x.suspend(kind, err)
 	case err == nil && res.claimed && x.suspended(kind) == nil:
-		if usesModel(kind) {
+		if queue.UsesModel(kind) {
 			x.outage = 0
 		}
 		x.mu.Lock()
@@ -79,6 +79,7 @@ func (x *run) stopModel(stopped string, cause error) {
 		x.stopped, x.failure = stopped, fmt.Errorf("distillation stopped, and the next run resumes it: %w", cause)
 	}
 	x.suspend(storage.WindowJob, cause)
+	x.suspend(storage.ReconcileJob, cause)
 }
 
 // affords reports whether a job fits under the token ceiling beside those in
@@ -86,7 +87,7 @@ func (x *run) stopModel(stopped string, cause error) {
 func (x *run) affords(job storage.Job) bool {
 	calls, size := 1, job.Tokens
 	for _, other := range x.running {
-		if usesModel(other.Kind) {
+		if queue.UsesModel(other.Kind) {
 			calls, size = calls+1, size+other.Tokens
 		}
 	}
@@ -101,7 +102,8 @@ func (x *run) affords(job storage.Job) bool {
 		} else {
 			x.report.warn(cause.Error())
 		}
-		x.suspend(job.Kind, cause)
+		x.suspend(storage.WindowJob, cause)
+		x.suspend(storage.ReconcileJob, cause)
 	}
 	return false
 }

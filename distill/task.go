@@ -36,7 +36,8 @@ type task struct {
 	*run
 	job    storage.Job
 	space  storage.Space
-	state  ledger.State    // of the space, when a window was claimed
+	state  ledger.State    // of the space, when a job for the model was claimed
+	mark   int64           // from queue.BeginWindow
 	writes context.Context // outlasts the run's context by the grace
 	done   Report
 }
@@ -53,9 +54,12 @@ func (t *task) attempt(ctx context.Context) result {
 	res.fatal = t.update(func(tx storage.Tx) (err error) {
 		// The listing has judged whether a gathering window is wanted now.
 		job, res.claimed, err = t.cfg.Policy.Claim(writes, tx, res.job.ID, time.Now(), true)
-		if err == nil && res.claimed && job.Kind == storage.WindowJob {
+		if err == nil && res.claimed && queue.UsesModel(job.Kind) {
 			// Without the lock, Neo4j may show a forget's counter before its deletions.
 			t.state, err = ledger.ReadState(writes, tx)
+		}
+		if err == nil && res.claimed && job.Kind == storage.WindowJob {
+			t.mark, err = queue.BeginWindow(writes, tx)
 		}
 		return err
 	})
@@ -88,6 +92,8 @@ func (t *task) runLeased(ctx context.Context) error {
 	switch job.Kind {
 	case storage.WindowJob:
 		err = t.distil(ctx)
+	case storage.ReconcileJob:
+		err = t.reconcile(ctx)
 	case storage.IndexJob:
 		err = t.persist(ctx, func() error { return t.index(ctx) })
 	case storage.EpisodeJob:

@@ -40,7 +40,8 @@ func (t *task) distil(ctx context.Context) error {
 	}
 
 	maxTokens := min(leastReply+2*t.job.Tokens, mostReply)
-	reply, err := t.ask(ctx, e, maxTokens)
+	var reply prompts.DistillReply
+	err := t.ask(ctx, e.prompt(t.cfg.Guidance), maxTokens, &reply)
 	if tooMuch(err) && len(window) > 1 {
 		return t.split(window)
 	}
@@ -53,7 +54,7 @@ func (t *task) distil(ctx context.Context) error {
 			maxTokens *= 3
 		}
 		e = newExcerpt(window, nil, max(queue.PromptTokens(window[0])>>(2*i-1), 100))
-		reply, err = t.ask(ctx, e, maxTokens)
+		err = t.ask(ctx, e.prompt(t.cfg.Guidance), maxTokens, &reply)
 	}
 	if err != nil {
 		return err
@@ -80,19 +81,20 @@ func (t *task) read(ctx context.Context) ([]storage.Message, *excerpt, error) {
 		return nil, nil, err
 	}
 	e := newExcerpt(window, before, queue.PersonTokens)
-	e.known, err = t.findKnown(ctx, e, t.state.Generation)
+	e.known, err = t.findKnown(ctx, e)
 	return window, e, err
 }
 
-func (t *task) ask(ctx context.Context, e *excerpt, maxTokens int) (reply prompts.DistillReply, err error) {
-	req, err := e.prompt(t.cfg.Guidance).Request()
+// ask makes one call, and counts its cost.
+func (t *task) ask(ctx context.Context, prompt interface{ Request() (llm.Request, error) }, maxTokens int, reply any) error {
+	req, err := prompt.Request()
 	if err != nil {
-		return reply, err
+		return err
 	}
 	req.MaxTokens = maxTokens
-	used, err := t.cfg.Model.Call(ctx, req, &reply)
+	used, err := t.cfg.Model.Call(ctx, req, reply)
 	t.done.spend(Cost{Calls: used.Calls, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens})
-	return reply, err
+	return err
 }
 
 func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
@@ -106,10 +108,17 @@ func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
 		if err := tx.DeleteJobs(t.writes, []graph.ID{job.ID}); err != nil {
 			return err
 		}
-		outcome, err = t.cfg.Ledger.Commit(t.writes, tx, job, proposal)
-		return err
+		if outcome, err = t.cfg.Ledger.Commit(t.writes, tx, job, proposal); err != nil {
+			return err
+		}
+		overlapped, err := queue.EndWindow(t.writes, tx, t.mark)
+		if err != nil || !overlapped || t.cfg.NoEvolution || len(proposal.Statements) == 0 {
+			return err
+		}
+		return queue.Reconcile(t.writes, tx, changeableSources(proposal), time.Now())
 	})
 	if err == nil {
+		t.done.Windows++
 		t.done.committed(outcome)
 		t.done.refuse(refused)
 	}

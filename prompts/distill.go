@@ -11,10 +11,16 @@ var distillForm = load("distill")
 
 // Distill asks for the notes that a window of messages is worth.
 type Distill struct {
-	Guidance string   // the operator's words on what is worth remembering
-	Tags     []string // the space's nearest tags
+	Guidance string // the operator's words on what is worth remembering
+	Tags     []TagCount
 	Notes    []DistillKnown
 	Runs     []DistillRun
+}
+
+// TagCount is a tag, and how many notes are filed under it.
+type TagCount struct {
+	Name  string
+	Notes int
 }
 
 // DistillKnown is an older note that the model may build on.
@@ -48,7 +54,8 @@ func (p Distill) Request() (llm.Request, error) {
 	return req, err
 }
 
-// DistillReply is what the model proposes. None of it is trusted.
+// DistillReply is what the model proposes. None of it is trusted. Most fields
+// are optional, since output is what a model costs most for.
 type DistillReply struct {
 	Events    []DistillNote     `json:"events"`
 	Facts     []DistillFact     `json:"facts"`
@@ -66,9 +73,15 @@ type DistillNote struct {
 	Cues    []string      `json:"cues"`
 	Context string        `json:"context"`
 	Links   []DistillLink `json:"links"`
+	Status  string        `json:"status"` // events only
+
+	// These, and links, hold "n2" for the second known note, or "m7" for the
+	// note of this reply that cites the seventh message.
+	Replaces    string `json:"replaces"`
+	Contradicts string `json:"contradicts"`
 }
 
-// DistillLink joins a new note to a known one.
+// DistillLink joins a new note to another.
 type DistillLink struct {
 	Note     string `json:"note"`
 	Relation string `json:"relation"`
@@ -82,7 +95,8 @@ type DistillFact struct {
 	Value     string `json:"value"`
 	Single    bool   `json:"single"`   // the attribute has one value at a time
 	Ended     bool   `json:"ended"`    // the value is denied, or no longer holds
-	Replaces  string `json:"replaces"` // a known fact's handle
+	Standing  bool   `json:"standing"` // it should shape what an assistant does unasked
+	Until     string `json:"until"`
 }
 
 // DistillTopic sums up a thread. Its members are the notes that share its sources.

@@ -11,10 +11,11 @@ type JobKind string
 
 // The kinds of job.
 const (
-	WindowJob  JobKind = "window"   // distil messages with a model
-	IndexJob   JobKind = "index"    // embed and link a space's new contents
-	EpisodeJob JobKind = "episodes" // embed a space's new steps
-	EraseJob   JobKind = "erase"    // remove the data of a forgotten space
+	WindowJob    JobKind = "window"    // distil messages with a model
+	ReconcileJob JobKind = "reconcile" // have a model compare the notes of windows that ran at once
+	IndexJob     JobKind = "index"     // embed and link a space's new contents
+	EpisodeJob   JobKind = "episodes"  // embed a space's new steps
+	EraseJob     JobKind = "erase"     // remove the data of a forgotten space
 )
 
 // Job is pending work. It is written in the transaction that makes it

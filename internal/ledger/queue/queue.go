@@ -6,7 +6,8 @@
 // transaction checks the fence first, so a worker that was too slow commits
 // nothing. A job that fails is tried again after a pause, and then parked.
 //
-// A space has any number of windows, and at most one job of each other kind.
+// A space has any number of windows and reconciling jobs, and at most one job of
+// each other kind.
 package queue
 
 import (
@@ -26,6 +27,11 @@ const abandoned = "its worker stopped without finishing it"
 
 // SingleID returns the ID of a space's one job of a kind other than WindowJob.
 func SingleID(kind storage.JobKind) graph.ID { return graph.NewID("job", string(kind)) }
+
+// UsesModel reports whether jobs of a kind call the chat model.
+func UsesModel(kind storage.JobKind) bool {
+	return kind == storage.WindowJob || kind == storage.ReconcileJob
+}
 
 // Ensure creates the space's one job of a kind, or leaves the one that exists.
 // Its worker deletes it only in a transaction that sees nothing left to do, so
@@ -72,7 +78,7 @@ func (p Policy) Claim(ctx context.Context, tx storage.Tx, id graph.ID, now time.
 		return storage.Job{}, false, err
 	}
 	job := jobs[0]
-	if job.Fence != "" && job.Kind == storage.WindowJob {
+	if job.Fence != "" && UsesModel(job.Kind) {
 		job = p.failed(job, "", abandoned, now)
 	}
 	if !job.Parked {

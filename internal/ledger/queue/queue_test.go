@@ -182,7 +182,7 @@ func TestMachinesAreClippedHarderThanPeople(t *testing.T) {
 		return queue.PromptTokens(storage.Message{Role: role, Text: strings.Repeat("word ", 1000)})
 	}
 	assert.Zero(t, size(graph.RoleSystem))
-	assert.Less(t, size(graph.RoleAssistant), 50)
+	assert.Less(t, size(graph.RoleAssistant), 70)
 	assert.Greater(t, size(graph.RoleUser), 1000)
 }
 

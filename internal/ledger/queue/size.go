@@ -19,17 +19,21 @@ func Distillable(m storage.Message) bool {
 	return m.Role != graph.RoleSystem && strings.TrimSpace(m.Text) != ""
 }
 
-// Allowance returns how many tokens of a message a prompt may show. What
-// people say is the matter of memory. Of an assistant's or a tool's words the
-// gist is enough, since passages keep the rest.
+// Allowance returns how many tokens of a message a prompt may show. What people
+// say is the matter of memory. A short message of an assistant or a tool is
+// mostly its conclusion, and is shown whole. Of a long one a few sentences are
+// enough, since passages keep the rest.
 func Allowance(m storage.Message) int {
-	switch m.Role {
-	case graph.RoleAssistant:
-		return 34
-	case graph.RoleTool:
-		return 60
+	const short, ofAssistant, ofTool = 240, 60, 120
+	switch {
+	case m.Role == graph.RoleUser:
+		return PersonTokens
+	case tokensUpTo(m.Text, short+1) <= short:
+		return short
+	case m.Role == graph.RoleTool:
+		return ofTool
 	}
-	return PersonTokens
+	return ofAssistant
 }
 
 // PromptTokens estimates what a message adds to a distillation prompt.
@@ -37,11 +41,13 @@ func PromptTokens(m storage.Message) int {
 	if !Distillable(m) {
 		return 0
 	}
-	most := Allowance(m)
-	// No token is longer than this on average, so the rest need not be read.
-	head := m.Text[:min(len(m.Text), 8*most)]
-	if len(head) < len(m.Text) {
-		return lineTokens + most
+	return lineTokens + tokensUpTo(m.Text, Allowance(m))
+}
+
+// tokensUpTo estimates the tokens of s, up to most.
+func tokensUpTo(s string, most int) int {
+	if len(s) > 8*most { // no token is longer on average, so s need not be read
+		return most
 	}
-	return lineTokens + min(tokens.Estimate(head), most)
+	return min(tokens.Estimate(s), most)
 }

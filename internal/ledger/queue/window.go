@@ -150,6 +150,9 @@ func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) erro
 
 // Clear deletes all windows, before everything is queued afresh.
 func Clear(ctx context.Context, tx storage.Tx) error {
+	if _, err := changeNumbers(ctx, tx, func(n *numbers) { n.Seeded = false }); err != nil {
+		return err
+	}
 	return eachPage(ctx, tx, func(jobs []storage.Job) error {
 		ids := make([]graph.ID, len(jobs))
 		for i, job := range jobs {
@@ -202,6 +205,9 @@ type numbers struct {
 	Done int64 `json:"done"` // no window up to this one exists any more
 	Last int64 `json:"last"` // the latest that was made
 	Open int64 `json:"open"` // the one that takes new messages
+
+	Seeded bool  `json:"seeded,omitempty"` // a window has been committed since the last Clear
+	Moves  int64 `json:"moves,omitempty"`  // how often one was claimed or committed
 }
 
 var numbersID = graph.NewID(recordKind)
@@ -216,6 +222,15 @@ func readNumbers(ctx context.Context, r storage.Reader) (n numbers, err error) {
 	}
 	err = json.Unmarshal(records[0].Data, &n)
 	return n, err
+}
+
+func changeNumbers(ctx context.Context, tx storage.Tx, change func(*numbers)) (numbers, error) {
+	was, err := readNumbers(ctx, tx)
+	n := was
+	if change(&n); err != nil || n == was {
+		return n, err
+	}
+	return n, n.write(ctx, tx)
 }
 
 func (n numbers) write(ctx context.Context, tx storage.Tx) error {

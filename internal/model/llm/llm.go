@@ -64,8 +64,8 @@ type Request struct {
 	// System should be the same from call to call, so that providers cache it.
 	System string
 	User   string
-	// Schema describes the reply, an object, in OpenAI's strict style. Models
-	// write properties in the order given here.
+	// Schema describes the reply, an object, in OpenAI's strict style, though
+	// properties may be optional. Models write properties in the order given here.
 	Schema json.RawMessage
 	// Closed has a reply asked for again if it holds a list or an object under a
 	// name that the schema lacks, which is otherwise dropped.

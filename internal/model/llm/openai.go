@@ -37,7 +37,7 @@ func (openAI) patch(body map[string]any, x *exchange) *failure {
 	if schema := x.schema(); schema != nil {
 		body["response_format"] = map[string]any{
 			"type":        "json_schema",
-			"json_schema": map[string]any{"name": cmp.Or(x.req.Name, "reply"), "strict": true, "schema": schema},
+			"json_schema": map[string]any{"name": cmp.Or(x.req.Name, "reply"), "strict": requiresAll(gjson.ParseBytes(schema)), "schema": schema},
 		}
 	} else if d.format == jsonMode {
 		body["response_format"] = map[string]any{"type": "json_object"}
@@ -73,4 +73,17 @@ func (openAI) read(reply gjson.Result, a *answer) []byte {
 
 func assistant(text string) map[string]string {
 	return map[string]string{"role": "assistant", "content": text}
+}
+
+// requiresAll reports whether a schema has no optional property. OpenAI's strict
+// mode refuses any other.
+func requiresAll(schema gjson.Result) bool {
+	properties := schema.Get("properties").Map()
+	for _, p := range properties {
+		if !requiresAll(p) {
+			return false
+		}
+	}
+	items := schema.Get("items")
+	return len(properties) == len(schema.Get("required").Array()) && (!items.Exists() || requiresAll(items))
 }

@@ -14,7 +14,7 @@ import (
 
 // A mock accepts any schema, so this holds the product's own to what the strict
 // modes of OpenAI and Anthropic both take, apart from limits that can be moved
-// into descriptions.
+// into descriptions, and optional properties, which turn OpenAI's off.
 func TestThePromptsSchemasAreStrict(t *testing.T) {
 	paths, err := filepath.Glob("../../../prompts/*.schema.json")
 	require.NoError(t, err)
@@ -25,26 +25,28 @@ func TestThePromptsSchemasAreStrict(t *testing.T) {
 		var root map[string]any
 		require.NoError(t, json.Unmarshal(data, &root))
 		assert.Equal(t, "object", root["type"], path)
-		assertStrict(t, path, root)
+		assert.LessOrEqual(t, assertStrict(t, path, root), 24, "Anthropic takes no more optional properties")
 	}
 }
 
-func assertStrict(t *testing.T, at string, schema map[string]any) {
+func assertStrict(t *testing.T, at string, schema map[string]any) (optional int) {
 	assert.Subset(t, []string{
 		"type", "description", "enum", "items", "properties", "required", "additionalProperties",
 		"minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum",
 	}, slices.Collect(maps.Keys(schema)), at)
 	switch schema["type"] {
 	case "array":
-		assertStrict(t, at+"[]", schema["items"].(map[string]any))
+		return assertStrict(t, at+"[]", schema["items"].(map[string]any))
 	case "object":
 		properties := schema["properties"].(map[string]any)
 		assert.Equal(t, false, schema["additionalProperties"], at)
-		assert.ElementsMatch(t, slices.Collect(maps.Keys(properties)), schema["required"], at)
+		assert.Subset(t, slices.Collect(maps.Keys(properties)), schema["required"], at)
+		optional = len(properties) - len(schema["required"].([]any))
 		for name, property := range properties {
-			assertStrict(t, at+" "+name, property.(map[string]any))
+			optional += assertStrict(t, at+" "+name, property.(map[string]any))
 		}
 	default:
 		assert.Contains(t, []any{"string", "integer", "number", "boolean"}, schema["type"], at)
 	}
+	return optional
 }
