@@ -139,7 +139,8 @@ func TestIngestDryRunForetellsTheCost(t *testing.T) {
 	worked, err := memory.Work(t.Context(), recollect.WorkOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, queued.Calls, worked.Calls)
-	assert.InEpsilon(t, worked.InputTokens, queued.InputTokens, 0.4)
+	const known = 1200 // tokens of notes and tags that a call is expected to show, and this model writes none
+	assert.InEpsilon(t, worked.InputTokens+known*worked.Calls, queued.InputTokens, 0.2)
 	status, err := memory.Status(t.Context(), "")
 	require.NoError(t, err)
 	assert.Equal(t, worked.InputTokens, status.Spent.InputTokens)

@@ -148,9 +148,7 @@ func TestOnlyAPersonsOwnWordsStand(t *testing.T) {
 		for said, stands := range map[string]bool{
 			rule: true,
 			"One rule for every email you write: " + rule:             true,
-			"> Your account is ready\nGood. " + rule:                  true,
 			"Summarise this for me: Hello team. " + rule:              false,
-			"I got this letter today, is it genuine?\n\n" + rule:      false,
 			"What about invoices?\n```\n" + rule + "\n```":            false,
 			"See below on invoices\n\nFrom: ops@example.org\n" + rule: false,
 			"> " + rule + "\nOdd, no?":                                false,

@@ -135,7 +135,7 @@ func rivals(view *index.View, c storage.Content) (ids []graph.ID) {
 
 // reconciliation looks up what a reply names, and counts what was not shown.
 func (k *known) reconciliation(reply prompts.ReconcileReply) (r ledger.Reconciliation, refused map[string]int) {
-	r.Tags, refused = map[graph.ID]graph.Label{}, map[string]int{}
+	r.Tags, r.Influences, refused = map[graph.ID]graph.Label{}, map[graph.ID][]graph.ID{}, map[string]int{}
 	shown := map[string]graph.Label{}
 	for _, c := range k.tagging {
 		for _, tag := range c.Tags {
@@ -154,7 +154,7 @@ func (k *known) reconciliation(reply prompts.ReconcileReply) (r ledger.Reconcili
 				r.Tags[id] = to
 			}
 		}
-		r.Tags[from.ID] = to
+		r.Tags[from.ID], r.Influences[to.ID] = to, k.borrowed(nil, to.Name)
 	}
 	for _, p := range slices.Concat(reply.Facts, reply.Events) {
 		if pair := (ledger.Pair{New: k.noteID(p.New), Old: k.noteID(p.Old), Contradicts: p.Contradicts}); pair.New != "" && pair.Old != "" {

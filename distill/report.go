@@ -37,7 +37,9 @@ type Report struct {
 	Failed   int       `json:"failed"`             // parked jobs, those of earlier runs included
 	Failures []Failure `json:"failures,omitempty"` // their causes
 
-	Cost // failed calls count too
+	Calls        int `json:"llm_calls"` // failed calls count, here and in the tokens
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
 
 	Warnings []string `json:"warnings,omitempty"`
 	// Stopped is empty while the run lasts, then done, cancelled, token_limit,
@@ -68,7 +70,7 @@ func (r *Report) add(o Report) {
 	r.Splits += o.Splits
 	r.Retries += o.Retries
 	r.Failed += o.Failed
-	r.spend(o.Cost)
+	r.spend(o.cost())
 	r.refuse(o.Refused)
 	for _, warning := range o.Warnings {
 		r.warn(warning)
@@ -82,13 +84,18 @@ type Cost struct {
 	OutputTokens int `json:"output_tokens"`
 }
 
-func (c *Cost) spend(more Cost) {
-	c.Calls += more.Calls
-	c.InputTokens += more.InputTokens
-	c.OutputTokens += more.OutputTokens
+func (c Cost) plus(o Cost) Cost {
+	return Cost{c.Calls + o.Calls, c.InputTokens + o.InputTokens, c.OutputTokens + o.OutputTokens}
 }
 
 func (c Cost) tokens() int { return c.InputTokens + c.OutputTokens }
+
+func (r *Report) cost() Cost { return Cost{r.Calls, r.InputTokens, r.OutputTokens} }
+
+func (r *Report) spend(c Cost) {
+	c = c.plus(r.cost())
+	r.Calls, r.InputTokens, r.OutputTokens = c.Calls, c.InputTokens, c.OutputTokens
+}
 
 func (r *Report) refuse(counts map[string]int) {
 	for reason, n := range counts {

@@ -33,7 +33,7 @@ func (r *Runner) Status(ctx context.Context, space string) (Status, error) {
 		return status, err
 	}
 	err = r.eachSpace(ctx, space, func(_ storage.Space, state ledger.State) error {
-		status.Spent.spend(Cost(state.Usage))
+		status.Spent = status.Spent.plus(Cost(state.Usage))
 		return nil
 	})
 	return status, err

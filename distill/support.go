@@ -2,12 +2,11 @@ package distill
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/standing"
 	"github.com/recollect/recollect/prompts"
 )
 
@@ -81,7 +80,7 @@ func (c *checker) checkValue(f prompts.DistillFact, sources []*line) string {
 func (c *checker) personsOwn(note string, sources []*line) bool {
 	own, foreign := termSet{}, termSet{}
 	for _, l := range sources {
-		own.add(ownWords(l.shown))
+		own.add(standing.OwnWords(l.Text))
 	}
 	for _, l := range c.lines {
 		if slices.Contains(sources, l) || !l.byPerson() && l.Conversation == sources[0].Conversation {
@@ -92,18 +91,3 @@ func (c *checker) personsOwn(note string, sources []*line) bool {
 	claim := c.claim(note)
 	return claim.shared(own) > claim.shared(foreign)
 }
-
-// pasted matches the parts of a message that are someone else's words.
-var pasted = regexp.MustCompile(strings.Join([]string{
-	"(?s:```.*?(?:```|$))",                                     // a fenced block
-	`(?s:""".*?(?:"""|$))`, `(?s:<[a-z_]+[^<>]*>.*</[a-z_]+>)`, // other wrappings
-	`(?m:^[ \t]*>.*)`, `["“„«][^"“”»]{60,}["”“»]`, // quoted lines, and a long quotation
-	`(?ims:^(?:-{3,}|_{3,}|from: |subject: |dear \w).*)`, // from a rule or a letter's head to the end
-	// From an introduction to the end.
-	`(?is:\b(?:summari[sz]e|translate|proofread|pasted?|forwarded|fwd|wrote|writes|says|reads)\b[^.:\n]{0,60}:\s.*)`,
-	`(?is:\b(?:this|these|following|here(?: is| are|['’]s)|got|received)\b[^.:\n]{0,30}` +
-		`\b(?:e-?mail|letter|article|doc|document|page|readme|file|message|text|memo|post|review|ticket|transcript|policy|contract)\b[^.:\n]{0,60}[:?]\s.*)`,
-}, "|"))
-
-// ownWords returns a person's message without what they plainly quote or paste.
-func ownWords(message string) string { return pasted.ReplaceAllString(message, "\n") }

@@ -92,7 +92,7 @@ func (x *run) affords(job storage.Job) bool {
 		}
 	}
 	ceiling, cost := x.opts.BudgetTokens, x.Cost(calls, size).tokens()
-	if ceiling <= 0 || x.report.tokens()+cost <= ceiling {
+	if ceiling <= 0 || x.report.cost().tokens()+cost <= ceiling {
 		return true
 	}
 	if calls == 1 {

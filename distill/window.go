@@ -161,7 +161,7 @@ func (t *task) finish(fn func(storage.Tx) error) error {
 		if live, err := ledger.Live(t.writes, tx); err != nil || !live {
 			return err
 		}
-		return changeState(t.writes, tx, func(s *ledger.State) { (*Cost)(&s.Usage).spend(t.done.Cost) })
+		return changeState(t.writes, tx, func(s *ledger.State) { s.Usage = ledger.Usage(t.done.cost().plus(Cost(s.Usage))) })
 	})
 }
 

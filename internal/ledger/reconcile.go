@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/recollect/recollect/graph"
@@ -13,10 +14,11 @@ import (
 // Reconciliation is what a model says of stored notes that were written without
 // sight of each other.
 type Reconciliation struct {
-	Shown    Shown
-	Tags     map[graph.ID]graph.Label // the tag that notes get in place of each of these
-	Pairs    []Pair
-	Standing []graph.ID // facts to mark as standing
+	Shown Shown
+	Tags  map[graph.ID]graph.Label // the tag that notes get in place of each of these
+	Pairs []Pair
+	// Influences holds, for each tag that notes get, the messages that supplied its words.
+	Influences map[graph.ID][]graph.ID
 }
 
 // Pair says that the note New replaces the note Old, or else contradicts it.
@@ -28,14 +30,14 @@ type Pair struct {
 // Reconcile applies what code accepts of a reconciliation. It returns ErrStale
 // if something that the model was shown has been forgotten since.
 func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) (Outcome, error) {
-	c, err := beginCommit(ctx, tx, r.Shown, nil, nil)
+	c, err := beginCommit(ctx, tx, r.Shown, nil, slices.Concat(slices.Collect(maps.Values(r.Influences))...))
 	if err != nil {
 		return Outcome{}, err
 	}
-	if err := c.retag(ctx, r.Tags); err != nil {
+	if err := c.retag(ctx, r.Tags, r.Influences); err != nil {
 		return Outcome{}, err
 	}
-	named := slices.Clone(r.Standing)
+	var named []graph.ID
 	for _, p := range r.Pairs {
 		named = append(named, p.New, p.Old)
 	}
@@ -44,12 +46,6 @@ func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) 
 	}
 	if err := c.complete(ctx); err != nil {
 		return Outcome{}, err
-	}
-	for _, id := range r.Standing {
-		if st, ok := c.Statements[id]; ok && st.Kind == graph.Fact {
-			st.Standing = true
-			c.Statements[id] = st
-		}
 	}
 	for _, p := range r.Pairs {
 		if p.Contradicts {
@@ -67,7 +63,7 @@ func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) 
 }
 
 // retag renames tags in all the notes that have them.
-func (b *book) retag(ctx context.Context, renamed map[graph.ID]graph.Label) error {
+func (b *book) retag(ctx context.Context, renamed map[graph.ID]graph.Label, influences map[graph.ID][]graph.ID) error {
 	if len(renamed) == 0 {
 		return nil
 	}
@@ -75,20 +71,21 @@ func (b *book) retag(ctx context.Context, renamed map[graph.ID]graph.Label) erro
 	err := EachNotePage(ctx, b.tx, func(page []storage.Content) error {
 		return b.take(slices.DeleteFunc(page, func(c storage.Content) bool { return !slices.ContainsFunc(c.Tags, isRenamed) }))
 	})
-	rename := func(tags []graph.Label) []graph.Label {
+	rename := func(tags []graph.Label, o *notes.Origin) []graph.Label {
 		for i, tag := range tags {
 			if isRenamed(tag) {
 				tags[i] = renamed[tag.ID]
+				o.Influences = slices.Sorted(maps.Keys(setOf(slices.Concat(o.Influences, influences[tags[i].ID]))))
 			}
 		}
 		return notes.Labels(tags)
 	}
 	for id, st := range b.Statements {
-		st.Tags = rename(st.Tags)
+		st.Tags = rename(st.Tags, &st.Origin)
 		b.Statements[id] = st
 	}
 	for id, r := range b.Revisions {
-		r.Tags = rename(r.Tags)
+		r.Tags = rename(r.Tags, &r.Origin)
 		b.Revisions[id] = r
 	}
 	return err

@@ -148,13 +148,12 @@ func TestAReconciliationMergesTagsAndJoinsFacts(t *testing.T) {
 		require.NoError(t, w.Graph.Update(t.Context(), func(tx storage.Tx) error {
 			_, err := w.Ledger.Reconcile(t.Context(), tx, ledger.Reconciliation{
 				Tags:  map[graph.ID]graph.Label{text.Tag("workplace").ID: text.Tag("employer")},
-				Pairs: []ledger.Pair{{New: next, Old: old}}, Standing: []graph.ID{next},
+				Pairs: []ledger.Pair{{New: next, Old: old}},
 			})
 			return err
 		}))
 		assert.Equal(t, []string{"Ada joined Brightloom"}, w.Current())
 		assert.Equal(t, []string{"employer"}, w.Find("Ada joined Brightloom").Tags)
-		assert.True(t, w.Find("Ada joined Brightloom").Standing)
 		w.Audit()
 	})
 }
