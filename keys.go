@@ -11,17 +11,14 @@ import (
 	"github.com/recollect/recollect/internal/server/access"
 )
 
-// ErrBadKey means that a secret is no key's, or a revoked one's.
+// ErrBadKey means that a secret is no key's, or that of one which has ended.
 var ErrBadKey = access.ErrBadKey
 
-// KeyOptions describe a key to create.
-type KeyOptions struct {
-	Name string // a label for people; it need not be unique
-	// Spaces are those that the key reaches: each a name, or a prefix followed
-	// by *. A lone * is all. At least one is needed.
-	Spaces []string
-	Write  bool // if not set, the key only reads
-}
+// KeyOptions describe a key to create. Spaces is required: each is a name, or a
+// prefix followed by *. The key reads them, and with Write also changes them and,
+// unless NoForget is set, forgets in them. It only reads its ReadSpaces. With
+// Admin it makes and revokes keys over HTTP. It ends at ExpiresAt, if that is set.
+type KeyOptions = access.Grant
 
 // Key is an API key, without its secret. Keys guard the HTTP service; whoever
 // can open the store needs none.
@@ -33,9 +30,8 @@ func (m *Memory) CreateKey(ctx context.Context, opts KeyOptions) (key Key, secre
 	if err := m.checkKey(opts); err != nil {
 		return Key{}, "", err
 	}
-	return m.keyring().Create(ctx, Key{
-		Name: opts.Name, Spaces: slices.Compact(slices.Sorted(slices.Values(opts.Spaces))), Write: opts.Write, Created: m.now().UTC(),
-	})
+	opts.Spaces, opts.ReadSpaces = slices.Compact(slices.Sorted(slices.Values(opts.Spaces))), slices.Compact(slices.Sorted(slices.Values(opts.ReadSpaces)))
+	return m.keyring().Create(ctx, Key{Grant: opts, Created: m.now().UTC()})
 }
 
 // Keys lists all keys, the revoked too, oldest first.
@@ -53,7 +49,7 @@ func (m *Memory) RevokeKey(ctx context.Context, id string) error {
 
 // Authenticate returns the live key that has this secret, or [ErrBadKey].
 func (m *Memory) Authenticate(ctx context.Context, secret string) (Key, error) {
-	return m.keyring().Authenticate(ctx, secret)
+	return m.keyring().Authenticate(ctx, secret, m.now())
 }
 
 func (m *Memory) keyring() access.Keyring { return access.Keyring{Records: m.store.Shared()} }
@@ -62,7 +58,10 @@ func (m *Memory) checkKey(opts KeyOptions) error {
 	if len(opts.Spaces) == 0 {
 		return invalid.Field("spaces", "is empty: give a space, a prefix such as team-*, or * for all")
 	}
-	for _, pattern := range opts.Spaces {
+	if opts.Expired(m.now()) {
+		return invalid.Field("expires_at", "is in the past")
+	}
+	for _, pattern := range opts.Patterns(access.Read) {
 		_, err := m.Space(pattern)
 		if prefix, open := strings.CutSuffix(pattern, access.Everything); open {
 			_, err = m.Space(prefix + "x") // some name must start with it

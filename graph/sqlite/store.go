@@ -30,6 +30,8 @@ type store struct {
 	readers *pool
 	writer  *writer
 	scrubs  passes
+	path    string
+	probing sync.Mutex
 }
 
 // Open opens the store in the file at path, and brings its schema up to date.
@@ -60,7 +62,7 @@ func open(ctx context.Context, path string) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &store{readers: newPool(uri), writer: w, scrubs: passes{turn: semaphore.NewWeighted(1)}}, nil
+	return &store{path: path, readers: newPool(uri), writer: w, scrubs: passes{turn: semaphore.NewWeighted(1)}}, nil
 }
 
 // creating keeps a new file from being used before its creator has closed it:
@@ -115,7 +117,26 @@ func (s *store) Spaces(ctx context.Context, prefix, after string, limit int) ([]
 }
 
 func (s *store) Ping(ctx context.Context) error {
-	return failure("ping", s.readers.run(ctx, (*call).requireCurrentSchema))
+	if err := s.readers.run(ctx, (*call).requireCurrentSchema); err != nil {
+		return failure("ping", err)
+	}
+	if err := s.probeDisk(); err != nil {
+		return fmt.Errorf("sqlite: ping: %w: check the disk and its free space: %w", storage.ErrUnavailable, err)
+	}
+	return nil
+}
+
+// probeDisk writes a scratch file beside the store. That finds a full disk, a
+// spent quota or a read-only mount without waiting for the write lock.
+func (s *store) probeDisk() error {
+	s.probing.Lock()
+	defer s.probing.Unlock()
+	f, err := os.CreateTemp(filepath.Dir(s.path), filepath.Base(s.path)+"-probe*")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(make([]byte, 256<<10))
+	return errors.Join(err, f.Close(), os.Remove(f.Name()))
 }
 
 // Close waits for the calls in progress. Later ones fail with ErrUnavailable.

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
 func (a *app) keysCommand() *cobra.Command {
@@ -27,6 +30,20 @@ func (a *app) keysCreate() *cobra.Command {
 	cmd.Flags().StringVar(&opts.Name, "name", "", "a label for people")
 	cmd.Flags().StringSliceVar(&opts.Spaces, "space", nil, "a space that it reaches, or a prefix followed by *; * alone is all (repeatable; required)")
 	cmd.Flags().BoolVar(&opts.Write, "write", false, "let it add, correct and forget, as well as read")
+	cmd.Flags().StringSliceVar(&opts.ReadSpaces, "read-space", nil, "a further space or prefix, which it may only read (repeatable)")
+	cmd.Flags().BoolVar(&opts.NoForget, "no-forget", false, "with --write, do not let it forget")
+	cmd.Flags().BoolVar(&opts.Admin, "admin", false, "let it make and revoke keys over HTTP, within its own rights")
+	cmd.Flags().Func("expires", "when it ends, as a `time` such as 2030-01-31 or a span such as 12h or 90d", func(s string) error {
+		if days, err := strconv.ParseUint(strings.TrimSuffix(s, "d"), 10, 16); err == nil && strings.HasSuffix(s, "d") {
+			opts.ExpiresAt = time.Now().AddDate(0, 0, int(days)).Truncate(time.Second)
+		} else if span, err := time.ParseDuration(s); err == nil {
+			opts.ExpiresAt = time.Now().Add(span).Truncate(time.Second)
+		} else {
+			opts.ExpiresAt, err = formats.ParseTime(s, formats.Options{})
+			return err
+		}
+		return nil
+	})
 	out := a.printer(cmd)
 	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) (err error) {
 		var created struct {
@@ -44,13 +61,24 @@ func (a *app) keysCreate() *cobra.Command {
 }
 
 func rights(k recollect.Key) string {
+	s := "read"
 	switch {
 	case !k.Revoked.IsZero():
 		return "revoked"
+	case k.Expired(time.Now()):
+		return "expired"
+	case k.Write && k.NoForget:
+		s = "read and write, no forgetting"
 	case k.Write:
-		return "read and write"
+		s = "read and write"
 	}
-	return "read"
+	if k.Admin {
+		s += ", admin"
+	}
+	if !k.ExpiresAt.IsZero() {
+		s += ", until " + k.ExpiresAt.Format(time.RFC3339)
+	}
+	return s
 }
 
 func (a *app) keysList() *cobra.Command {
@@ -64,9 +92,13 @@ func (a *app) keysList() *cobra.Command {
 		return out.print(keys, func() {
 			var rows [][]string
 			for _, k := range keys {
-				rows = append(rows, []string{k.ID, day(k.Created), rights(k), strings.Join(k.Spaces, ","), k.Name})
+				spaces := strings.Join(k.Spaces, ",")
+				if len(k.ReadSpaces) > 0 {
+					spaces += " (only reads " + strings.Join(k.ReadSpaces, ",") + ")"
+				}
+				rows = append(rows, []string{k.ID, day(k.Created), rights(k), spaces, k.Name})
 			}
-			a.table([]string{"ID", "CREATED", "ACCESS", "SPACES", "NAME"}, rows, "No keys: the API is open on loopback.")
+			a.table([]string{"ID", "CREATED", "ACCESS", "SPACES", "NAME"}, rows, "No keys: the API needs none on loopback.")
 		})
 	})
 }

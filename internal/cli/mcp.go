@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/server/mcp"
@@ -21,6 +22,7 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 	cfg := mcp.Config{Version: version()}
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
 	readOnly := cmd.Flags().Bool("read-only", false, "offer no tool that writes, and do no background work")
+	mcpSecondsFlag(cmd, &cfg.Budget.Seconds)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts := a.options()
 		opts.Logger = a.logger(slog.LevelWarn)
@@ -33,8 +35,14 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 			if a.onTerminal() {
 				a.notef("Waiting for an MCP client on standard input. Ctrl-C ends this.")
 			}
-			return mcp.ServeStdio(cmd.Context(), memory, space, recollect.Key{Spaces: []string{*name}, Write: !*readOnly}, cfg, a.Stdin, a.Stdout)
+			return mcp.ServeStdio(cmd.Context(), memory, space, recollect.KeyOptions{Spaces: []string{*name}, Write: !*readOnly}, cfg, a.Stdin, a.Stdout)
 		})
 	}
 	return cmd
+}
+
+func mcpSecondsFlag(cmd *cobra.Command, seconds *int) {
+	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
+		f.IntVar(seconds, "mcp-seconds", mcp.DefaultSeconds, "the seconds after which a deep recall over MCP returns what it has found")
+	})
 }

@@ -15,14 +15,14 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the HTTP API, MCP and the inspector, and distil in the background",
 		Long: "Serves the HTTP API, MCP and the inspector for all spaces, and distils in the background.\n" +
-			"It listens on loopback. To listen elsewhere, first create a key with `recollect keys create`.",
+			"It listens on loopback, for the account that runs it. To serve others, first create a key with `recollect keys create`.",
 		Args: cobra.NoArgs,
 	}
 	cfg := httpapi.Defaults
 	cfg.Version, cfg.Inspector = version(), web.Handler()
 	asSettings(cmd.Flags(), func(f *pflag.FlagSet) {
 		f.StringVar(&cfg.Addr, "addr", cfg.Addr, "the address to listen on")
-		f.BoolVar(&cfg.AllowNoKeys, "allow-no-keys", false, "listen beyond loopback although the store has no keys")
+		f.BoolVar(&cfg.AllowNoKeys, "allow-no-keys", false, "serve other accounts and other machines although the store has no keys")
 		f.StringSliceVar(&cfg.AllowedHosts, "allowed-hosts", nil, "names that a request's Host may have, besides localhost and addresses")
 		f.StringSliceVar(&cfg.AllowedOrigins, "allowed-origins", nil, "web origins whose pages may call the API")
 		f.StringVar(&cfg.MCPSpace, "mcp-space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none")
@@ -40,6 +40,7 @@ func (a *app) serveCommand() *cobra.Command {
 		f.DurationVar(&cfg.RequestTimeout, "request-timeout", cfg.RequestTimeout, "how long a request's work may take")
 		f.DurationVar(&cfg.ShutdownTimeout, "shutdown-timeout", cfg.ShutdownTimeout, "how long requests may go on after SIGTERM")
 	})
+	mcpSecondsFlag(cmd, &cfg.MCPSeconds)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cfg.Workers == 0 {
 			cfg.Workers = -1

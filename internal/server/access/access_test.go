@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,12 +22,12 @@ func open(t *testing.T, dir string) *recollect.Memory {
 }
 
 func TestGrants(t *testing.T) {
-	grant := access.Key{Spaces: []string{"ada", "team-*"}}
+	grant := access.Key{Grant: access.Grant{Spaces: []string{"ada", "team-*"}}}
 	for space, allowed := range map[string]bool{"ada": true, "ada2": false, "ad": false, "Ada": false, "team-": true, "team-a": true, "team": false} {
 		assert.Equal(t, allowed, grant.Allows(space, false), space)
 		assert.False(t, grant.Allows(space, true), space)
 	}
-	assert.False(t, access.Key{Spaces: []string{"*"}}.Allows("", false))
+	assert.False(t, access.Owner.Allows("", false))
 	assert.False(t, access.Key{}.Allows("ada", false))
 }
 
@@ -68,6 +69,7 @@ func TestBadKeyOptions(t *testing.T) {
 	mem := open(t, t.TempDir())
 	for _, opts := range []recollect.KeyOptions{
 		{}, {Spaces: []string{""}}, {Spaces: []string{"a*b"}}, {Spaces: []string{"**"}}, {Spaces: []string{"a b*"}}, {Spaces: []string{"a"}, Name: "a\nb"},
+		{Spaces: []string{"a"}, ReadSpaces: []string{"a*b"}}, {Spaces: []string{"a"}, ExpiresAt: time.Now().Add(-time.Second)},
 	} {
 		_, _, err := mem.CreateKey(t.Context(), opts)
 		assert.ErrorAs(t, err, new(*recollect.InputError), "%+v", opts)

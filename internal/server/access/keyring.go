@@ -31,8 +31,8 @@ var (
 	idForm     = regexp.MustCompile(`^[0-9a-f]{12}$`)
 )
 
-// ErrBadKey means that a secret is no key's, or a revoked one's.
-var ErrBadKey = errors.New("the key is unknown or has been revoked")
+// ErrBadKey means that a secret is no key's, or that of one which has ended.
+var ErrBadKey = errors.New("the key is unknown, has been revoked or has expired")
 
 type storedKey struct {
 	Key
@@ -99,7 +99,7 @@ func (r Keyring) Revoke(ctx context.Context, id string, now time.Time) error {
 }
 
 // Authenticate returns the live key that has this secret, or ErrBadKey.
-func (r Keyring) Authenticate(ctx context.Context, secret string) (Key, error) {
+func (r Keyring) Authenticate(ctx context.Context, secret string, now time.Time) (Key, error) {
 	parts := secretForm.FindStringSubmatch(secret)
 	if parts == nil {
 		return Key{}, ErrBadKey
@@ -108,7 +108,7 @@ func (r Keyring) Authenticate(ctx context.Context, secret string) (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	if !found || subtle.ConstantTimeCompare([]byte(k.Hash), []byte(hash(secret))) != 1 || !k.Revoked.IsZero() {
+	if !found || subtle.ConstantTimeCompare([]byte(k.Hash), []byte(hash(secret))) != 1 || !k.Revoked.IsZero() || k.Expired(now) {
 		return Key{}, ErrBadKey
 	}
 	return k.Key, nil

@@ -30,7 +30,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	r.ok("POST /v1/spaces/mine/messages", addExample)
 	old, revoked := r.key(true, "*")
 	_, reader := r.key(false, "mine")
-	_, writer := r.key(true, "mi*")
+	_, writer := r.keyWith(recollect.KeyOptions{Spaces: []string{"mi*"}, Write: true, Admin: true})
 	_, stranger := r.key(true, "min", "mine2", "mine-*", "MINE")
 	r.ok("GET /v1/info", "", revoked)
 	require.NoError(t, r.mem.RevokeKey(t.Context(), old.ID))
@@ -57,7 +57,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			assert.Equal(t, 401, got.status, line)
 			assert.Contains(t, got.header.Get("WWW-Authenticate"), "Bearer", line)
 		}
-		if got := r.do(line, addExample, reader); method == http.MethodGet || slices.Contains(reading, pattern) {
+		if got := r.do(line, addExample, reader); method == http.MethodGet && pattern != "/v1/keys" || slices.Contains(reading, pattern) {
 			assert.NotContains(t, []int{401, 403}, got.status, line)
 		} else {
 			assert.Equal(t, 403, got.status, line)

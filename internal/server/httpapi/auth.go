@@ -3,7 +3,9 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -18,8 +20,10 @@ const lookupTimeout = 10 * time.Second
 // authenticate finds a request's key, and counts the request against its rate.
 func (s *server) authenticate(w http.ResponseWriter, r *http.Request) (*call, error) {
 	c := &call{server: s, ctx: r.Context(), w: w.(*recorder), r: r, key: access.Owner}
-	if keyed, err := s.keysRequired(c.ctx); err != nil || !keyed {
-		return c, err
+	if keyed, err := s.keysRequired(c.ctx); err != nil {
+		return nil, err
+	} else if !keyed {
+		return c, s.checkAccount(r)
 	}
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
@@ -47,12 +51,29 @@ func (s *server) authenticate(w http.ResponseWriter, r *http.Request) (*call, er
 	return c, nil
 }
 
-// authorize refuses a key that allows an action in no space at all.
-func (c *call) authorize(action access.Action) error {
-	if len(c.key.Patterns(action)) == 0 {
-		return newProblem(http.StatusForbidden, "this key has no %s access", action)
+// checkAccount keeps a store without keys as private as its file.
+func (s *server) checkAccount(r *http.Request) error {
+	if s.account == nil {
+		return nil
+	}
+	client, _ := netip.ParseAddrPort(r.RemoteAddr) // no socket has the zero value
+	uid, err := access.SocketOwner(client, r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).AddrPort())
+	if err != nil || uid != *s.account {
+		return newProblem(http.StatusForbidden, "without keys, this server serves only the account that runs it: "+
+			"make a key with `recollect keys create`, or serve every account with --allow-no-keys")
 	}
 	return nil
+}
+
+// authorize refuses a key that allows an action in no space at all.
+func (c *call) authorize(action access.Action) error {
+	switch {
+	case len(c.key.Patterns(action)) > 0:
+		return nil
+	case action == access.Admin:
+		return newProblem(http.StatusForbidden, "this needs an admin key: `recollect keys create --admin` makes one")
+	}
+	return newProblem(http.StatusForbidden, "this key has no %s access", action)
 }
 
 // open returns a space in which the caller's key allows an action.

@@ -15,14 +15,15 @@ import (
 	"time"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/server/mcp"
 	"github.com/recollect/recollect/reconstruct"
 )
 
 // Config configures the service. A zero field takes its value from Defaults.
 type Config struct {
 	Addr string
-	// AllowNoKeys lets a store without keys be served beyond loopback. It has
-	// no effect once a key has been created.
+	// AllowNoKeys lets a store without keys be served to other accounts, and beyond
+	// loopback. It has no effect once a key has been created.
 	AllowNoKeys bool
 	// AllowedHosts are the names that a request's Host may have, besides
 	// localhost and IP addresses; * is any. If there are none, any name will do
@@ -56,7 +57,8 @@ type Config struct {
 	// so it must hold no memory.
 	Inspector http.Handler
 	// MCPSpace is served at /mcp to a client whose key has several spaces.
-	MCPSpace string
+	MCPSpace   string
+	MCPSeconds int // of a deep recall over MCP
 }
 
 var defaultCeiling = reconstruct.Budget{Rounds: 8, Tokens: 32000, Seconds: 300}
@@ -68,6 +70,7 @@ func (c Config) withDefaults() Config {
 	c.Addr = cmp.Or(c.Addr, "127.0.0.1:8420")
 	c.Version = cmp.Or(c.Version, "dev")
 	c.MCPSpace = cmp.Or(c.MCPSpace, recollect.DefaultSpace)
+	c.MCPSeconds = cmp.Or(c.MCPSeconds, mcp.DefaultSeconds)
 	c.RatePerKey = cmp.Or(c.RatePerKey, 500)
 	c.MaxDeep = cmp.Or(c.MaxDeep, 8)
 	c.MaxBodyBytes = cmp.Or(max(c.MaxBodyBytes, 0), 32<<20)

@@ -21,7 +21,6 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/server/access"
 )
 
 // syntax takes what encoding/json takes, such as the escaped half of an emoji that a client has cut.
@@ -108,7 +107,7 @@ func checkIgnoredInput(hc huma.Context, rt route) error {
 			return invalid.Field(p.Name, "is empty")
 		}
 	}
-	if rt.action == access.Read || rt.body != nil || rt.file {
+	if rt.op.Method == http.MethodGet || rt.body != nil || rt.file {
 		return nil
 	}
 	const most = 64

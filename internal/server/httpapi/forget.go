@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"time"
 
 	"github.com/recollect/recollect"
@@ -41,25 +42,34 @@ func init() {
 	}
 	handle(at("forget-space", "DELETE S", "Forget a space"),
 		func(c *call, p *ForgetParams) (recollect.Forgotten, error) {
-			return c.space.Forget(c.ctx, recollect.Forget{All: true, DryRun: p.DryRun})
+			return c.forget(c.ctx, recollect.Forget{All: true, DryRun: p.DryRun})
 		})
 	handle(at("forget-conversation", "DELETE S/conversations/{conversation}", "Forget a conversation"),
 		func(c *call, p *forgetConversationParams) (recollect.Forgotten, error) {
-			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, DryRun: p.DryRun})
+			return c.forget(c.ctx, recollect.Forget{Conversation: p.Conversation, DryRun: p.DryRun})
 		})
 	handle(at("forget-message", "DELETE S/conversations/{conversation}/messages/{id}", "Forget a message"),
 		func(c *call, p *forgetMessageParams) (recollect.Forgotten, error) {
-			return c.space.Forget(c.ctx, recollect.Forget{Conversation: p.Conversation, Message: p.ID, DryRun: p.DryRun})
+			return c.forget(c.ctx, recollect.Forget{Conversation: p.Conversation, Message: p.ID, DryRun: p.DryRun})
 		})
 	handle(at("forget-episode", "DELETE S/episodes/{id}", "Forget an episode"),
 		func(c *call, p *forgetEpisodeParams) (recollect.Forgotten, error) {
-			return c.space.Forget(c.ctx, recollect.Forget{Episode: p.ID, DryRun: p.DryRun})
+			return c.forget(c.ctx, recollect.Forget{Episode: p.ID, DryRun: p.DryRun})
 		})
 	handleJSON(at("forget-older", "POST S/forget", "Forget what is older than a time"),
 		func(c *call, _ *none, f forgetRequest) (recollect.Forgotten, error) {
 			if f.Before.IsZero() { // which would leave the whole conversation selected
 				return recollect.Forgotten{}, invalid.Field("before", "is required, and must be later than the start of year 1")
 			}
-			return c.space.Forget(c.ctx, recollect.Forget{Before: f.Before, Conversation: f.Conversation, DryRun: f.DryRun})
+			return c.forget(c.ctx, recollect.Forget{Before: f.Before, Conversation: f.Conversation, DryRun: f.DryRun})
 		})
+}
+
+// forget serves all forgetting, MCP's too.
+func (c *call) forget(ctx context.Context, f recollect.Forget) (recollect.Forgotten, error) {
+	gone, err := c.space.Forget(ctx, f)
+	if !f.DryRun {
+		c.audit("forget", err, "whole_space", f.All, "messages", gone.Messages, "episodes", gone.Episodes)
+	}
+	return gone, err
 }

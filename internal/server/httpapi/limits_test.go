@@ -88,9 +88,9 @@ func TestARecordOfAnUploadIsBoundedLikeABody(t *testing.T) {
 		"history":         `{"content": "%s"}` + "\n",
 		"episodes/import": `{"task": "%s", "steps": [{"action": "go"}]}` + "\n",
 	} {
-		got := r.ok("POST /v1/spaces/s/"+route, fmt.Sprintf(record+record, strings.Repeat("x", 4096), "short"))
+		got := r.ok("POST /v1/spaces/s/"+route, fmt.Sprintf(record+record, strings.Repeat("x", 3*4096), "short"))
 		got.has("stored", `1`)
-		assert.Contains(t, got.text("errors.0"), "upload:1: the record is past the limit of 4096 bytes")
+		assert.Contains(t, got.text("errors.0"), "upload:1: the record is longer than the limit of 4096 bytes")
 	}
 }
 

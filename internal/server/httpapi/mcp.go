@@ -25,8 +25,10 @@ func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = c.withBody(func(data []byte) error {
 			r.Body = io.NopCloser(bytes.NewReader(data))
-			mcp.ServeHTTP(w, r, c.space, c.key, mcp.Config{
-				Recall: c.mcpRecall, Budget: s.cfg.Budget, Timeout: s.cfg.RequestTimeout, Logger: s.cfg.Logger, Version: s.cfg.Version,
+			budget := s.cfg.Budget
+			budget.Seconds = min(s.cfg.MCPSeconds, cmp.Or(budget.Seconds, defaultCeiling.Seconds))
+			mcp.ServeHTTP(w, r, c.space, c.key.Grant, mcp.Config{
+				Recall: c.mcpRecall, Forget: c.forget, Budget: budget, Timeout: s.cfg.RequestTimeout, Logger: s.cfg.Logger, Version: s.cfg.Version,
 			})
 			return nil
 		})

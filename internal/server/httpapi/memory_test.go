@@ -215,7 +215,7 @@ func TestFactsAndBackup(t *testing.T) {
 		r.ok("DELETE "+space+"/aliases/Addie%2FA", "")
 		r.ok("GET "+space+"/profile?subject=Addie%2FA", "").has("aspects", `[]`)
 		r.ok("POST "+space+"/facts/"+right+"/retract", "").has("retracted", `true`)
-		r.ok("GET "+space+"/facts", "").has("items", `[]`)
+		r.ok("GET "+space+"/facts", "").has("items.*.text", `["Ada lives in Lisbon."]`)
 		assert.NotEmpty(t, r.ok("GET "+space+"/facts?outdated=true", "").at("items"))
 		r.do("GET "+newSpace(t)+"/contents/"+right, "").refused(404, "")
 	})

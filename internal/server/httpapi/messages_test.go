@@ -47,6 +47,8 @@ func TestAnUploadTakesAnEncoding(t *testing.T) {
 func TestAdviceOnAnUploadNamesAParameter(t *testing.T) {
 	r := newRig(t, setup{})
 	for _, c := range []struct{ route, file, advice string }{
+		{"history", "Ada: \xa3\xf3d\x9f\nBo: yes\n", "?encoding="},
+		{"episodes/import", "{\"task\": \"\xa3\xf3d\x9f\"}\n", "?encoding="},
 		{"history", "time,speaker,text\n01/02/2024,Ada,hello\n", "?date_order"},
 		{"history", `{"space": "a", "content": "x"}` + "\n" + `{"space": "b", "content": "y"}` + "\n", "each space's records"},
 	} {

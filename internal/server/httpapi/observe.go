@@ -85,6 +85,16 @@ func (s *server) report(r *http.Request, status int, bytes int64, took time.Dura
 	s.cfg.Logger.LogAttrs(r.Context(), level, "request", attrs...)
 }
 
+// audit logs who took memory out, brought it in or changed a key. An action
+// that failed may have been done in part.
+func (c *call) audit(action string, err error, details ...any) {
+	attrs := []any{"action", action, "key_id", cmp.Or(c.key.ID, "none"), "request_id", traceOf(c.ctx).id, "ok", err == nil}
+	if c.space != nil {
+		attrs = append(attrs, "space", c.space.Name())
+	}
+	c.cfg.Logger.InfoContext(c.ctx, "audit", append(attrs, details...)...)
+}
+
 // recorder notes a reply's status and size. It also sets the write deadline
 // afresh for each part, which lets a long reply last and ends a stalled one.
 type recorder struct {

@@ -30,6 +30,7 @@ const (
 	tagForget   section = "Forget"
 	tagBackup   section = "Backup"
 	tagWork     section = "Background work"
+	tagKeys     section = "Keys"
 	tagService  section = "Service"
 )
 
@@ -44,7 +45,7 @@ func apiConfig(version string) huma.Config {
 		}}},
 		OnAddOperation: []huma.AddOpFunc{attachBody},
 	}
-	for _, name := range []section{tagRemember, tagRecall, tagBrowse, tagFacts, tagEpisodes, tagForget, tagBackup, tagWork, tagService} {
+	for _, name := range []section{tagRemember, tagRecall, tagBrowse, tagFacts, tagEpisodes, tagForget, tagBackup, tagWork, tagKeys, tagService} {
 		doc.Tags = append(doc.Tags, &huma.Tag{Name: string(name)})
 	}
 	return huma.Config{OpenAPI: doc, DefaultFormat: jsonType, Formats: huma.DefaultFormats}
@@ -70,7 +71,7 @@ func spaceParam() *huma.Param {
 // schemaNames names the types whose Go names would clash or say too little.
 var schemaNames = map[string]string{
 	"distill.Status": "WorkStatus", "distill.Failure": "WorkFailure",
-	"trajectory.Filter": "EpisodeFilter", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
+	"access.Grant": "NewKey", "trajectory.Filter": "EpisodeFilter", "trajectory.Page": "Trajectory", "trajectory.Summary": "EpisodeSummary",
 	reflect.TypeFor[recollect.Page[recollect.EpisodeSummary]]().String(): "PageEpisodeSummary",
 }
 

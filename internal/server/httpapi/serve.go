@@ -7,11 +7,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 const (
@@ -88,6 +91,14 @@ func (s *server) listen(ctx context.Context) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.cfg.Addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w: choose another address with --addr", err)
+	}
+	if !keyed && !s.cfg.AllowNoKeys {
+		// A system that can tell whose the listener is can tell the same of a client.
+		if _, err := access.SocketOwner(listener.Addr().(*net.TCPAddr).AddrPort(), netip.AddrPort{}); err == nil {
+			s.account = new(os.Geteuid())
+		} else {
+			s.cfg.Logger.Warn("cannot tell which account a client is, so every account of this machine is served: if you share it, run `recollect keys create`", "cause", err)
+		}
 	}
 	return listener, nil
 }

@@ -24,6 +24,7 @@ type server struct {
 	metrics  *metrics
 
 	keyed                atomic.Bool // keys are known to be required; it never goes back
+	account              *int        // if set, the one user id that is served while there are no keys
 	throttle             *throttle
 	deep                 *semaphore.Weighted // deep recalls
 	largeBodies, uploads limiter

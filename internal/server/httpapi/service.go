@@ -5,17 +5,24 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 type (
 	serverInfo struct {
-		Version      string   `json:"version"`
-		DefaultMode  string   `json:"default_mode" enum:"fast,deep" doc:"It is deep where a model is configured."`
-		KeysRequired bool     `json:"keys_required"`
-		Spaces       []string `json:"spaces" doc:"What the caller may read: names, and prefixes that end in *."`
-		Write        bool     `json:"write" doc:"Whether the caller may also change those spaces."`
+		Version      string    `json:"version"`
+		DefaultMode  string    `json:"default_mode" enum:"fast,deep" doc:"It is deep where a model is configured."`
+		KeysRequired bool      `json:"keys_required"`
+		Spaces       []string  `json:"spaces" doc:"What the caller may read: names, and prefixes that end in *."`
+		Write        bool      `json:"write" doc:"Whether the caller may also change any of them."`
+		WriteSpaces  []string  `json:"write_spaces" doc:"Those that it may change."`
+		Forget       bool      `json:"forget" doc:"Whether it may forget in those."`
+		Admin        bool      `json:"admin" doc:"Whether it may make and revoke keys."`
+		ExpiresAt    time.Time `json:"expires_at,omitzero" doc:"When its key ends."`
 	}
 	health struct {
 		Status string `json:"status" enum:"ok"`
@@ -25,14 +32,18 @@ type (
 func init() {
 	handle(tagService.route("get-info", "GET /v1/info", "Describe the server and the caller's key", ""),
 		func(c *call, _ *none) (serverInfo, error) {
-			return serverInfo{c.cfg.Version, string(c.mem.DefaultMode()), c.key.ID != "", c.key.Spaces, c.key.Write}, nil
+			k := c.key
+			return serverInfo{
+				Version: c.cfg.Version, DefaultMode: string(c.mem.DefaultMode()), KeysRequired: k.ID != "", Spaces: k.Patterns(access.Read),
+				Write: k.Write, WriteSpaces: orEmpty(k.Patterns(access.Write)), Forget: k.Write && !k.NoForget, Admin: k.Admin, ExpiresAt: k.ExpiresAt,
+			}, nil
 		})
 }
 
 // openRoutes need no key, and show nothing of memory.
 func (s *server) openRoutes() {
 	s.probe("healthz", "Check that the process is up", func(context.Context) error { return nil })
-	s.probe("readyz", "Check that the store answers", s.ready)
+	s.probe("readyz", "Check that the store answers, and that its disk is not full", s.ready)
 
 	s.router.Method(http.MethodGet, "/metrics", s.metrics)
 	s.api.OpenAPI().AddOperation(&huma.Operation{
@@ -62,7 +73,7 @@ func (s *server) ready(ctx context.Context) error {
 	defer cancel()
 	if err := s.mem.Ping(ctx); err != nil {
 		traceOf(ctx).cause = err
-		return newProblem(http.StatusServiceUnavailable, "the store is unavailable: the server's log has the cause")
+		return newProblem(http.StatusServiceUnavailable, "the store is unavailable or its disk is full: the server's log has the cause")
 	}
 	return nil
 }

@@ -49,7 +49,11 @@ func init() {
 		"The whole space as JSON Lines, as it was at one moment. If it fails half-way the connection is cut, and import refuses what had come.").withoutTimeout()
 	export.streamType = linesType
 	handle(export, func(c *call, _ *none) (none, error) {
-		return none{}, c.sendWhole(linesType, func(w io.Writer) error { return c.space.Export(c.ctx, w) })
+		return none{}, c.sendWhole(linesType, func(w io.Writer) error {
+			err := c.space.Export(c.ctx, w)
+			c.audit("export", err)
+			return err
+		})
 	})
 	upload := func(t section, id, line, summary, doc string) route {
 		rt := t.route(id, line, summary, doc).withoutTimeout()
@@ -59,7 +63,7 @@ func init() {
 	handle(upload(tagBackup, "import", "POST S/import", "Import an export",
 		"The body is an export, plain or gzipped, for a space that holds nothing else. It is checked whole before anything is written."),
 		func(c *call, _ *none) (recollect.Imported, error) {
-			return receive(c, func(r io.Reader) (recollect.Imported, error) { return c.space.Import(c.ctx, r) })
+			return receive(c, false, func(r io.Reader) (recollect.Imported, error) { return c.space.Import(c.ctx, r) })
 		})
 	handle(upload(tagRemember, "upload-history", "POST S/history", "Upload a history file",
 		"The body is the file itself, in any format that recollect distill reads. Bad records are counted in refused and the rest is stored; "+
@@ -77,7 +81,7 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 	opts := recollect.IngestOptions{
 		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Encoding: p.Encoding, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
 	}
-	return receive(c, func(r io.Reader) (recollect.IngestReport, error) {
+	return receive(c, p.DryRun, func(r io.Reader) (recollect.IngestReport, error) {
 		report, err := c.mem.IngestReader(c.ctx, p.name(), r, opts)
 		nameParams(report.Errors, report.Warnings)
 		if err == nil || errors.Is(err, recollect.ErrBadRecords) {
@@ -88,7 +92,7 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 }
 
 func uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResult, error) {
-	result, err := receive(c, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
+	result, err := receive(c, false, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
 		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Encoding: p.Encoding, Restore: p.Restore, MaxRecordBytes: c.cfg.MaxBodyBytes})
 		nameParams(result.Errors)
 		if errors.Is(err, recollect.ErrBadRecords) {
@@ -102,7 +106,7 @@ func uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResu
 	return result, err
 }
 
-var flagsAsParams = strings.NewReplacer("--date-order", "?date_order", "--encoding", "?encoding", "--format", "?format", "--map", "?map", "--zone", "?zone",
+var flagsAsParams = strings.NewReplacer("--date-order", "?date_order", "--encoding ", "?encoding=", "--format ", "?format=", "--format", "?format", "--map ", "?map=", "--map", "?map",
 	"read it without --space", "upload each space's records to that space")
 
 // nameParams rewrites the file reader's advice, which names command-line flags.
@@ -142,7 +146,7 @@ func (c *call) sendWhole(mediaType string, write func(io.Writer) error) error {
 
 // receive hands a request's body to take as a stream. A failure to read it
 // comes before whatever take made of that.
-func receive[R any](c *call, take func(io.Reader) (R, error)) (result R, err error) {
+func receive[R any](c *call, dryRun bool, take func(io.Reader) (R, error)) (result R, err error) {
 	switch {
 	case c.r.ContentLength == 0:
 		return result, fieldProblem(http.StatusBadRequest, "body", "is empty: send the file itself")
@@ -155,7 +159,9 @@ func receive[R any](c *call, take func(io.Reader) (R, error)) (result R, err err
 	}
 	defer release()
 	body := &upload{w: c.w, body: http.MaxBytesReader(c.w, c.r.Body, c.cfg.MaxUploadBytes), timeout: c.cfg.ReadTimeout}
-	result, err = take(body)
+	if result, err = take(body); !dryRun {
+		c.audit("import", err)
+	}
 	if failure := body.finish(); failure != nil {
 		return result, bodyProblem(failure)
 	}

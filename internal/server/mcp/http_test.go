@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -91,4 +92,23 @@ func TestRecallsCountInTheServersMetrics(t *testing.T) {
 	assert.Contains(t, string(metrics), `recollect_recalls_total{mode="deep",status="ok"} 1`)
 	assert.Contains(t, string(metrics), `recollect_llm_calls_total{role="recall"} 1`)
 	assert.Regexp(t, `recollect_llm_tokens_total\{direction="input",role="recall"\} [1-9]`, string(metrics))
+}
+
+// Clients give up after 60 seconds: github.com/modelcontextprotocol/python-sdk/issues/1374.
+func TestADeepRecallReturnsWhatItHasBeforeTheClientGivesUp(t *testing.T) {
+	model := llmtest.NewServer(t, func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Delay: time.Hour} })
+	command := commands(t, "RECOLLECT_LLM_MODEL=mock", "RECOLLECT_LLM_URL="+model.URL, "RECOLLECT_MCP_SECONDS=1")
+	url, _ := listen(t, command("serve", "--addr", "127.0.0.1:0", "--parallel", "0"))
+	connect(t, overHTTP(url, "")).call("remember", args{"content": "My cat is Miso."})
+	for _, transport := range []sdk.Transport{overHTTP(url, ""), overStdio(command("mcp", "--read-only"))} {
+		r := connect(t, transport).call("recall", args{"question": "cat"})
+		assert.Equal(t, "partial", r.Status)
+		assert.Equal(t, []string{"My cat is Miso."}, r.texts())
+		assert.Contains(t, strings.Join(r.Warnings, " "), "1 second")
+	}
+	for _, name := range []string{"mcp", "serve"} {
+		help, err := command(name, "--help").Output()
+		require.NoError(t, err)
+		assert.Regexp(t, `--mcp-seconds .*\(default [1-4]\d\)`, string(help))
+	}
 }

@@ -87,7 +87,7 @@ func (c *client) forget(ctx context.Context, in forgetArgs) (forgotten, error) {
 	if err != nil {
 		return forgotten{}, err
 	}
-	gone, err := c.space.Forget(ctx, what)
+	gone, err := c.Forget(ctx, what)
 	out := forgotten{Note: "Erased.", Messages: gone.Messages, Notes: gone.Notes, Episodes: gone.Episodes}
 	switch {
 	case gone == recollect.Forgotten{}:

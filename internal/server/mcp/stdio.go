@@ -18,10 +18,10 @@ import (
 // drainTimeout is how long requests may go on after the input has ended.
 const drainTimeout = 10 * time.Second
 
-// ServeStdio serves a space to one client and, if the key may write, does the
+// ServeStdio serves a space to one client and, if it may write, does the
 // space's background work. It returns nil when the input or ctx ends. Work that
 // is pending then stays queued.
-func ServeStdio(ctx context.Context, memory *recollect.Memory, space *recollect.Space, key access.Key, cfg Config, in io.Reader, out io.Writer) error {
+func ServeStdio(ctx context.Context, memory *recollect.Memory, space *recollect.Space, grant access.Grant, cfg Config, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var group errgroup.Group
@@ -35,13 +35,13 @@ func ServeStdio(ctx context.Context, memory *recollect.Memory, space *recollect.
 			return nil
 		})
 	}
-	if key.Write {
+	if grant.Write {
 		run("background work", func() error {
 			_, err := memory.Work(ctx, recollect.WorkOptions{Space: space.Name(), Follow: true})
 			return err
 		})
 	}
-	server := newServer(ctx, space, key, cfg)
+	server := newServer(ctx, space, grant, cfg)
 	run("talk to the MCP client, one JSON-RPC message a line", func() error {
 		return server.Run(ctx, &drainingTransport{stopped: ctx.Done(), Transport: &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}}})
 	})
