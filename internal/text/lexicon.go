@@ -14,9 +14,13 @@ ourselves out over own same she she'd she'll should shouldn't so some such than 
 then there these they they'd they'll they're they've this those through to too under until up very was wasn't we we'd
 we'll we're we've were weren't what when where which while who whom whose why will with won't would wouldn't you you'd
 you'll you're you've your yours yourself yourselves
-ain't could've it'd it'll must've should've that'd that'll there'll what're what've where'd who'd would've y'all
+ain't could've it'd it'll must've should've that'd that'll there'll what're what've where'd who'd would've y'all`+otherStops)
+
+const otherStops = `
 der das und ist ich nicht ein eine einen einem mit von zu auf fur im dem mein meine meinen meiner habe sind wir sie es
-wo wie wer nach aus bei auch le les une et est je pas des du que qui dans avec el los las una por para del`)
+wo wie wer nach aus bei auch le les une et est je pas des du que qui dans avec el los las una por para del`
+
+var otherStopWords = set(strings.TrimSpace, otherStops)
 
 // determiners are words that a noun tends to follow.
 var determiners = set(strings.TrimSpace, `a an the my our your his her their some this that of about for at in

@@ -52,6 +52,7 @@ const (
 	Planned                        // it lay ahead when it was said
 	Ended                          // a fact that a person has ended
 	Correction                     // a fact that a person put in the place of a wrong one
+	NotEnglish                     // plainly in another language
 )
 
 // Doc is what the index knows of a content. It never changes.

@@ -32,6 +32,7 @@ func traitsOf(c *storage.Content, words []text.Word) Traits {
 	set(Ended, c.Kind == graph.Fact && c.Status == graph.Done)
 	set(Asks, strings.ContainsAny(c.Text, "?？"))
 	set(EndsAsking, strings.LastIndexAny(c.Text, "?？") > strings.LastIndexAny(c.Text, ".!。！"))
+	set(NotEnglish, text.NotEnglish(words))
 	set(Counts, strings.ContainsAny(c.Text, "0123456789"))
 	set(Names, strings.ContainsAny(c.Text, `"“`))
 	for _, w := range words {
