@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/storage"
@@ -50,6 +51,7 @@ func (m *Memory) Spaces(ctx context.Context, q SpaceQuery) (Page[SpaceInfo], err
 // Conversation is a conversation in a list.
 type Conversation struct {
 	ID       string `json:"id"`
+	Title    string `json:"title,omitempty" doc:"The conversation_title in its first message's metadata."`
 	Messages int    `json:"messages"`
 }
 
@@ -60,8 +62,22 @@ func (s *Space) Conversations(ctx context.Context, p Paging) (Page[Conversation]
 		return Page[Conversation]{}, err
 	}
 	found, err := whileLive(ctx, s, func() ([]storage.Conversation, error) { return s.store.ListConversations(ctx, after, limit+1) })
+	if err != nil {
+		return Page[Conversation]{}, err
+	}
+	var starts []storage.Span
+	for _, c := range found {
+		starts = append(starts, storage.Span{Conversation: c.ID, To: 1})
+	}
+	firsts, err := s.store.Spans(ctx, starts)
+	titles := map[string]string{}
+	for _, m := range firsts {
+		titles[m.Conversation], _ = messageOf(m).Metadata[formats.TitleKey].(string)
+	}
 	return pageOf(found, limit, func(c storage.Conversation) string { return c.ID },
-		func(c storage.Conversation) Conversation { return Conversation{c.ID, c.Messages} }), err
+		func(c storage.Conversation) Conversation {
+			return Conversation{ID: c.ID, Title: titles[c.ID], Messages: c.Messages}
+		}), err
 }
 
 // MessageQuery selects messages of one conversation.

@@ -19,6 +19,12 @@ type IngestOptions struct {
 	// Space, if set, takes all messages, whatever space their records name. A
 	// file that names several is then refused whole.
 	Space string
+	// Format names the files' format, as docs/formats.md lists them. If it is
+	// empty, each file's content tells.
+	Format string
+	// Fields maps a message's fields to the columns of a table or the keys of
+	// JSON Lines: text, reply, role, speaker, time, id, conversation and space.
+	Fields map[string]string
 	// DateOrder says how to read 01/02/2024: "dmy" or "mdy". If it is empty,
 	// each file's other dates decide, and a file that they leave open is refused.
 	DateOrder string
@@ -44,8 +50,13 @@ type IngestOptions struct {
 
 // IngestReport counts the messages that were Stored (the Edited among them),
 // Unchanged, passed over as Forgotten, or Refused. It lists the first Errors
-// and Warnings and the Spaces, and has the Estimated cost of distilling.
+// and Warnings, the Spaces, the Files with their formats and those PassedOver.
+// It counts the records LeftOut by reason, and has the Estimated cost of distilling.
 type IngestReport ingest.Report
+
+// FileReport is a file's Name with its Format and the records LeftOut of it,
+// or with the reason why it was PassedOver.
+type FileReport = formats.FileReport
 
 // Ingest stores the histories in files and folders, of any format that it
 // knows, and queues the work on them for [Memory.Work]. Reading a file again
@@ -69,7 +80,7 @@ func (m *Memory) ingest(ctx context.Context, opts IngestOptions, input ingest.In
 		Space: opts.Space, DefaultSpace: DefaultSpace, Restore: opts.Restore, DryRun: opts.DryRun, OnError: opts.OnError,
 		Open: func(name string) (storage.Space, error) { return m.store.Space(name), m.checkScope(name) },
 		Reading: formats.Options{
-			DateOrder: opts.DateOrder, Encoding: opts.Encoding, Zone: opts.Zone, Stdin: opts.Stdin,
+			Format: opts.Format, Fields: opts.Fields, DateOrder: opts.DateOrder, Encoding: opts.Encoding, Zone: opts.Zone, Stdin: opts.Stdin,
 			MaxMessageBytes: m.opts.Limits.MessageBytes, MaxRecordBytes: opts.MaxRecordBytes,
 		},
 	}

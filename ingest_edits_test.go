@@ -2,6 +2,7 @@ package recollect_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,5 +68,53 @@ func TestALineReadWhileHalfWrittenIsReplaced(t *testing.T) {
 		read("Ada: Hello.\nBo: ok\n")
 		_, texts := read("Ada: Hello.\nBo: ok\nBo: ok then\n")
 		assert.Equal(t, []string{"Hello.", "ok", "ok then"}, texts, "a whole line is no fragment")
+	})
+}
+
+func TestEqualLinesOfTwoLogsAreTwoMessages(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		memory := openForIngest(t, recollect.Options{Store: url})
+		for _, day := range []string{
+			`{"content":"I took my insulin."}` + "\n",
+			"conversation,text\nc,I took my insulin.\n",
+			`{"session_id":"s","messages":[{"role":"user","content":"I took my insulin."}]}` + "\n",
+		} {
+			opts := recollect.IngestOptions{Space: storetest.SpaceName(t)}
+			for _, night := range []struct{ logs, stored int }{{1, 1}, {3, 2}, {3, 0}} {
+				report, err := memory.Ingest(t.Context(), logFolder(t, slices.Repeat([]string{day}, night.logs)...), opts)
+				require.NoError(t, err)
+				assert.Equal(t, []int{night.stored, night.logs - night.stored}, []int{report.Stored, report.Unchanged}, day)
+			}
+		}
+	})
+}
+
+func TestALaterRequestLeavesTheTimesOfItsHistoryAlone(t *testing.T) {
+	read := nightly(t, "", "requests.jsonl")
+	const first = `{"role":"user","content":"Hi"},{"role":"assistant","content":"Yo"}`
+	read(`{"session_id":"s","time":"2025-03-10T09:00:00Z","messages":[` + first + `]}`)
+	stored, texts := read(`{"session_id":"s","time":"2025-03-11T09:00:00Z","messages":[` + first + `,{"role":"user","content":"Back"}]}`)
+	assert.Equal(t, 1, stored)
+	assert.Equal(t, []string{"Hi", "Yo", "Back"}, texts)
+}
+
+func TestATitleIsListedAndGoesWithItsFirstMessage(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		memory := openForIngest(t, recollect.Options{Store: url})
+		space, err := memory.Space(storetest.SpaceName(t))
+		require.NoError(t, err)
+		title := func() string {
+			const export = `{"uuid":"c","name":"Rye","chat_messages":[{"uuid":"1","text":"Rye?"},{"uuid":"2","text":"Thanks"}]}`
+			report, err := memory.IngestReader(t.Context(), "export.json", strings.NewReader(export), recollect.IngestOptions{Space: space.Name()})
+			require.NoError(t, err)
+			assert.Equal(t, []recollect.FileReport{{Name: "export.json", Format: "claude"}}, report.Files)
+			page, err := space.Conversations(t.Context(), recollect.Paging{})
+			require.NoError(t, err)
+			return page.Items[0].Title
+		}
+		assert.Equal(t, "Rye", title())
+		_, err = space.Forget(t.Context(), recollect.Forget{Conversation: "c", Message: "1"})
+		require.NoError(t, err)
+		assert.Empty(t, title())
 	})
 }

@@ -42,7 +42,7 @@ func ferryLog(conversation string, messages int, spaces ...string) string {
 func logFolder(t *testing.T, files ...string) []string {
 	dir := t.TempDir()
 	for i, content := range files {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d.jsonl", i)), []byte(content), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d.log", i)), []byte(content), 0o600))
 	}
 	return []string{dir}
 }
@@ -61,7 +61,7 @@ func TestIngestStoresOnlyWhatIsNew(t *testing.T) {
 		grown := strings.Replace(ferryLog("c", 12, a, b), "Ferry 0.", "Barge 0.", 1)
 		report, err = memory.Ingest(t.Context(), []string{"-"}, recollect.IngestOptions{Stdin: strings.NewReader(grown)})
 		require.NoError(t, err)
-		assert.Equal(t, []int{3, 9}, []int{report.Stored, report.Unchanged})
+		assert.Equal(t, []int{3, 1, 9}, []int{report.Stored, report.Edited, report.Unchanged})
 	})
 }
 
@@ -88,7 +88,7 @@ func TestIngestRefusesAFileOfSeveralSpacesWhole(t *testing.T) {
 	paths := logFolder(t, ferryLog("before", 3, "ada"), mixed, ferryLog("after", 4, "bo"))
 	report, err := memory.Ingest(t.Context(), paths, recollect.IngestOptions{Space: "mine"})
 	require.ErrorIs(t, err, recollect.ErrBadRecords)
-	assert.ErrorContains(t, err, `1.jsonl:5201: the file names several spaces ("ada" and "bo")`)
+	assert.ErrorContains(t, err, `1.log:5201: the file names several spaces ("ada" and "bo")`)
 	assert.Equal(t, 7, report.Stored)
 	assert.Equal(t, []string{"mine"}, report.Spaces)
 }

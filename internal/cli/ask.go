@@ -86,6 +86,7 @@ answers, and cites its evidence.`,
 // space, an error means that the history is only partly there.
 func (a *app) distillToAsk(ctx context.Context, memory *recollect.Memory, paths []string, opts recollect.IngestOptions, name string) (*recollect.Space, error) {
 	read, err := a.ingest(ctx, memory, paths, opts)
+	printFiles(recollect.IngestReport{PassedOver: read.PassedOver, FilesPassedOver: read.FilesPassedOver}, a.notef)
 	switch {
 	case err != nil && (read.Stored == 0 || !errors.Is(err, recollect.ErrBadRecords)):
 		return nil, err

@@ -85,8 +85,18 @@ func readingFlags(flags *pflag.FlagSet) func(*recollect.IngestOptions) {
 		zoneFlag(f, &given.Zone)
 	})
 	encodingFlag(flags, &given.Encoding)
+	flags.Func("format", "the `name` of the format, in place of detection: "+strings.Join(formats.Names(), ", "), func(s string) error {
+		given.Format = s
+		return formats.Options{Format: s}.Validate()
+	})
+	var pairs []string
+	flags.Func("map", "take a field from a column or key, as `field=name`: text, reply, role, speaker, time, id, conversation or space (repeatable)", func(s string) (err error) {
+		pairs = append(pairs, s)
+		given.Fields, err = formats.ParseFields(pairs)
+		return err
+	})
 	return func(o *recollect.IngestOptions) {
-		o.DateOrder, o.Zone, o.Encoding = dateOrder.value, given.Zone, given.Encoding
+		o.DateOrder, o.Zone, o.Encoding, o.Format, o.Fields = dateOrder.value, given.Zone, given.Encoding, given.Format, given.Fields
 	}
 }
 
@@ -168,6 +178,7 @@ func (a *app) work(ctx context.Context, memory *recollect.Memory, opts recollect
 
 func (a *app) printSummary(s distillSummary) {
 	if r := s.Read; r != nil {
+		printFiles(*r, a.printf)
 		verb := "Stored"
 		if s.Estimated != nil {
 			verb = "Would store"
@@ -195,14 +206,43 @@ func (a *app) printSummary(s distillSummary) {
 		a.printf("Distilled %s into %s (%d superseded, %d revised) with %s.", count(w.Windows, "window"), count(w.Notes, "note"), w.Superseded, w.Revisions, cost(spent))
 	}
 	if len(w.Refused) > 0 {
-		var reasons []string
-		for _, reason := range slices.Sorted(maps.Keys(w.Refused)) {
-			reasons = append(reasons, fmt.Sprintf("%s %d", reason, w.Refused[reason]))
-		}
-		a.printf("Refused of what the model proposed: %s.", strings.Join(reasons, ", "))
+		a.printf("Refused of what the model proposed: %s.", tally(w.Refused))
 	}
 	if w.Pending > 0 {
 		a.printf("Still queued: %s (%s).", count(w.Pending, "window"), strings.ReplaceAll(w.Stopped, "_", " "))
 	}
 	a.printFailures(w.Failures)
+}
+
+// shownFiles is how many files of a kind the summary names.
+const shownFiles = 20
+
+// printFiles names each file's format, and what was passed over or left out.
+func printFiles(r recollect.IngestReport, printf func(string, ...any)) {
+	for _, f := range r.Files[:min(len(r.Files), shownFiles)] {
+		printf("Read %s as %s.", oneLine(f.Name), f.Format)
+	}
+	if len(r.Files) > shownFiles {
+		printf("Read in all: %s (--json names more files).", tally(r.Formats))
+	}
+	// Files that were opened and not recognised matter most, and have the longest reasons.
+	passed := slices.SortedStableFunc(slices.Values(r.PassedOver), func(a, b recollect.FileReport) int { return len(b.PassedOver) - len(a.PassedOver) })
+	for _, f := range passed[:min(len(passed), shownFiles)] {
+		printf("Passed over %s: %s.", oneLine(f.Name), f.PassedOver)
+	}
+	if more := r.FilesPassedOver - shownFiles; more > 0 {
+		printf("Passed over %s (--json names them).", count(more, "more file"))
+	}
+	if len(r.LeftOut) > 0 {
+		printf("Records left out: %s.", tally(r.LeftOut))
+	}
+}
+
+// tally lists counts by name.
+func tally(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -26,6 +26,7 @@ type batch struct {
 	File     string // where its first message is
 	Line     int
 	Messages []storage.Message
+	Doubts   []doubt // one for each message
 }
 
 // currentFile is the file being read. Under Job.Space, a file that can name
@@ -70,7 +71,7 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 		if err = cmp.Or(badSpace, err); err != nil {
 			r.refuse(&formats.RecordError{File: b.File, Line: m.Line, Err: err})
 		} else {
-			b.Messages = append(b.Messages, checked)
+			b.Messages, b.Doubts = append(b.Messages, checked), append(b.Doubts, doubt{m.Origin, m.Resent})
 		}
 	}
 	if r.Space != "" && (f.space != "" || f.held.Len() > 0 || formats.NamesSpaces(read.Format)) {
@@ -97,7 +98,7 @@ func (r *run) gather(ctx context.Context, b batch) error {
 		o.bySpace = map[string]batch{}
 	}
 	if earlier, ok := o.bySpace[b.Space]; ok {
-		earlier.Messages = append(earlier.Messages, b.Messages...)
+		earlier.Messages, earlier.Doubts = append(earlier.Messages, b.Messages...), append(earlier.Doubts, b.Doubts...)
 		b = earlier
 	}
 	o.bySpace[b.Space] = b

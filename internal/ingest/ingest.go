@@ -44,17 +44,42 @@ type Input struct {
 
 // Report says what became of the messages that were read.
 type Report struct {
-	Stored     int          `json:"stored" doc:"New or edited."`
-	Edited     int          `json:"edited" doc:"Those of stored that changed a message of the same id."`
-	Unchanged  int          `json:"unchanged" doc:"There already."`
-	Forgotten  int          `json:"forgotten" doc:"Passed over, having been forgotten."`
-	Refused    int          `json:"refused" doc:"Records, or whole files."`
-	Errors     []string     `json:"errors,omitempty" doc:"The first 100 refusals, as file:line: cause."`
-	Warnings   []string     `json:"warnings,omitempty"`
-	Spaces     []string     `json:"spaces,omitempty" doc:"That the messages belong to."`
-	Estimated  distill.Cost `json:"estimated" doc:"What distilling the stored messages with a model will cost."`
-	BytesRead  int64        `json:"bytes_read"`
-	BytesTotal int64        `json:"bytes_total" doc:"0 if unknown."`
+	Stored          int                  `json:"stored" doc:"New or edited."`
+	Edited          int                  `json:"edited" doc:"Those of stored that changed a message of the same id."`
+	Unchanged       int                  `json:"unchanged" doc:"There already."`
+	Forgotten       int                  `json:"forgotten" doc:"Passed over, having been forgotten."`
+	Refused         int                  `json:"refused" doc:"Records, or whole files."`
+	Errors          []string             `json:"errors,omitempty" doc:"The first 100 refusals, as file:line: cause."`
+	Warnings        []string             `json:"warnings,omitempty"`
+	Spaces          []string             `json:"spaces,omitempty" doc:"That the messages belong to."`
+	Files           []formats.FileReport `json:"files,omitempty" doc:"The first 1,000 files that were read."`
+	Formats         map[string]int       `json:"formats,omitempty" doc:"All files that were read, counted by format."`
+	PassedOver      []formats.FileReport `json:"passed_over,omitempty" doc:"The first 1,000 files in folders and archives that were not read."`
+	FilesPassedOver int                  `json:"files_passed_over"`
+	LeftOut         map[string]int       `json:"left_out,omitempty" doc:"Records that hold no message to store, counted by reason."`
+	Estimated       distill.Cost         `json:"estimated" doc:"What distilling the stored messages with a model will cost."`
+	BytesRead       int64                `json:"bytes_read"`
+	BytesTotal      int64                `json:"bytes_total" doc:"0 if unknown."`
+}
+
+const listedFiles = 1000
+
+func (r *Report) addFile(f formats.FileReport) {
+	if f.PassedOver != "" {
+		if r.FilesPassedOver++; r.FilesPassedOver <= listedFiles {
+			r.PassedOver = append(r.PassedOver, f)
+		}
+		return
+	}
+	if len(r.Files) == 0 {
+		r.Formats, r.LeftOut = map[string]int{}, map[string]int{}
+	}
+	if r.Formats[f.Format]++; len(r.Files) < listedFiles {
+		r.Files = append(r.Files, f)
+	}
+	for reason, records := range f.LeftOut {
+		r.LeftOut[reason] += records
+	}
 }
 
 // run is the state of a job.
@@ -77,6 +102,7 @@ func (j Job) Run(ctx context.Context, in Input) (Report, error) {
 	r := &run{Job: j, report: Report{BytesTotal: formats.Size(in.Paths)}, estimate: estimate{last: map[string]window{}}}
 	defer r.file.held.Discard()
 	j.Reading.Progress = func(read int64) { r.report.BytesRead = read }
+	j.Reading.OnFile = r.report.addFile
 	batches := formats.Read(ctx, in.Paths, j.Reading)
 	if in.Stream != nil {
 		batches = formats.ReadStream(ctx, in.Name, in.Stream, j.Reading)

@@ -33,6 +33,9 @@ type messageKey struct {
 // storeNew stores a batch's new messages and defers its edits. A deferred edit
 // is dropped if the batch has a later version.
 func (r *run) storeNew(ctx context.Context, b batch) (err error) {
+	if err := r.settleDoubts(ctx, b); err != nil {
+		return err
+	}
 	d := &r.edits
 	if d.latest == nil {
 		d.latest = map[messageKey]int{}

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/recollect/recollect/internal/ingest/spool"
 )
@@ -51,7 +51,7 @@ func (in *input) unpack(src source, r io.Reader, depth int) {
 		}
 	}
 	if isArchive && err == nil && !src.found && in.used == usedBefore && in.withinLimit() {
-		err = notHistory("the archive holds no history in a known format: see docs/formats.md")
+		err = errors.New("the archive holds no history in a known format: see docs/formats.md")
 	}
 	if err != nil {
 		in.fail(src, explainDamage(err))
@@ -73,16 +73,19 @@ func (in *input) unzip(name string, r io.Reader, depth int) error {
 		return err
 	}
 	if slices.ContainsFunc(z.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }) {
-		return errors.New("this is an office document: save it as CSV or plain text")
+		return notHistory{"an office document", ": save it as CSV or plain text"}
 	}
-	slices.SortStableFunc(z.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(z.File, func(a, b *zip.File) int { return readingOrder(a.Name, b.Name) })
 	inExport := slices.ContainsFunc(z.File, func(f *zip.File) bool { return exportPattern.MatchString(path.Base(f.Name)) })
 	for _, f := range z.File {
 		src := source{name: name + "/" + f.Name, found: true}
-		if in.done() || !in.withinLimit() || !f.Mode().IsRegular() || unrelated(f.Name, inExport) {
+		src.beside = func(relative string) (fs.File, error) { return z.Open(path.Join(path.Dir(f.Name), relative)) }
+		if in.done() || !in.withinLimit() || !f.Mode().IsRegular() {
 			continue
 		}
-		if f.Flags&1 != 0 {
+		if reason := unrelated(f.Name, inExport); reason != "" {
+			in.fail(src, reason)
+		} else if f.Flags&1 != 0 {
 			in.fail(src, errors.New("it is encrypted: unpack the archive first"))
 		} else if member, err := f.Open(); err != nil {
 			in.fail(src, err)
@@ -104,8 +107,13 @@ func (in *input) untar(name string, r io.Reader, depth int) error {
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
 		}
-		if header.Typeflag == tar.TypeReg && !unrelated(header.Name, true) {
-			in.unpack(source{name: name + "/" + header.Name, found: true}, in.bounded(t), depth+1) // a sparse member expands too
+		src := source{name: name + "/" + header.Name, found: true}
+		if reason := unrelated(header.Name, true); header.Typeflag != tar.TypeReg {
+			continue
+		} else if reason != "" {
+			in.fail(src, reason)
+		} else {
+			in.unpack(src, in.bounded(t), depth+1) // a sparse member expands too
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ func BenchmarkRead(b *testing.B) {
 		{"native", "", `{"conversation":"c","time":"2025-03-10T09:00:00Z","content":"%d %s"}`},
 		{"chatgpt", "", `{"id":"%d","current_node":"a","mapping":{"a":{"message":{"author":{"role":"user"},"content":{"parts":["%s"]}}}}}`},
 		{"csv", "time,speaker,text\n", `2025-03-10 09:00,Ada,"%d %s"`},
-		{"transcript", "", `[2025-03-10 09:00] Ada: %d %s`},
+		{"transcript", "", `[2025-03-10 09:00] Ada: %d %s?`},
 	} {
 		var content strings.Builder
 		content.WriteString(c.head)

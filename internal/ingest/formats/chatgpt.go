@@ -3,77 +3,48 @@ package formats
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-func isChatGPT(o object) bool { return o.get("mapping").IsObject() && !o.has("content") }
+func isChatGPT(o object) bool {
+	mapping := o.get("mapping")
+	return mapping.IsObject() && (o.has("currentnode") || objectOf(mapping.Get("*")).has("message", "children"))
+}
 
-// readChatGPT reads the branch of a conversation's tree that the user last saw.
+// readChatGPT reads one conversation of a ChatGPT export.
 func readChatGPT(f *file, e entry, o object) error {
 	if o.get("isdonotremember").Bool() {
+		f.leaveOut(notToRemember)
 		return nil
 	}
-	nodes := map[string]object{}
-	var order []string
-	o.get("mapping").ForEach(func(id, node gjson.Result) bool {
-		nodes[id.Str], order = objectOf(node), append(order, id.Str)
+	var nodes []node
+	o.get("mapping").ForEach(func(id, v gjson.Result) bool {
+		n := objectOf(v)
+		nodes = append(nodes, node{id.Str, n.str("parent"), n.child("message")})
 		return true
 	})
-	id := o.str("currentnode")
-	if nodes[id] == nil {
-		id = newestLeaf(nodes, order)
-	}
-	for node := nodes[id]; node != nil; node = nodes[id] {
-		delete(nodes, id) // a damaged tree may hold a cycle
-		if d, shown := chatGPTMessage(node.child("message")); shown {
-			d.ID = cmp.Or(d.ID, strings.Clone(id))
-			e.Drafts = append(e.Drafts, d)
+	for _, n := range f.shownBranch(nodes, o.str("currentnode")) {
+		m, content := n.message, n.message.child("content")
+		if cmp.Or(keyword(m.str("recipient")), "all") != "all" || m.child("metadata").get("isvisuallyhiddenfromconversation").Bool() ||
+			chatGPTHidden[keyword(content.str("contenttype"))] > 0 {
+			f.leaveOut(hidden)
+			continue
 		}
-		id = node.str("parent")
+		d := draft{ID: cmp.Or(m.str("id"), strings.Clone(n.id)), When: m.str("createtime")}
+		d.Role, d.Speaker = whoSpeaks(m)
+		if d.Text = cmp.Or(partsText(content.get("parts")), content.get("text").Str, m.get("content").Str); d.Role != RoleUser {
+			d.Text = stripCitations(d.Text)
+		}
+		e.Drafts = append(e.Drafts, d)
 	}
-	slices.Reverse(e.Drafts)
-	e.Whole = true
-	e.Conversation = o.str("conversationid", "id")
+	e.Whole, e.Conversation, e.Title = true, o.str("conversationid", "id"), o.str("title")
 	f.add(e)
 	return nil
 }
 
-// newestLeaf stands in for a missing current_node. Among equal times the last node wins.
-func newestLeaf(nodes map[string]object, order []string) string {
-	parents := map[string]bool{}
-	for _, node := range nodes {
-		parents[node.str("parent")] = true
-	}
-	leaf, newest := "", 0.0
-	for _, id := range order {
-		if t := nodes[id].child("message").get("createtime").Float(); !parents[id] && (leaf == "" || t >= newest) {
-			leaf, newest = id, t
-		}
-	}
-	return leaf
-}
-
-func chatGPTMessage(m object) (d draft, shown bool) {
-	recipient := keyword(m.str("recipient"))
-	if m == nil || recipient != "" && recipient != "all" || m.child("metadata").get("isvisuallyhiddenfromconversation").Bool() {
-		return d, false
-	}
-	content := m.child("content")
-	switch keyword(content.str("contenttype")) {
-	case "thoughts", "reasoningrecap", "usereditablecontext", "modeleditablecontext":
-		return d, false
-	}
-	d = draft{ID: m.str("id"), When: m.str("createtime")}
-	d.Role, d.Speaker = whoSpeaks(m)
-	d.Text = cmp.Or(partsText(content.get("parts")), content.get("text").Str, m.get("content").Str)
-	if d.Role != RoleUser {
-		d.Text = stripCitations(d.Text)
-	}
-	return d, true
-}
+var chatGPTHidden = numbered("thoughts reasoningrecap usereditablecontext modeleditablecontext")
 
 // Citations are written as 【3†source】, or between the private-use characters E200 and E201.
 var citationPattern = regexp.MustCompile(` ?【[^【】†]*†[^【】]*】| ?\x{E200}[^\x{E200}\x{E201}]*\x{E201}|[\x{E200}-\x{E206}]`)

@@ -11,10 +11,8 @@ func isClaude(o object) bool { return o.list("chatmessages").Exists() }
 
 // readClaude reads one conversation of a Claude export.
 func readClaude(f *file, e entry, o object) error {
-	e.Whole = true
-	e.Conversation = o.str("uuid", "id")
-	for i, item := range o.list("chatmessages").Array() {
-		m := objectOf(item)
+	e.Whole, e.Conversation, e.Title = true, o.str("uuid", "id"), o.str("name")
+	for i, m := range f.shownOf(objectsOf(o.list("chatmessages")), "parentmessageuuid", o.str("currentleafmessageuuid")) {
 		if err := e.takeSpace(m); err != nil {
 			return err
 		}
@@ -27,6 +25,18 @@ func readClaude(f *file, e entry, o object) error {
 		// "text" repeats the blocks, thinking included, so it serves only where they say nothing.
 		if blank(d.Text) && !slices.ContainsFunc(m.list("content").Array(), isClaudeWork) {
 			d.Text = m.get("text").Str
+		}
+		// What was pasted or attached may be anybody's words, so it is not stored as the user's.
+		for j, attached := range objectsOf(m.list("attachments")) {
+			pasted := draft{Role: RoleTool, Speaker: attached.str("filename"), When: d.When, Text: attached.get("extractedcontent").Str}
+			if d.ID != "" {
+				pasted.ID = fmt.Sprintf("%s.%d", d.ID, j+1)
+			}
+			if len(pasted.Text) > f.maxMessageBytes() {
+				f.leaveOut(hugeOutput)
+			} else {
+				e.Drafts = append(e.Drafts, pasted)
+			}
 		}
 		e.Drafts = append(e.Drafts, d)
 	}

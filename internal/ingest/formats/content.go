@@ -90,14 +90,16 @@ func turnsOf(o object) ([]Turn, error) {
 	if call := o.child("functioncall"); call != nil {
 		t.Calls = append(t.Calls, callOf(call))
 	}
-	switch keyword(o.str("type")) { // items of OpenAI's Responses API
-	case "functioncall":
+	switch kind := keyword(o.str("type")); { // items of OpenAI's Responses API
+	case kind == "functioncall":
 		return []Turn{{Role: RoleAssistant, Calls: []ToolCall{callOf(o)}}}, nil
-	case "functioncalloutput":
-		t.Role = RoleTool
-		return splitContent(t, o.get("output"))
-	case "reasoning":
-		return nil, nil
+	case strings.HasSuffix(kind, "calloutput"):
+		t.Role, t.Text = RoleTool, resultText(o.get("output"))
+		return []Turn{t}, nil
+	case kind == "reasoning", strings.HasSuffix(kind, "call") && !o.has(textKeys...):
+		return []Turn{{Role: RoleAssistant}}, nil
+	case t.Role == RoleUser && t.Name == "" && !o.has(roleKeys...) && machineType.MatchString(kind):
+		return nil, fmt.Errorf("the type %.40q does not say who spoke: add a role", o.str("type"))
 	}
 	if !o.has(textKeys...) && !o.has("toolcalls", "functioncall", "refusal") && t.Role != RoleAssistant {
 		return nil, errors.New(`the message has no "content"`)
@@ -119,7 +121,18 @@ func holdsParts(v gjson.Result) bool {
 	if v.IsArray() {
 		v = v.Get("0")
 	}
-	return v.Type == gjson.String || objectOf(v).has("text") || strings.HasPrefix(objectOf(v).str("type"), "image")
+	part := objectOf(v)
+	kind := keyword(part.str("type"))
+	return v.Type == gjson.String || part.has("text", "functionresponse") || strings.Contains(kind, "image") ||
+		kind == "text" || kind == "toolresult" || kind == "toolcallresponse"
+}
+
+// resultText returns a tool's result, which is text, parts or data.
+func resultText(v gjson.Result) string {
+	if v.Type == gjson.JSON && !holdsParts(v) && v.Raw != "[]" {
+		return v.Raw
+	}
+	return partsText(v)
 }
 
 // splitContent fills t from content, and puts the tool results in it before t.
@@ -142,13 +155,14 @@ func splitContent(t Turn, content gjson.Result) ([]Turn, error) {
 			return nil, errContent
 		}
 		block := objectOf(part)
-		switch keyword(block.str("type")) {
-		case "tooluse":
+		switch kind := keyword(block.str("type")); {
+		case kind == "tooluse":
 			t.Calls = append(t.Calls, callOf(block))
-		case "toolresult":
-			result := Turn{Role: RoleTool, CallID: block.str("tooluseid")}
-			result.Text = partsText(block.get("content"))
-			turns = append(turns, result)
+		case kind == "toolresult" && block.has("content"):
+			turns = append(turns, Turn{Role: RoleTool, CallID: block.str("tooluseid"), Text: partsText(block.get("content"))})
+		case kind == "toolresult", kind == "toolcallresponse", block.child("functionresponse") != nil:
+			result := append(block, block.child("functionresponse")...)
+			turns = append(turns, Turn{Role: RoleTool, CallID: block.str("tooluseid"), Text: resultText(result.get("response", "result", "output"))})
 		default:
 			if text := partText(part, block); text != "" {
 				texts = append(texts, text)
@@ -180,7 +194,7 @@ func partText(part gjson.Result, block object) string {
 	switch keyword(block.str("type")) {
 	case "", "text", "inputtext", "outputtext", "refusal":
 		if !block.get("thought").Bool() {
-			text := block.get("text", "refusal")
+			text := block.get("text", "refusal", "content")
 			return cmp.Or(text.Str, objectOf(text).get("value").Str)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // header is the row that names a table's columns.
@@ -26,12 +24,15 @@ func isTable(f *file) bool { return f.findHeader().keys != nil }
 func (f *file) findHeader() (best header) {
 	lines := f.headLines()
 	for i, line := range lines[:min(len(lines), 50)] {
+		if !f.namedTable() && i > 0 && (strings.ContainsAny(line, "=.") || strings.HasPrefix(line, "  ")) {
+			continue // prose or code
+		}
 		for _, separator := range ",\t;|" {
 			h := header{line: i + 1, separator: separator}
 			h.padded = separator != '\t' && strings.Count(line, string(separator)+" ") >= max(1, strings.Count(line, string(separator))-1)
 			names, _ := h.reader(strings.NewReader(line[:min(len(line), 4096)])).Read()
 			h.keys = columnKeys(names)
-			if len(names) > len(best.keys) && (len(names) > 1 || f.namedTable()) && isMessage(h.row(names)) {
+			if len(names) > len(best.keys) && (len(names) > 1 || f.namedTable()) && f.namesMessage(h.row(names)) {
 				best = h
 			}
 		}
@@ -40,6 +41,31 @@ func (f *file) findHeader() (best header) {
 		}
 	}
 	return best
+}
+
+// namesMessage judges a header, as a row that holds its own names.
+func (f *file) namesMessage(names object) bool {
+	if len(f.opts.Fields) == 0 && f.opts.Format == "" {
+		return isMessage(names)
+	}
+	names, complete := f.mapped(names)
+	return complete && (names.has(textKeys...) || isExchange(names))
+}
+
+// firstColumns returns what looks like the header of any table, or nil.
+func (f *file) firstColumns() (columns []string) {
+	for _, separator := range ",\t;|" {
+		rows := header{separator: separator}.reader(strings.NewReader(f.head))
+		var before []string
+		for range 10 {
+			row, _ := rows.Read()
+			if len(row) == len(before) && len(row) > max(len(columns), 1) && (f.namedTable() || len(row) > 2 && !strings.HasPrefix(before[1], " ")) {
+				columns = before
+			}
+			before = row
+		}
+	}
+	return columns
 }
 
 func (f *file) namedTable() bool { return f.extension == ".csv" || f.extension == ".tsv" }
@@ -64,7 +90,7 @@ func (h header) row(cells []string) object {
 		if h.padded {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		row[i] = field{h.keys[i], gjson.Result{Type: gjson.String, Str: cells[i]}}
+		row[i] = textField(h.keys[i], cells[i])
 	}
 	return row
 }
@@ -110,7 +136,8 @@ func (f *file) readRow(h header, cells []string, line int, unended bool) error {
 		filled--
 	}
 	short := len(cells) < len(h.keys) && strings.Join(h.keys[len(cells):], "") != ""
-	switch row := h.row(cells); {
+	row, _ := f.mapped(h.row(cells))
+	switch {
 	case filled == 0, h.separator == '|' && strings.Trim(strings.Join(cells, ""), "-: ") == "", isFence(cells[0]) && len(cells) == 1:
 		return nil
 	case keyword(cells[0]) == h.keys[0] && slices.Equal(columnKeys(cells), h.keys):

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"unicode/utf8"
 
@@ -25,6 +26,8 @@ type source struct {
 	text  *bufio.Reader
 	head  string // the start of text
 	found bool   // met in a folder or an archive, rather than named by the user
+	// beside opens a file by its path from this one's folder. It is nil for a stream.
+	beside func(relative string) (fs.File, error)
 }
 
 // decode reads r as its byte-order mark says, or else in the named encoding, or else as UTF-8.
@@ -44,7 +47,7 @@ func (s *source) decode(r io.Reader, name string) error {
 			runes.Map(func(rune) rune { return '\n' }), nil)))
 	}
 	if strings.Contains(s.head[:min(len(head), 512)], "\x00") || strings.HasPrefix(s.head, "%PDF-") {
-		return notHistory("this is not a text file, or it needs --encoding utf-16le or utf-16be")
+		return notHistory{"not a text file", ", unless it needs --encoding utf-16le or utf-16be"}
 	}
 	for i, r := range s.head {
 		if r == utf8.RuneError && !strings.HasPrefix(s.head[i:], "\uFFFD") && utf8.FullRuneInString(s.head[i:]) {

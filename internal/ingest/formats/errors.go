@@ -1,8 +1,10 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 var (
@@ -37,9 +39,23 @@ func (e *RecordError) Unwrap() error { return e.Err }
 
 // notHistory says why a file is in no known format. A file that the user named
 // is refused with it, and one that was found in a folder is passed over.
-type notHistory string
+type notHistory struct{ reason, advice string }
 
-func (n notHistory) Error() string { return string(n) }
+func (n notHistory) Error() string { return n.reason + n.advice }
+
+func unknownFormat(found string) notHistory {
+	return notHistory{"no history in a known format: found " + found,
+		". Map columns or keys with --map text=NAME, or name the format with --format: " + strings.Join(Names(), ", ")}
+}
+
+// namesOf lists the first of a record's keys or a table's columns.
+func namesOf(kind string, names []string) string {
+	var shown []string
+	for _, name := range names[:min(len(names), 20)] {
+		shown = append(shown, fmt.Sprintf("%.40q", name))
+	}
+	return "the " + kind + " " + cmp.Or(strings.Join(shown, ", "), "(none)")
+}
 
 // Listed is how many refusals, or warnings, a report lists.
 const Listed = 100

@@ -20,33 +20,35 @@ const (
 
 func TestABadRecordIsReportedAndTheRestIsRead(t *testing.T) {
 	for name, c := range map[string]struct{ content, fault string }{
-		"stray first line":        {"Error: PRIVATE\n" + lineA + lineB, "f:1: not valid JSON"},
-		"log level first":         {"[INFO] PRIVATE\n" + lineA + lineB, "f:1: record 1: not valid JSON"},
-		"tail of a line first":    {`ent":"PRIVATE"}` + "\n" + lineA + lineB, "f:1: not valid JSON"},
-		"open string":             {`{"content":"PRIVATE` + "\n" + lineA + lineB, "f:1: not valid JSON"},
-		"open array":              {`{"messages":[` + "\n" + lineA + lineB, "f:1: not valid JSON"},
-		"open key, next to end":   {lineA + `{"content":` + "\n" + lineB, "f:2: not valid JSON"},
-		"broken last line":        {lineA + lineB + `{"content":` + "\n", "f:3: not valid JSON"},
-		"bad token":               {lineA + `{"content":PRIVATE}` + "\n" + lineB, "f:2: not valid JSON"},
-		"unknown shape first":     {`{"x":"PRIVATE"}` + "\n" + lineA + lineB, "f:1: the record is no message"},
-		"no content":              {lineA + `{"role":"user"}` + "\n" + lineB, `f:2: the message has no "content"`},
-		"bad time":                {lineA + `{"content":"PRIVATE","time":"soon"}` + "\n" + lineB, `f:2: the time "soon" is not a date`},
-		"bad metadata":            {lineA + `{"content":"PRIVATE","metadata":3}` + "\n" + lineB, "f:2: metadata must be"},
-		"too long":                {lineA + `{"content":"` + strings.Repeat("x", 1<<20+1) + "\"}\n" + lineB, "over the limit of 1048576"},
-		"too deep":                {lineA + `{"a":` + strings.Repeat("[", 5000) + "\n" + lineB, "f:2: not valid JSON"},
-		"in a one-line array":     {`[{"content":"a"},{"content":"b"},{"content":x},{"content":"c"}]`, "f:1: record 3: not valid JSON"},
-		"in an indented array":    {"[\n {\"content\":\"a\"},\n {\"content\":\"b\"},\n {\n  \"content\":\"x,\n },\n {\"content\":\"c\"}\n]\n", "f:4: not valid JSON, and nothing after it"},
-		"trailing comma":          {`[{"content":"a"},{"content":"b"},]`, "not valid JSON"},
-		"a number in an array":    {`[{"content":"a"},7,{"content":"b"}]`, "f:1: record 2: not a JSON object"},
-		"another encoding far in": {lineA + strings.Repeat(" ", 1<<17) + "{\"content\":\"\xe9t\xe9\"}\n" + lineB, "f:2: the text is not UTF-8"},
-		"in lines of arrays":      {`[{"content":"a"},{"con` + "\n" + `[{"content":"b"}]` + "\n", "f:1: record 2: not valid JSON"},
-		"in a list":               {`{"messages":[{"content":"a"},7,{"content":"b"}]}`, "f:1: message 2:"},
-		"export cut off":          {`[{"content":"a"},{"content":"b"},{"cont`, "it was cut off"},
-		"extra field":             {"name,text\nAl,a\nAl,PRIVATE,x\nAl,b\n", "f:3: the row has 3 fields"},
-		"missing field":           {"name,text\nAl,a\nAl\nAl,b\n", "f:3: the row has 1 fields"},
-		"stray quote":             {"name,text\nAl,a\nAl,\"PRIVATE\nAl,\"x\"\nAl,b\n", "f:3: a quote is stray or missing, so the text up to the end of line 4"},
-		"quote in a bare field":   {"name,text\nAl,a\n\nAl,5\" PRIVATE\nAl,b", "f:4: a quote is stray"},
-		"impossible date":         {"[2025-02-01] Al: a\n[2025-02-30] Al: x\n[2025-03-01] Al: b\n", `f:2: the time "2025-02-30"`},
+		"stray first line":           {"Error: PRIVATE\n" + lineA + lineB, "f:1: not valid JSON"},
+		"log level first":            {"[INFO] PRIVATE\n" + lineA + lineB, "f:1: record 1: not valid JSON"},
+		"tail of a line first":       {`ent":"PRIVATE"}` + "\n" + lineA + lineB, "f:1: not valid JSON"},
+		"open string":                {`{"content":"PRIVATE` + "\n" + lineA + lineB, "f:1: not valid JSON"},
+		"open array":                 {`{"messages":[` + "\n" + lineA + lineB, "f:1: not valid JSON"},
+		"open key, next to end":      {lineA + `{"content":` + "\n" + lineB, "f:2: not valid JSON"},
+		"broken last line":           {lineA + lineB + `{"content":` + "\n", "f:3: not valid JSON"},
+		"bad token":                  {lineA + `{"content":PRIVATE}` + "\n" + lineB, "f:2: not valid JSON"},
+		"unknown shape first":        {`{"x":"PRIVATE"}` + "\n" + lineA + lineB, "f:1: the record is no message"},
+		"no content":                 {lineA + `{"role":"user"}` + "\n" + lineB, `f:2: the message has no "content"`},
+		"bad time":                   {lineA + `{"content":"PRIVATE","time":"soon"}` + "\n" + lineB, `f:2: the time "soon" is not a date`},
+		"bad metadata":               {lineA + `{"content":"PRIVATE","metadata":3}` + "\n" + lineB, "f:2: metadata must be"},
+		"too long":                   {lineA + `{"content":"` + strings.Repeat("x", 1<<20+1) + "\"}\n" + lineB, "over the limit of 1048576"},
+		"too deep":                   {lineA + `{"a":` + strings.Repeat("[", 5000) + "\n" + lineB, "f:2: not valid JSON"},
+		"in a one-line array":        {`[{"content":"a"},{"content":"b"},{"content":x},{"content":"c"}]`, "f:1: record 3: not valid JSON"},
+		"in an indented array":       {"[\n {\"content\":\"a\"},\n {\"content\":\"b\"},\n {\n  \"content\":\"x,\n },\n {\"content\":\"c\"}\n]\n", "f:4: not valid JSON, and nothing after it"},
+		"trailing comma":             {`[{"content":"a"},{"content":"b"},]`, "not valid JSON"},
+		"a number in an array":       {`[{"content":"a"},7,{"content":"b"}]`, "f:1: record 2: not a JSON object"},
+		"another encoding far in":    {lineA + strings.Repeat(" ", 1<<17) + "{\"content\":\"\xe9t\xe9\"}\n" + lineB, "f:2: the text is not UTF-8"},
+		"in lines of arrays":         {`[{"content":"a"},{"con` + "\n" + `[{"content":"b"}]` + "\n", "f:1: record 2: not valid JSON"},
+		"in a list":                  {`{"messages":[{"content":"a"},7,{"content":"b"}]}`, "f:1: message 2:"},
+		"export cut off":             {`[{"content":"a"},{"content":"b"},{"cont`, "it was cut off"},
+		"extra field":                {"name,text\nAl,a\nAl,PRIVATE,x\nAl,b\n", "f:3: the row has 3 fields"},
+		"missing field":              {"name,text\nAl,a\nAl\nAl,b\n", "f:3: the row has 1 fields"},
+		"stray quote":                {"name,text\nAl,a\nAl,\"PRIVATE\nAl,\"x\"\nAl,b\n", "f:3: a quote is stray or missing, so the text up to the end of line 4"},
+		"quote in a bare field":      {"name,text\nAl,a\n\nAl,5\" PRIVATE\nAl,b", "f:4: a quote is stray"},
+		"a machine with no role":     {lineA + `{"type":"agent.reply","content":"PRIVATE"}` + "\n" + lineB, `f:2: the type "agent.reply" does not say who spoke`},
+		"an unknown half of the day": {"21/03/25, 09:00 - Al: a\n21/03/25, 9:01 nakts - Al: x\n21/03/25, 09:02 - Al: b\n", `f:2: the time "21/03/25 9:01 nakts"`},
+		"impossible date":            {"[2025-02-01] Al: a\n[2025-02-30] Al: Are you in?\n[2025-03-01] Al: b\n", `f:2: the time "2025-02-30"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := read(t, "f", c.content)
@@ -126,7 +128,7 @@ func TestADamagedGzipIsAFailure(t *testing.T) {
 
 func TestDecompressionIsBounded(t *testing.T) {
 	padded := lineA + strings.Repeat("\n", 1<<20) + lineB
-	for _, content := range []string{gzipped(padded), zipped(t, map[string]string{"a.jsonl": padded, "b.jsonl": lineB})} {
+	for _, content := range []string{gzipped(padded), zipped(t, map[string]string{"a.jsonl": padded, "a.jsonl.1": lineA})} {
 		r := readWith(t, "f", content, formats.Options{MaxExpandedBytes: 1 << 19})
 		assert.Equal(t, []string{"a"}, r.texts())
 		require.Len(t, r.errs, 1)

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,15 +30,25 @@ var (
 )
 
 var roleWords = numbered(
-	"user human customer client prompter",
-	"assistant ai bot chatbot model agent gpt chatgpt bard bing copilot llm",
-	"system developer",
-	"tool function observation ipython toolresult toolresponse functionresponse functioncall",
+	"user human customer client prompter humanmessage",
+	"assistant ai bot chatbot model agent gpt chatgpt bard bing copilot llm metaai aimessage aimessagechunk",
+	"system developer systemmessage",
+	"tool function observation ipython toolresult toolresponse functionresponse functioncall toolmessage",
+)
+
+var (
+	modelName = regexp.MustCompile(`^((chat)?gpt|claude(opus|sonnet|haiku)?|gemini|llama)\d`)
+	// machineType fits the type of an event that no person wrote, in a log that is not known.
+	machineType = regexp.MustCompile(`assistant|agent|model|tool|reason|think|result|output|response`)
 )
 
 // Role maps a word such as "human" or "GPT" to one of the Role constants.
 func Role(word string) (role string, ok bool) {
-	n := roleWords[keyword(word)]
+	word = keyword(word)
+	n := roleWords[word]
+	if n == 0 && strings.ContainsAny(word, "123456789") && modelName.MatchString(word) {
+		return RoleAssistant, true
+	}
 	return [...]string{"", RoleUser, RoleAssistant, RoleSystem, RoleTool}[n], n > 0
 }
 
@@ -48,6 +59,9 @@ func whoSpeaks(o object) (role, speaker string) {
 	label := cmp.Or(o.str(roleKeys...), author.str("role"))
 	speaker = cmp.Or(o.str(speakerKeys...), author.str(speakerKeys...))
 	role, known := Role(label)
+	if word := keyword(label); word == "claude" || word == "gemini" || o.get("iscreatedbyuser", "isuser").Type == gjson.False || o.get("isbot").Type == gjson.True {
+		return cmp.Or(role, RoleAssistant), speaker
+	}
 	if !known {
 		speaker = cmp.Or(speaker, label)
 		role, known = Role(o.str("type"))
@@ -74,6 +88,9 @@ func (o object) otherThan(value, key string) string {
 func messageOf(v gjson.Result) object { return unwrapMessage(objectOf(v)) }
 
 func unwrapMessage(o object) object {
+	if kwargs := o.child("kwargs"); kwargs != nil && o.has("lc") { // as LangChain serialises one
+		return append(object{{"type", o.list("id").Get("@reverse.0")}}, kwargs...)
+	}
 	inner := o.child("message", "data")
 	if o.has("content") || !inner.has(textKeys...) {
 		return o
@@ -132,9 +149,43 @@ func draftsOf(o object) ([]draft, error) {
 	return drafts, nil
 }
 
-// isMessage reports whether o can be read as one message or one exchange.
+// hasMessageFields reports whether o can be read as one message or one exchange.
+func hasMessageFields(o object) bool {
+	return o.has(textKeys...) || o.has(roleKeys...) || o.has("callid") || o.str("type") == "reasoning" || isExchange(o)
+}
+
+var (
+	// Programs' logs, mail and commits have a text and an author too.
+	logKeys = strings.Fields("level levelname loglevel lvl severity logger loggername pid hostname caller subject sha commit")
+	// Articles and files have content.
+	articleKeys = strings.Fields("title url path filename label")
+)
+
+// isMessage reports whether o shows by itself that it is a message: by more
+// than a key that any record may have.
 func isMessage(o object) bool {
-	return o.has(textKeys...) || o.has(roleKeys...) || isExchange(o)
+	text := o.first(textKeys, func(v gjson.Result) bool { return v.Type == gjson.String || v.Type == gjson.JSON })
+	_, hasRole := Role(o.str("role", "from", "sender", "type"))
+	inChat := hasRole || o.has("speaker", "sender", "sendername", "from") || o.has(roleKeys...) || o.has(conversationKeys...)
+	switch {
+	case o.has("role") && o.has("content", "parts", "toolcalls", "functioncall"), o.str("type") == "function_call_output":
+		return true
+	case o.has(logKeys...) && !o.has("speaker", "conversation"), o.has(articleKeys...) && !inChat:
+		return false
+	case isExchange(o):
+		return o.get(promptKeys...).Type == gjson.String && (o.has("instruction") || !o.has("input") || !o.has("output") || inChat)
+	case o.has("content"):
+		return inChat || text.Type == gjson.String || text.IsArray() && holdsParts(text)
+	case !text.Exists() || text.IsObject():
+		return false
+	case o.get("value").Raw == text.Raw && o.get("value").Str == text.Str:
+		return hasRole || o.has("speaker")
+	case inChat:
+		return true
+	case o.has("text", "utterance"):
+		return len(o) == 1 || o.has(speakerKeys...) || o.has(timeKeys...) || o.has(idKeys...) && len(o) == 2
+	}
+	return o.has(speakerKeys...) && !o.has("body")
 }
 
 // isExchange reports whether o holds a prompt and its reply.

@@ -21,6 +21,8 @@ const (
 // it can be spooled.
 type entry struct {
 	Space, Conversation string
+	// Title is the conversation's.
+	Title string
 	// Label is an id that may be unique only in its file.
 	Label string
 	// When is the record's time, for messages that have none.
@@ -45,6 +47,7 @@ type draft struct {
 type checked struct {
 	Message
 	digest digest // of role, speaker, its own time and text
+	timed  bool   // it has a time of its own
 }
 
 // file takes the entries of one source through three steps: the date order is
@@ -57,10 +60,17 @@ type file struct {
 	age                   uint64 // see rotations
 	emit                  func(Batch)
 
+	log     *jsonFormat // set once the file has proved to be an agent's log
+	session session
+	held    heldCalls
+	leftOut map[string]int
+
 	dates dateOrder
 	names naming
 	batch Batch
 	bytes int
+	title string // of the batch's conversation
+	opens bool   // the batch begins it
 }
 
 func newFile(o *opener, src source, emit func(Batch)) *file {
@@ -73,6 +83,7 @@ func newFile(o *opener, src source, emit func(Batch)) *file {
 }
 
 func (f *file) close() {
+	f.addTraces()
 	f.refuseHeld()
 	f.nameOpening()
 	f.flush()
@@ -92,6 +103,7 @@ func (f *file) accept(e entry) {
 	messages := make([]checked, 0, len(e.Drafts))
 	for i, d := range e.Drafts {
 		if blank(d.Text) {
+			f.leaveOut(noText)
 			continue
 		}
 		m, err := f.check(d, shared)
@@ -135,7 +147,7 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 	}
 	return checked{
 		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), Metadata: metadata},
-		digestOf(d.Role, d.Speaker, own.key(), wording(d.Text)),
+		digestOf(d.Role, d.Speaker, own.key(), wording(d.Text)), !own.time.IsZero(),
 	}, nil
 }
 
@@ -165,16 +177,32 @@ func (f *file) put(e entry, m Message) {
 	b := &f.batch
 	if b.Conversation != e.Conversation || b.Space != e.Space || b.Format != f.format ||
 		len(b.Messages) >= batchMessages || f.bytes >= batchBytes {
+		opens := b.Conversation != e.Conversation || b.Space != e.Space
 		f.flush()
+		f.title, f.opens = "", opens
 		f.batch = Batch{File: f.name, Format: f.format, Space: e.Space, Conversation: e.Conversation}
 	}
+	f.retitle(e.Conversation, e.Title)
 	m.Text = strings.Clone(m.Text) // so that it does not keep its whole record alive
 	b.Messages = append(b.Messages, m)
 	f.bytes += len(m.Text)
 }
 
+// retitle gives the current conversation a title, if its first message has not gone yet.
+func (f *file) retitle(conversation, title string) {
+	if title != "" && conversation == f.batch.Conversation {
+		f.title = title
+	}
+}
+
 func (f *file) flush() {
 	if len(f.batch.Messages) > 0 {
+		if first := &f.batch.Messages[0]; f.opens && f.title != "" {
+			if first.Metadata == nil {
+				first.Metadata = map[string]any{}
+			}
+			first.Metadata[TitleKey] = fmt.Sprintf("%.300s", strings.ToValidUTF8(f.title, ""))
+		}
 		f.emit(f.batch)
 	}
 	f.batch, f.bytes = Batch{}, 0

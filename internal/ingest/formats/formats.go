@@ -6,6 +6,9 @@ package formats
 
 import (
 	"io"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -21,6 +24,10 @@ const (
 	RoleTool      = "tool"
 )
 
+// TitleKey holds a conversation's title in the metadata of its first message,
+// with which it is exported and forgotten.
+const TitleKey = "conversation_title"
+
 // DefaultMaxMessageBytes is the limit on one message's text unless Options sets another.
 const DefaultMaxMessageBytes = 1 << 20
 
@@ -33,6 +40,12 @@ type Message struct {
 	Time     time.Time // zero if unknown; keeps the speaker's offset
 	Metadata map[string]any
 	Line     int // where its record starts
+	// Origin is set where ID rests on the text alone, so that another log may
+	// give it to another message. It stands for the log, or the request's time.
+	Origin string
+	// Resent marks a turn that a request repeats as history. Its Time is the
+	// request's, so an earlier one stands.
+	Resent bool
 }
 
 // Batch holds consecutive messages of one conversation, in file order: at most
@@ -46,6 +59,11 @@ type Batch struct {
 
 // Options tunes reading. The zero value is ready to use.
 type Options struct {
+	// Format is one of Names. If it is empty, each file's content tells.
+	Format string
+	// Fields maps a message's fields to the columns of a table or the keys of
+	// JSON Lines: text, reply, role, speaker, time, id, conversation and space.
+	Fields map[string]string
 	// DateOrder says how to read 01/02/2024: "dmy" or "mdy". If it is empty,
 	// each file's other dates decide, and a file that they leave open is refused.
 	DateOrder string
@@ -65,6 +83,8 @@ type Options struct {
 	// Progress is told how many bytes, as stored, have been read from all
 	// paths so far. Size gives the total.
 	Progress func(bytesRead int64)
+	// OnFile is told of each file that was read or passed over.
+	OnFile func(FileReport)
 }
 
 // Validate reports a setting that has no meaning.
@@ -74,6 +94,17 @@ func (o Options) Validate() error {
 	}
 	if _, err := htmlindex.Get(o.Encoding); o.Encoding != "" && err != nil {
 		return invalid.Field("encoding", "is %q: use a name such as windows-1252, iso-8859-2, shift_jis or gbk", o.Encoding)
+	}
+	if !slices.ContainsFunc(Names(), o.allows) {
+		return invalid.Field("format", "is %.40q: use one of %s", o.Format, strings.Join(Names(), ", "))
+	}
+	for name := range o.Fields {
+		if fieldKeys[name] == nil {
+			return invalid.Field("map", "names %.40q: use one of %s", name, strings.Join(slices.Sorted(maps.Keys(fieldKeys)), ", "))
+		}
+	}
+	if len(o.Fields) > 0 && !o.allows("native") && !o.allows("csv") {
+		return invalid.Field("map", "is only for the formats native and csv")
 	}
 	return nil
 }

@@ -33,7 +33,30 @@ var fixtures = map[string]struct {
 	"transcript.txt": {"transcript", []string{
 		"user|Zoë van Dijk|2025-03-10T09:00:00Z|The plan: ship it.\nNote: not before May.",
 		"assistant||2025-03-10T09:01:00Z|See https://example.com"}},
-	"locomo.json": {formats.FormatLoCoMo, []string{"user|Ada|2023-05-08T00:56:00Z|Hey", "user|Al|2023-06-02T09:05:00Z|Look! [image: a kite]"}},
+	"claude-code.jsonl": {"claude-code", []string{
+		"user||2025-03-10T09:00:00Z|Rename the crate.", "tool|||moved", "user|||Keep <b>the</b> old name too.", "assistant|||Both work.", "user|||split the big file"}},
+	"codex.jsonl": {"codex", []string{
+		"system||2025-03-10T09:00:00Z|Ask first.", "user||2025-03-10T09:00:01Z|Count the tests.", "tool||2025-03-10T09:00:03Z|12", "assistant||2025-03-10T09:00:04Z|Twelve."}},
+	"gemini-cli.jsonl":  {"gemini-cli", []string{"user||2025-03-10T09:00:00Z|Read @a.txt", "assistant|||It is short.", "tool|||3 lines"}},
+	"copilot-cli.jsonl": {"copilot-cli", []string{"user||2025-03-10T09:00:00Z|Which port?", "tool|||PORT=81", "assistant|||Port 81."}},
+	"open-webui.json":   {"open-webui", []string{"user||2025-03-10T09:00:00Z|When do bees swarm?", "assistant|||In May."}},
+	"librechat.json":    {"librechat", []string{"user||2025-03-10T09:00:00Z|Which knot?", "assistant|||A bowline."}},
+	"responses.jsonl":   {"responses", []string{"assistant||2025-03-10T09:00:00Z|Low tide.", "user|||And later?", "assistant|||High."}},
+	"langfuse.json": {"langfuse", []string{
+		"user||2025-03-10T09:00:00Z|Parcel 9?", "tool||2025-03-10T09:00:00Z|in Ghent", "assistant||2025-03-10T09:00:00Z|It is in Ghent."}},
+	"langsmith.jsonl": {"langsmith", []string{
+		"user||2025-03-10T09:00:00Z|yes", "assistant||2025-03-10T09:00:00Z|Tuesday?", "user||2025-03-10T09:05:00Z|yes", "assistant||2025-03-10T09:05:00Z|Booked."}},
+	"otel.json": {"otel", []string{"user||2025-03-10T09:00:00Z|Disk full?", "tool||2025-03-10T09:00:00Z|91%", "assistant||2025-03-10T09:00:00Z|Nearly."}},
+	"slack.json": {"slack", []string{
+		"user|Ines|2025-03-10T09:00:00Z|@U2 a < b, see the page (https://example.com/x) in #ops", "assistant|deploy|2025-03-10T09:01:00Z|Shipped."}},
+	"telegram.json":  {"telegram", []string{"user|Ines|2025-03-10T09:00:00Z|Gate 4B", "user|Uwe||I quit."}},
+	"messenger.json": {"messenger", []string{"user|Zoë|2025-03-10T09:00:00Z|café?", "user|Uwe|2025-03-10T09:01:00Z|Schön 🐈"}},
+	"whatsapp.txt": {"whatsapp", []string{
+		"user|Al & Bo 🎻 (home)|2025-03-21T09:00:00Z|Bring this: tea\nNote: green", "user|+44 20 7946 0000|2025-03-21T21:02:00Z|Will do"}},
+	"subtitles.vtt": {"subtitles", []string{"user|Ines||The roof needs slate & lead.", "user|Uwe Lenz||How much?"}},
+	"otter.txt":     {"otter", []string{"user|Ines||The roof leaks.\nBadly.", "user|Speaker 2||Since when?"}},
+	"markdown.md":   {"markdown", []string{"user|||A soup, please.", "assistant|||### User\nServes: two\n```\n## Assistant\n```"}},
+	"locomo.json":   {formats.FormatLoCoMo, []string{"user|Ada|2023-05-08T00:56:00Z|Hey", "user|Al|2023-06-02T09:05:00Z|Look! [image: a kite]"}},
 	"longmemeval.json": {formats.FormatLongMemEval, []string{
 		"assistant||2023-05-22T18:25:00Z| Hi\n", "user||2023-05-20T02:21:00Z|In May.", "user|||Yo"}},
 }
@@ -44,6 +67,7 @@ func TestFormatsAreToldFromContent(t *testing.T) {
 			r := clean(t, "upload", fixture(t, name))
 			require.Equal(t, want.said, r.said())
 			assert.Equal(t, want.format, r.batches[0].Format)
+			assert.Equal(t, want.said, readWith(t, "upload", fixture(t, name), formats.Options{Format: want.format}).said(), "when it is named")
 		})
 	}
 }
@@ -133,6 +157,17 @@ func TestOtherShapes(t *testing.T) {
 		"time after the name": {"Ada (2025-03-10 09:00): Hi\n", []string{"user|Ada|2025-03-10T09:00:00Z|Hi"}},
 		"headings in a reply": {"User: Hi\nAssistant: Yo\nFlour: 2 cups\nname,text\n{\"a\":1}\nUser: Ta\n",
 			[]string{"user|||Hi", "assistant|||Yo\nFlour: 2 cups\nname,text\n{\"a\":1}", "user|||Ta"}},
+		"any name after a time": {"[09:00] Dan (work): Hi\n\x1b[32m[09:01] Mum ❤️, at home: Yo\x1b[0m\n", []string{"user|Dan (work)||Hi", "user|Mum ❤️, at home||Yo"}},
+		"parts with content":    {`[{"role":"user","parts":[{"type":"text","content":"Hi"}]},{"role":"assistant","parts":[{"type":"text","content":"Yo"}]}]`, exchange},
+		"a model as sender":     {`{"sender":"User","text":"Hi"}` + "\n" + `{"sender":"GPT-4o","text":"Yo"}`, exchange},
+		"Responses items": {`{"object":"list","data":[{"role":"user","content":"Hi"},{"type":"reasoning"},{"type":"web_search_call"},{"type":"function_call_output","call_id":"c","output":"r"}]}`,
+			[]string{"user|||Hi", "tool|||r"}},
+		"a Claude branch": {`{"uuid":"c","current_leaf_message_uuid":"2","chat_messages":[{"uuid":"1","sender":"human","text":"Hi","attachments":[{"file_name":"a.txt","extracted_content":"cv"}]},
+			{"uuid":"2","parent_message_uuid":"1","sender":"assistant","text":"Yo"},{"uuid":"3","parent_message_uuid":"1","sender":"assistant","text":"No"}]}`,
+			[]string{"tool|a.txt||cv", "user|||Hi", "assistant|||Yo"}},
+		"SRT": {"1\n00:00:01,000 --> 00:00:02,000\nso we\n\n2\n00:00:02,000 --> 00:00:03,000\n{\\an8}wait.\n", []string{"user|||so we wait."}},
+		"WhatsApp's times": {"30/08/25 18.00 - A: a\n2025/8/30 下午3:50 - B: b\n\u200f٣٠\u200f/٨\u200f/٢٠٢٥، ٦:٠٥ م - C: c\n2025. 8. 30. 오전 9:00 - D: <Media omitted>\n",
+			[]string{"user|A|2025-08-30T18:00:00Z|a", "user|B|2025-08-30T15:50:00Z|b", "user|C|2025-08-30T18:05:00Z|c"}},
 		"a cycle in the tree": {`{"current_node":"a","mapping":{"a":{"parent":"a","message":{"content":{"parts":["Hi"]}}}}}`, exchange[:1]},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, c.said, clean(t, "upload", c.content).said()) })

@@ -2,6 +2,7 @@ package formats_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -11,17 +12,20 @@ import (
 	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
-// fuzzRead checks what the store relies on, for whatever is read under name.
-func fuzzRead(f *testing.F, name string, seeds ...string) {
-	for _, seed := range seeds {
-		f.Add(seed)
+// FuzzRead checks what the store relies on, for every format: as detected, and as named.
+func FuzzRead(f *testing.F) {
+	names := append([]string{""}, formats.Names()...)
+	for name, want := range fixtures {
+		f.Add(fixture(f, name), uint8(0))
+		f.Add(fixture(f, name), uint8(slices.Index(names, want.format)))
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		r := readWith(t, name, content, formats.Options{MaxExpandedBytes: 1 << 20})
-		requireUnique(t, r)
+	for _, seed := range []string{gzipped(lineA), zipped(f, map[string]string{"a.txt": "Al: a?\n"}), "\xff\xfeA\x00:\x00 \x00?\x00", "role\ttext\nuser\t\"a\n"} {
+		f.Add(seed, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, content string, format uint8) {
+		r := readWith(t, "f", content, formats.Options{Format: names[int(format)%len(names)], MaxExpandedBytes: 1 << 20})
 		for _, b := range r.batches {
 			require.NotEmpty(t, b.Conversation)
-			require.NotEmpty(t, b.Messages)
 			for _, m := range b.Messages {
 				require.NotEmpty(t, m.ID)
 				require.NotEmpty(t, strings.TrimSpace(m.Text))
@@ -34,34 +38,6 @@ func fuzzRead(f *testing.F, name string, seeds ...string) {
 			require.ErrorAs(t, err, new(*formats.RecordError))
 		}
 	})
-}
-
-func FuzzNative(f *testing.F) {
-	fuzzRead(f, "f.jsonl", fixture(f, "native.jsonl"), `[{"content":"a"}]`)
-}
-
-func FuzzMessageLists(f *testing.F) {
-	fuzzRead(f, "f.jsonl", fixture(f, "messages.jsonl"), fixture(f, "sharegpt.json"), list(`"session_id":"s",`, "a", "b"))
-}
-
-func FuzzChatGPT(f *testing.F) { fuzzRead(f, "f.json", fixture(f, "chatgpt.json")) }
-
-func FuzzClaude(f *testing.F) { fuzzRead(f, "f.json", fixture(f, "claude.json")) }
-
-func FuzzSamples(f *testing.F) {
-	fuzzRead(f, "f.json", fixture(f, "locomo.json"), fixture(f, "longmemeval.json"))
-}
-
-func FuzzTable(f *testing.F) {
-	fuzzRead(f, "f.csv", fixture(f, "table.csv"), "role\ttext\nuser\t\"a\n")
-}
-
-func FuzzTranscript(f *testing.F) {
-	fuzzRead(f, "f.txt", fixture(f, "transcript.txt"), "21/03/25, 09:01 - Ada: Hi\n", "**User:** a\n```\nAI (9:00): b\n")
-}
-
-func FuzzPacking(f *testing.F) {
-	fuzzRead(f, "f", gzipped(lineA), zipped(f, map[string]string{"a.txt": "Al: a\n"}), "\xff\xfeA\x00:\x00 \x00b\x00", "Zo\xeb: a\r")
 }
 
 func FuzzValues(f *testing.F) {

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -30,6 +31,8 @@ type naming struct {
 	counts table // of equal messages in each conversation
 	latest table // where each named conversation's last list ended
 
+	origin string // stands for the file: its name and its first message
+
 	array   int       // the top-level array being read
 	opening []pending // records that wait for the name of their conversation
 	unnamed string    // that name, once it is known
@@ -43,6 +46,9 @@ type pending struct {
 // identify gives messages their conversation and ids, and puts them in batches.
 func (f *file) identify(e entry, messages []checked) {
 	n := &f.names
+	if n.origin == "" {
+		n.origin = chainOf(messages)[0].with(f.stem).String()[:8]
+	}
 	if e.Whole || e.Array != n.array {
 		f.nameOpening()
 	}
@@ -93,7 +99,9 @@ func (f *file) identifyLoose(e entry, messages []checked) {
 			key := m.digest.with(e.Space, e.Conversation, scope)
 			before, _ := f.names.counts.get(key)
 			f.names.counts.set(key, before+1)
-			m.ID = derivedID(m, before)
+			if m.ID = derivedID(m, before); scope == "" && !m.timed && m.Role != RoleSystem {
+				m.Origin = f.names.origin
+			}
 		}
 		f.claim(e, m)
 	}
@@ -104,16 +112,22 @@ func (f *file) identifyLoose(e entry, messages []checked) {
 func (f *file) identifyList(e entry, messages []checked) {
 	n := &f.names
 	named, allNew := e.Conversation != "", false
+	var users, lastUser int
+	for i, m := range messages {
+		if m.Role == RoleUser {
+			users, lastUser = users+1, i
+		}
+	}
 	switch {
 	case named:
-		allNew = n.isNextExchange(e, messages)
+		allNew = n.startsAfresh(e, messages) && users <= 1
 	case e.Label != "":
 		e.Conversation = n.conversationOfLabel(e, messages)
 	default:
 		e.Conversation = f.conversationOf(e, messages)
 	}
 	inList := map[digest]uint64{}
-	for _, m := range messages {
+	for i, m := range messages {
 		if m.ID == "" {
 			before := inList[m.digest]
 			inList[m.digest]++
@@ -124,26 +138,24 @@ func (f *file) identifyList(e entry, messages []checked) {
 					before = inFile
 				}
 				n.counts.set(key, max(inFile, before+1))
+				if users <= 1 && !m.timed && before >= inFile { // one exchange, which another log may have too
+					shared, _ := parseStamp(e.When, f.dates.order)
+					m.Origin = cmp.Or(shared.key(), n.origin)
+				}
 			}
-			m.ID = derivedID(m, before)
+			m.ID, m.Resent = derivedID(m, before), !m.timed && !m.Time.IsZero() && (i < lastUser || m.Role == RoleSystem)
 		}
 		f.claim(e, m)
 	}
 }
 
-// isNextExchange reports whether a list is one more exchange of its
-// conversation, rather than the conversation so far.
-func (n *naming) isNextExchange(e entry, messages []checked) bool {
+// startsAfresh reports whether a list follows another of its conversation
+// without repeating it. With one turn of the user's, it is then one more exchange.
+func (n *naming) startsAfresh(e entry, messages []checked) bool {
 	key, chain := digestOf(e.Space, e.Conversation), chainOf(messages)
 	previous, seen := n.latest.get(key)
 	n.latest.set(key, chain[len(chain)-1].short())
-	users := 0
-	for _, m := range messages {
-		if m.Role == RoleUser {
-			users++
-		}
-	}
-	return seen && users <= 1 && !slices.ContainsFunc(chain[:len(chain)-1], func(d digest) bool { return d.short() == previous })
+	return seen && !slices.ContainsFunc(chain[:len(chain)-1], func(d digest) bool { return d.short() == previous })
 }
 
 // conversationOfLabel uses the label unless another conversation of the run has it.
@@ -221,10 +233,11 @@ func derivedID(m checked, equalBefore uint64) string {
 func (f *file) claim(e entry, m checked) {
 	text := digestOf(m.Text)
 	for {
-		key := digestOf(e.Space, e.Conversation, m.ID, "")
+		key := digestOf(e.Space, e.Conversation, m.ID, m.Origin)
 		owner, taken := f.names.claims.get(key)
 		if taken && e.Edits {
 			if age, _ := f.names.ages.get(key); owner == text.short() || f.age > age {
+				f.leaveOut(repeated)
 				return
 			}
 		}
@@ -233,10 +246,14 @@ func (f *file) claim(e entry, m checked) {
 				f.names.ages.set(key, f.age)
 			}
 			f.names.claims.set(key, text.short())
+			if m.Origin != "" { // a longer list repeats it with none
+				f.names.claims.set(digestOf(e.Space, e.Conversation, m.ID, ""), text.short())
+			}
 			f.put(e, m.Message)
 			return
 		}
 		if owner == text.short() {
+			f.leaveOut(repeated)
 			return
 		}
 		m.ID += "~" + text.String()[:8]

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,7 +53,7 @@ func (s source) isJSON() bool {
 // line costs only itself. A broken record of several lines ends the file.
 func (o *opener) values(src source) iter.Seq2[Value, error] {
 	return func(yield func(Value, error) bool) {
-		in := &lines{r: src.text, limit: cmp.Or(max(o.opts.MaxRecordBytes, 0), defaultRecordBytes)}
+		in := &lines{r: src.text, limit: o.maxRecordBytes()}
 		dec := jsontext.NewDecoder(in, jsonOptions...)
 		var arrays, arrayLine int
 		for more := true; more && !o.done(); in.size = 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -70,9 +71,13 @@ type lineKind int
 const (
 	continuesTurn lineKind = iota
 	startsTurn
-	outsideTurns // a title, a date or a notice
-	unfinished   // the start of a turn, if the line has not ended
+	joinsTurn  // adds the draft's text to the turn's last line
+	noticeLine // ends the turn, and is left out with the lines that continue it
+	markupLine // holds no words of anybody's
+	unfinished // the start of a turn, if the line has not ended
 )
+
+var colourCodes = regexp.MustCompile("\x1b\\[[\\d;]*[A-Za-z]")
 
 // readTurns reads a text in which classify tells the lines that start a message.
 func (f *file) readTurns(classify func(line string) (draft, lineKind)) {
@@ -95,15 +100,27 @@ func (f *file) readTurns(classify func(line string) (draft, lineKind)) {
 		} else if line == "" {
 			break
 		}
-		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		if line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); strings.Contains(line, "\x1b") {
+			line = colourCodes.ReplaceAllString(line, "")
+		}
 		switch d, kind := classify(line); {
 		case kind == startsTurn:
 			finish()
-			e = entry{Line: in.number, Drafts: []draft{d}}
+			e = entry{Line: in.number, Title: f.session.title, Drafts: []draft{d}}
 			text.WriteString(d.Text)
 		case kind == unfinished && in.open:
 			f.failAt(in.number, 0, ErrUnfinished)
-		case kind != outsideTurns && int64(text.Len()) <= in.limit:
+		case kind == noticeLine:
+			finish()
+			f.leaveOut(notice)
+		case kind == markupLine, int64(text.Len()) > in.limit: // the message is refused for its size
+		case e.Drafts == nil:
+			if !blank(line) {
+				f.leaveOut(heading)
+			}
+		case kind == joinsTurn:
+			text.WriteString(" " + d.Text)
+		default:
 			text.WriteString("\n" + line)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 var (
 	errSpaces = errors.New(`one conversation names several spaces: write a record for each space, or give each message its "conversation"`)
 
-	listKeys         = strings.Fields("messages conversations conversation turns history chat dialogue dialog contents input")
+	listKeys         = strings.Fields("messages conversations conversation turns history chat dialogue dialog contents input items data")
 	requestIDPattern = regexp.MustCompile(`^(chatcmpl|cmpl|req|request|msg|resp)[-_]`)
 )
 
@@ -34,7 +34,8 @@ func isList(o object) bool {
 	}
 	found := items.Raw == "[]" && o.has("messages", "conversations")
 	items.ForEach(func(_, item gjson.Result) bool {
-		found = isMessage(messageOf(item))
+		m := messageOf(item)
+		found = isMessage(m) || m.has("from") && m.get("value").Type == gjson.String
 		return !found
 	})
 	return found
@@ -50,7 +51,7 @@ func readList(f *file, e entry, o object) (err error) {
 		return err
 	}
 	outer := entry{Space: e.Space, Line: e.Line, Record: e.Record}
-	e.Whole, e.When = true, whenOf(o)
+	e.Whole, e.When, e.Title = true, whenOf(o), o.str("title")
 	e.Conversation = cmp.Or(o.str(conversationKeys...), o.child("metadata").str(conversationKeys...))
 	isRequest := f.format != "sharegpt" && o.has("model", "request", "response", "choices")
 	if id := o.str("id", "uuid"); !isRequest && !requestIDPattern.MatchString(id) {

@@ -30,6 +30,9 @@ func (f *file) readMessage(e entry, o object) (err error) {
 	if e.Drafts, err = draftsOf(o); err != nil {
 		return err
 	}
+	if reply := o.get(replyKey); reply.Exists() {
+		e.Drafts = append(e.Drafts, draft{Role: RoleAssistant, When: whenOf(o), Text: reply.String()})
+	}
 	e.Space = cmp.Or(o.str("space"), e.Space)
 	e.Conversation = cmp.Or(o.str(conversationKeys...), o.child("conversation").str("id"), e.Conversation)
 	f.add(e)

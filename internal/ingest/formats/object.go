@@ -95,3 +95,15 @@ func numbered(groups ...string) map[string]int {
 	}
 	return words
 }
+
+// objectsOf returns the elements of an array; one that is no object is nil.
+func objectsOf(list gjson.Result) (objects []object) {
+	for _, v := range list.Array() {
+		objects = append(objects, objectOf(v))
+	}
+	return objects
+}
+
+func textField(key, text string) field {
+	return field{key, gjson.Result{Type: gjson.String, Str: text}}
+}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,14 +15,16 @@ import (
 
 var (
 	dataExtensions      = numbered(".jsonl .ndjson .csv .tsv")
-	unrelatedExtensions = numbered(".png .jpg .jpeg .gif .webp .svg .ico .heic .mp3 .mp4 .m4a .wav .webm .mov .pdf .doc .docx " +
+	unrelatedExtensions = numbered(".png .jpg .jpeg .gif .webp .svg .ico .heic .mp3 .mp4 .m4a .opus .ogg .wav .webm .mov .pdf .doc .docx " +
 		".xls .xlsx .pptx .html .htm .css .xml .js .ts .py .go .rs .java .c .h .rb .sh .sql .ipynb .yaml .yml .toml .ini .cfg .conf " +
-		".lock .pid .db .db-wal .db-shm .sqlite .exe .so .jar .swp .tmp .part .crdownload")
-	unrelatedNames = numbered("readme license licence notice changelog makefile dockerfile __macosx node_modules")
-	// sidecars come with a ChatGPT or Claude export. Some look like messages.
-	sidecars = numbered("user.json users.json projects.json memories.json message_feedback.json model_comparisons.json " +
-		"shared_conversations.json user_settings.json export_manifest.json")
-	exportPattern = regexp.MustCompile(`(?i)^conversations(-\d+)?\.json(\.gz)?$`)
+		".env .properties .ics .vcf .eml .mbox .lock .pid .db .db-wal .db-shm .sqlite .exe .so .jar .swp .tmp .part .crdownload")
+	unrelatedNames = numbered("readme license licence notice changelog makefile dockerfile", "__macosx node_modules tool-results __uploads")
+	// Exports come with account files, and with files that somebody once uploaded. Some look like messages.
+	companionPattern = regexp.MustCompile(`^((user|users|projects|memories|message_feedback|model_comparisons|shared_conversations|user_settings|` +
+		`export_manifest|conversation_asset_file_names)\.json|files|file[-_]\w{3,}.*|user-\w{12,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	// Messenger numbers the files of a thread from the newest.
+	threadPartPattern = regexp.MustCompile(`^(.*message_)(\d+)\.json$`)
+	exportPattern     = regexp.MustCompile(`(?i)^(conversations(-\d+)?|result|message_1)\.json(\.gz)?$`)
 	// endingPattern matches a file's type and what rotation and compression add after it.
 	endingPattern = regexp.MustCompile(`(?i)(?:(\.[a-z]{2,6})(?:[._-][\d_.-]+)?)?$`)
 )
@@ -62,26 +65,48 @@ func walkPath(name string, parents []fs.FileInfo, visit func(name string, info f
 		return false
 	}
 	inExport := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return exportPattern.MatchString(e.Name()) })
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return readingOrder(a.Name(), b.Name()) })
 	for _, e := range entries {
-		if !unrelated(e.Name(), inExport) && !walkPath(filepath.Join(name, e.Name()), append(parents, info), visit) {
+		inner := filepath.Join(name, e.Name())
+		if reason := unrelated(e.Name(), inExport); reason != "" && !visit(inner, nil, true, reason) ||
+			reason == "" && !walkPath(inner, append(parents, info), visit) {
 			return false
 		}
 	}
 	return true
 }
 
-// unrelated reports whether the slash-separated name, met in a folder or an
-// archive, is hidden or clearly no history.
-func unrelated(name string, inExport bool) bool {
+func readingOrder(a, b string) int {
+	if x, y := threadPartPattern.FindStringSubmatch(a), threadPartPattern.FindStringSubmatch(b); x != nil && y != nil && x[1] == y[1] {
+		return cmp.Or(cmp.Compare(len(y[2]), len(x[2])), strings.Compare(y[2], x[2]))
+	}
+	return strings.Compare(a, b)
+}
+
+// unrelatedFile says why a file in a folder or an archive is not even opened.
+type unrelatedFile string
+
+func (u unrelatedFile) Error() string { return string(u) }
+
+// unrelated judges a slash-separated name. It returns "" for a file to open.
+func unrelated(name string, inExport bool) unrelatedFile {
 	name = strings.ToLower(path.Clean(name))
 	for part := range strings.SplitSeq(name, "/") {
 		stem, _, _ := strings.Cut(part, ".")
 		_, _, extension := splitName(part)
-		if stem == "" && part != ".." && part != "" || strings.HasPrefix(part, "~$") || unrelatedNames[stem] > 0 && dataExtensions[extension] == 0 {
-			return true
+		switch {
+		case stem == "" && part != ".." && part != "", strings.HasPrefix(part, "~$"):
+			return "hidden"
+		case unrelatedNames[stem] > 0 && dataExtensions[extension] == 0:
+			return "no history by its name"
+		case inExport && companionPattern.MatchString(part) && !exportPattern.MatchString(path.Base(name)):
+			return "an export's account file or attachment"
 		}
 	}
-	return unrelatedExtensions[path.Ext(name)] > 0 || inExport && sidecars[path.Base(name)] > 0
+	if unrelatedExtensions[path.Ext(name)] > 0 {
+		return "no history by its name"
+	}
+	return ""
 }
 
 // splitName takes "logs/chat.jsonl.2.gz" apart into "chat.jsonl.2", "chat" and ".jsonl".

@@ -2,10 +2,12 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,7 +16,6 @@ import (
 var (
 	errOwnExport = errors.New("this is an export of Recollect, not a history: read it with `recollect import`")
 	errEpisodes  = errors.New("this holds episodes, not messages: read it with `recollect episodes import`")
-	errShape     = errors.New(`the record is no message or conversation: it needs "content" or "messages"`)
 
 	// wrapperKeys hold a list of records.
 	wrapperKeys = strings.Fields("conversations data items chats sessions threads records")
@@ -46,7 +47,7 @@ func StreamValues(ctx context.Context, name string, r io.Reader, opts Options) i
 
 func readValues(o *opener, src source, emit func(Value)) error {
 	if src.found && !src.isJSON() {
-		return notHistory("not JSON")
+		return notHistory{reason: "not JSON"}
 	}
 	for v, err := range o.values(src) {
 		if v.Raw = bytes.Clone(v.Raw); err != nil {
@@ -59,25 +60,55 @@ func readValues(o *opener, src source, emit func(Value)) error {
 }
 
 func readFile(o *opener, src source, emit func(Batch)) error {
-	if blank(src.head) && len(src.head) < headBytes {
+	f := newFile(o, src, emit)
+	err := f.read()
+	if f.close(); err == nil {
+		o.tell(FileReport{Name: f.name, Format: cmp.Or(f.format, "empty"), LeftOut: f.leftOut})
+	}
+	return err
+}
+
+// read gives the file to the first format that fits it.
+func (f *file) read() error {
+	if blank(f.head) && len(f.head) < headBytes {
 		return nil
 	}
-	f := newFile(o, src, emit)
-	defer f.close()
-	if src.isJSON() {
+	named := f.opts.Format != ""
+	allowsJSON := slices.ContainsFunc(jsonFormats, func(j jsonFormat) bool { return f.opts.allows(j.name) })
+	if allowsJSON && (named || f.isJSON()) {
 		return f.readJSON()
 	}
+	if unrelatedExtensions[f.extension] > 0 && !named {
+		return unknownFormat("a " + f.extension + " file")
+	}
 	for _, format := range textFormats {
-		if format.fits(f) {
+		if f.opts.allows(format.name) && format.fits(f) {
 			f.format = format.name
 			format.read(f)
 			return nil
 		}
 	}
-	if strings.Contains(src.head, "\n{\"") { // JSON Lines under a stray first line
+	if allowsJSON && strings.Contains(f.head, "\n{\"") { // JSON Lines under a stray first line
 		return f.readJSON()
 	}
-	return notHistory("no history in a known format was found: see docs/formats.md")
+	if columns := f.firstColumns(); columns != nil {
+		return f.unknown(namesOf("columns", columns))
+	}
+	return f.unknown("text with no clear turns")
+}
+
+func (f *file) unknown(found string) notHistory {
+	if f.opts.Format != "" {
+		return notHistory{reason: "not in the format " + f.opts.Format + ": found " + found}
+	}
+	return unknownFormat(found)
+}
+
+// shapeError is a record that fits no format, with its keys.
+type shapeError string
+
+func (s shapeError) Error() string {
+	return "the record is no message or conversation: it has " + string(s)
 }
 
 // readJSON reads each record by its shape. Faults wait until some record shows
@@ -100,7 +131,11 @@ func (f *file) readJSON() error {
 		}
 		if f.format != "" {
 			for _, fault := range waiting {
-				f.report(fault)
+				if _, shape := errors.AsType[shapeError](fault); shape && f.log != nil {
+					f.leaveOut(bookkeeping)
+				} else {
+					f.report(fault)
+				}
 			}
 			waiting = nil
 		} else if len(waiting) == mostWaiting {
@@ -109,8 +144,10 @@ func (f *file) readJSON() error {
 	}
 	if len(waiting) == 0 {
 		return nil
-	} else if errors.Is(waiting[0], errShape) {
-		return notHistory("no history in a known format was found: see docs/formats.md")
+	} else if keys, ok := errors.AsType[shapeError](waiting[0]); ok {
+		return f.unknown(string(keys))
+	} else if f.found && f.extension == ".json" && !exportPattern.MatchString(f.base) && !errors.Is(waiting[0], errEncoding) {
+		return notHistory{reason: errors.Unwrap(waiting[0]).Error()}
 	}
 	return waiting[0]
 }
@@ -121,6 +158,12 @@ func (f *file) readRecord(e entry, v gjson.Result, depth int) (err error) {
 	if v.IsArray() {
 		o = object{{"messages", v}}
 	}
+	o, _ = f.mapped(o)
+	format := f.formatOf(o)
+	if format != nil && format.log {
+		f.format, f.log = format.name, format
+		return format.read(f, e, o)
+	}
 	if e.Space, err = spaceOf(e.Space, o); err != nil {
 		return err
 	}
@@ -128,9 +171,9 @@ func (f *file) readRecord(e entry, v gjson.Result, depth int) (err error) {
 	switch inner := o.list(wrapperKeys...); {
 	case o.str("format") == "recollect-export":
 		return errOwnExport
-	case !plain && o.list("steps", "episodes").Exists():
+	case !plain && format == nil && o.list("steps", "episodes").Exists():
 		return errEpisodes
-	case !plain && depth < 3 && holdsRecords(inner):
+	case !plain && depth < 3 && inner.Exists() && holdsRecords(inner):
 		inner.ForEach(func(_, item gjson.Result) bool {
 			e.Record++
 			if err := f.readRecord(e, item, depth+1); err != nil {
@@ -140,18 +183,36 @@ func (f *file) readRecord(e entry, v gjson.Result, depth int) (err error) {
 		})
 		return nil
 	}
-	for _, format := range jsonFormats {
-		if format.fits(o) {
-			f.format = format.name
-			return format.read(f, e, o)
-		}
+	if format == nil {
+		var keys []string
+		v.ForEach(func(key, _ gjson.Result) bool {
+			keys = append(keys, key.String())
+			return len(keys) < 20
+		})
+		return shapeError(namesOf("keys", keys))
 	}
-	return errShape
+	f.format = format.name
+	return format.read(f, e, o)
 }
 
-// holdsRecords tells a list of conversations, or of messages that name theirs,
-// from the messages of one conversation.
+func (f *file) formatOf(o object) *jsonFormat {
+	for i, format := range jsonFormats {
+		if f.log != nil && !format.log {
+			return f.log
+		}
+		// Once a file is known to hold messages, a record needs no more than a message's fields.
+		known := format.name == "native" && (f.format == "native" || f.opts.Format != "" || len(f.opts.Fields) > 0)
+		if f.opts.allows(format.name) && (known && hasMessageFields(unwrapMessage(o)) || format.fits(o)) {
+			return &jsonFormats[i]
+		}
+	}
+	return nil
+}
+
+// holdsRecords tells a list of conversations or traces, or of messages that
+// name their conversation, from the messages of one conversation.
 func holdsRecords(list gjson.Result) bool {
 	first := objectOf(list.Get("0"))
-	return first.has("mapping") || first.list(listKeys...).Exists() || first.has(conversationKeys...) && isMessage(first)
+	fitting := slices.IndexFunc(jsonFormats, func(j jsonFormat) bool { return j.fits(first) })
+	return fitting >= 0 && (jsonFormats[fitting].name != "native" || first.has(conversationKeys...))
 }

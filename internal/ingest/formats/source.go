@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 )
 
 // opener turns paths and streams into sources, and keeps the state of one run.
@@ -18,6 +19,7 @@ type opener struct {
 	use    func(source) error
 	report func(error)
 	known  identities
+	slack  slackUsers
 
 	stopped   bool // the caller has left its loop
 	bytesRead int64
@@ -44,13 +46,22 @@ func run[T any](ctx context.Context, opts Options, open func(*opener), use func(
 	}
 }
 
+func (o *opener) maxRecordBytes() int64 {
+	return cmp.Or(max(o.opts.MaxRecordBytes, 0), defaultRecordBytes)
+}
+
 func (o *opener) done() bool { return o.stopped || o.ctx.Err() != nil }
 
 // fail reports a file that could not be read. One that was only found and is no
 // history is passed over, unless its name says that it holds records.
 func (o *opener) fail(src source, err error) {
 	_, _, extension := splitName(src.name)
-	if _, unknown := errors.AsType[notHistory](err); unknown && src.found && dataExtensions[extension] == 0 {
+	if reason, ok := errors.AsType[unrelatedFile](err); ok {
+		o.tell(FileReport{Name: src.name, PassedOver: string(reason)})
+		return
+	}
+	if unknown, ok := errors.AsType[notHistory](err); ok && src.found && (dataExtensions[extension] == 0 || o.opts.Format != "") {
+		o.tell(FileReport{Name: src.name, PassedOver: unknown.reason})
 		return
 	}
 	if _, placed := errors.AsType[*RecordError](err); !placed {
@@ -90,7 +101,8 @@ func (o *opener) file(name string, info fs.FileInfo, found bool) error {
 	if info.Mode().IsRegular() {
 		in.at, in.size = f, info.Size()
 	}
-	in.unpack(source{name: name, found: found}, in, 0)
+	beside := func(relative string) (fs.File, error) { return os.Open(filepath.Join(filepath.Dir(name), relative)) }
+	in.unpack(source{name: name, found: found, beside: beside}, in, 0)
 	in.advance(in.size - in.read)
 	return nil
 }

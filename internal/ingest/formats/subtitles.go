@@ -1,0 +1,60 @@
+package formats
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	cueTiming   = regexp.MustCompile(`^\s*((?:\d+:)?\d\d?:\d\d?)[.,]\d+\s*-->\s*\d`)
+	cueVoice    = regexp.MustCompile(`<v(?:\.[^\s>]*)?\s+([^>]+)>`)
+	cueMarkup   = regexp.MustCompile(`</?[a-zA-Z\d][^<>]*>|\{\\[^}]*\}`)
+	cueName     = regexp.MustCompile(`^(?:- ?|>> ?)?([^:.!?]{1,60}|\pL{1,3}\. [^:.!?]{1,50}): (.*)`)
+	sentenceEnd = regexp.MustCompile(`[.!?…。！？]["”’')]?$`)
+)
+
+// longestCaption ends a message in captions that have no full stops.
+const longestCaption = 600
+
+func isSubtitles(f *file) bool {
+	lines := slices.DeleteFunc(f.headLines(), blank)
+	return len(lines) > 0 && strings.HasPrefix(lines[0], "WEBVTT") || slices.ContainsFunc(lines[:min(len(lines), 2)], cueTiming.MatchString)
+}
+
+// readSubtitles reads WebVTT or SRT, and joins the cues of one sentence. Their
+// times count from the start of a recording, so they go into the metadata.
+func readSubtitles(f *file) {
+	var offset, speaker, voice, last string // offset is empty between cues
+	var length int
+	rolling := strings.Contains(f.head, "><c>") // automatic captions show each line twice
+	f.readTurns(func(line string) (draft, lineKind) {
+		if m := cueTiming.FindStringSubmatch(line); m != nil {
+			offset, voice = m[1], ""
+			return draft{}, markupLine
+		}
+		if line == "" || offset == "" || blank(line) && !rolling {
+			offset = ""
+			return draft{}, markupLine
+		}
+		text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line, "")))
+		if m := cueVoice.FindStringSubmatch(line); m != nil {
+			voice = html.UnescapeString(strings.TrimSpace(m[1]))
+		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) {
+			voice, text = strings.TrimSpace(m[1]), m[2]
+		}
+		if text == "" || rolling && text == last {
+			return draft{}, markupLine
+		}
+		goesOn := last != "" && !sentenceEnd.MatchString(last) && length < longestCaption && (voice == "" || voice == speaker) && text[0] != '-'
+		if last, length = text, length+len(text); goesOn {
+			return draft{Text: text}, joinsTurn
+		}
+		speaker, length = voice, len(text)
+		return draft{Role: RoleUser, Speaker: speaker, Text: text, Metadata: offsetMetadata(offset)}, startsTurn
+	})
+}
+
+// offsetMetadata records how far into a recording something was said.
+func offsetMetadata(offset string) string { return `{"offset":"` + offset + `"}` }

@@ -1,0 +1,93 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+var (
+	// The groups are the date, a word before the clock, the clock, and a word after it.
+	whatsAppStamp = regexp.MustCompile(`^(\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4})\.?[,،]? (\pL{1,5}\.? ?)?(\d\d?[:.]\d\d(?:[:.]\d\d)?) ?([\pL\pM. ]{0,12})$`)
+	halvesOfDay   = numbered("am ص 上午 早上 清晨 凌晨 午前 오전 vorm öö", "pm م 下午 中午 傍晚 晚上 午後 오후 nachm ös", "à um klo kl uhr")
+	// whatsAppPlaceholder stands for a picture or a deleted message.
+	whatsAppPlaceholder = regexp.MustCompile(`^(\x{200E}.*|<[\pL\pM]+( [\pL\pM]+){1,3}>|This message was deleted|You deleted this message|null)$`)
+)
+
+// isWhatsApp fits a file that opens with a time as the phones write it, and is no program's log.
+func isWhatsApp(f *file) bool {
+	var s survey
+	marked := false
+	for _, line := range f.headLines() {
+		stamp, rest, _ := cutWhatsAppStamp(line)
+		if stamp == "" && !blank(line) && s.turns == 0 && !marked {
+			if s.above++; s.above > 5 {
+				return false
+			}
+		}
+		// Programs write seconds, and no comma after the date.
+		marked = marked || strings.ContainsAny(stamp, ",،") || stamp != "" && strings.Count(stamp, ":") < 2 && !strings.Contains(line, "] ")
+		if name, text, ok := strings.Cut(rest, ": "); ok {
+			s.add(name, text)
+		}
+	}
+	return s.levels*2 < max(s.turns, 1) && (marked || s.spoken > 0 && !strings.HasPrefix(strings.TrimSpace(f.head), "["))
+}
+
+// readWhatsApp reads an exported chat. Only a line with a time starts a
+// message, and its sender is all up to the first ": ".
+func readWhatsApp(f *file) {
+	started := false
+	f.readTurns(func(line string) (draft, lineKind) {
+		stamp, rest, when := cutWhatsAppStamp(line)
+		name, text, hasSender := strings.Cut(rest+" ", ": ")
+		switch text = strings.TrimSuffix(text, " "); {
+		case stamp == "" && started && partialStamp.MatchString(line):
+			return draft{}, unfinished
+		case stamp == "":
+			return draft{}, continuesTurn
+		case !hasSender, whatsAppPlaceholder.MatchString(text):
+			return draft{}, noticeLine
+		}
+		started = true
+		name = strings.TrimFunc(strings.Map(plainSpace, name), func(r rune) bool { return r == '~' || r == ' ' || unicode.Is(unicode.Bidi_Control, r) })
+		return spokenBy(name, when, text), startsTurn
+	})
+}
+
+// cutWhatsAppStamp splits "time - rest" or "[time] rest". It gives the time as
+// written, and respelled for parseStamp. The stamp is empty if there is none.
+func cutWhatsAppStamp(line string) (stamp, rest, when string) {
+	line = strings.TrimLeft(line, "\u200e\u200f")
+	stamp, rest, ok := strings.Cut(line, " - ")
+	if inner, bracketed := strings.CutPrefix(line, "["); bracketed {
+		stamp, rest, ok = strings.Cut(inner, "] ")
+	}
+	if !ok || len(stamp) > 80 {
+		return "", "", ""
+	}
+	m := whatsAppStamp.FindStringSubmatch(strings.Map(plainStampRune, stamp))
+	if m == nil {
+		return "", "", ""
+	}
+	when = m[1] + " " + strings.ReplaceAll(m[3], ".", ":")
+	if word := keyword(cmp.Or(m[2], m[4])); word != "" {
+		// A word that is not known stays, so that the time is refused by name.
+		when += [...]string{" " + word, " am", " pm", ""}[halvesOfDay[word]]
+	}
+	return stamp, rest, when
+}
+
+// plainStampRune gives Arabic and Persian digits as ASCII, and drops marks of direction.
+func plainStampRune(r rune) rune {
+	switch {
+	case r >= '٠' && r <= '٩':
+		return r - '٠' + '0'
+	case r >= '۰' && r <= '۹':
+		return r - '۰' + '0'
+	case unicode.Is(unicode.Bidi_Control, r):
+		return -1
+	}
+	return plainSpace(r)
+}
