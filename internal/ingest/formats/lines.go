@@ -27,7 +27,7 @@ var errTooLong = errors.New("the record is longer than the limit")
 func (l *lines) tooLong() error { return fmt.Errorf("%w of %d bytes", errTooLong, l.limit) }
 
 func (l *lines) Read(p []byte) (n int, err error) {
-	if l.size > l.limit {
+	if l.size >= l.limit {
 		return 0, l.tooLong()
 	}
 	if len(l.pending) == 0 {
@@ -41,7 +41,7 @@ func (l *lines) Read(p []byte) (n int, err error) {
 			return 0, err
 		}
 	}
-	line := l.pending[:min(len(p), len(l.pending))]
+	line := l.pending[:min(int64(len(p)), int64(len(l.pending)), l.limit-l.size)]
 	if end := bytes.IndexByte(line, '\n'); end >= 0 {
 		line = line[:end+1]
 	}
@@ -55,8 +55,11 @@ func (l *lines) Read(p []byte) (n int, err error) {
 
 // skipLine passes over the rest of the current line.
 func (l *lines) skipLine() {
-	for scratch, err := make([]byte, 4096), error(nil); l.open && err == nil; _, err = l.Read(scratch) {
-		l.size = 0
+	scratch := make([]byte, 4096)
+	for l.size = 0; l.open; l.size = 0 {
+		if _, err := l.Read(scratch); err != nil {
+			return
+		}
 	}
 }
 

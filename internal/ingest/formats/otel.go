@@ -29,8 +29,17 @@ func readOTel(f *file, e entry, o object) error {
 			spans = append(spans, objectsOf(scope.list("spans"))...)
 		}
 	}
-	for _, span := range spans {
-		a := attributesOf(span)
+	all, standard := make([]attributes, len(spans)), false
+	for i, span := range spans {
+		all[i] = attributesOf(span)
+		standard = standard || all[i]["gen_ai.prompt.0.role"].Exists() || all[i]["gen_ai.input.messages"].Exists()
+	}
+	for i, span := range spans {
+		a := all[i]
+		if standard { // Google's agent kit records the same calls again, in other words
+			delete(a, "gcp.vertex.agent.llm_request")
+			delete(a, "gcp.vertex.agent.llm_response")
+		}
 		e.Drafts = nil
 		if a["gen_ai.operation.name"].Str != "execute_tool" {
 			e.Drafts = a.messages()

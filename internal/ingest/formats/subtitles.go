@@ -11,7 +11,7 @@ var (
 	cueTiming   = regexp.MustCompile(`^\s*((?:\d+:)?\d\d?:\d\d?)[.,]\d+\s*-->\s*\d`)
 	cueVoice    = regexp.MustCompile(`<v(?:\.[^\s>]*)?\s+([^>]+)>`)
 	cueMarkup   = regexp.MustCompile(`</?[a-zA-Z\d][^<>]*>|\{\\[^}]*\}`)
-	cueName     = regexp.MustCompile(`^(?:- ?|>> ?)?([^:.!?]{1,60}|\pL{1,3}\. [^:.!?]{1,50}): (.*)`)
+	cueName     = regexp.MustCompile(`^(?:- ?|>> ?)?(\pL[^:!?]{0,59}): (.*)`)
 	sentenceEnd = regexp.MustCompile(`[.!?…。！？]["”’')]?$`)
 )
 
@@ -29,19 +29,22 @@ func readSubtitles(f *file) {
 	var offset, speaker, voice, last string // offset is empty between cues
 	var length int
 	rolling := strings.Contains(f.head, "><c>") // automatic captions show each line twice
+	named := namesSpeakers(f.headLines())
 	f.readTurns(func(line string) (draft, lineKind) {
 		if m := cueTiming.FindStringSubmatch(line); m != nil {
 			offset, voice = m[1], ""
 			return draft{}, markupLine
 		}
 		if line == "" || offset == "" || blank(line) && !rolling {
-			offset = ""
+			if offset = ""; strings.Contains(strings.TrimSpace(line), " ") { // more than a cue's id
+				f.leaveOut(heading)
+			}
 			return draft{}, markupLine
 		}
 		text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line, "")))
 		if m := cueVoice.FindStringSubmatch(line); m != nil {
 			voice = html.UnescapeString(strings.TrimSpace(m[1]))
-		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) {
+		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) && (named || m[1] == strings.ToUpper(m[1])) {
 			voice, text = strings.TrimSpace(m[1]), m[2]
 		}
 		if text == "" || rolling && text == last {
@@ -54,6 +57,20 @@ func readSubtitles(f *file) {
 		speaker, length = voice, len(text)
 		return draft{Role: RoleUser, Speaker: speaker, Text: text, Metadata: offsetMetadata(offset)}, startsTurn
 	})
+}
+
+// namesSpeakers reports whether cues commonly begin with "Name: ". Where they do
+// not, such words are part of what was said.
+func namesSpeakers(lines []string) bool {
+	var cues, named int
+	for i := 1; i < len(lines); i++ {
+		if cueTiming.MatchString(lines[i-1]) {
+			if cues++; cueName.MatchString(cueMarkup.ReplaceAllString(lines[i], "")) {
+				named++
+			}
+		}
+	}
+	return named*8 >= cues
 }
 
 // offsetMetadata records how far into a recording something was said.
