@@ -23,6 +23,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/storage"
@@ -124,8 +125,12 @@ func (d deployment) picture(t *testing.T) (p picture) {
 	p.Contents, err = space.ListContents(t.Context(), storage.ContentQuery{Limit: 100_000})
 	require.NoError(t, err)
 	var ids []graph.ID
-	for _, c := range p.Contents {
+	for i, c := range p.Contents {
 		ids = append(ids, c.ID)
+		if c.Kind == graph.Passage { // its group depends on how many others had arrived
+			require.NotContains(t, c.Tags, passage.Unsorted)
+			p.Contents[i].Tags = nil
+		}
 	}
 	p.Links, err = space.Links(t.Context(), ids)
 	require.NoError(t, err)

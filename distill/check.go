@@ -186,7 +186,8 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	s.Cues = distinct(slices.Concat(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, max(3, maxCues-2-len(s.Cues)))), maxCues)
 	s.Tags = distinct([]graph.Label{text.Tag(n.Tag)}, 1)
 	if len(s.Tags) == 0 {
-		s.Tags = []graph.Label{text.Tag(cmp.Or(text.KeyPhrase([][]text.Word{text.Words(s.Text)}, c.speakers), string(kind)))}
+		keywords := slices.DeleteFunc(text.Keywords(s.Text), func(w text.Word) bool { return c.speakers[w.Term] })
+		s.Tags = []graph.Label{text.Tag(append(keywords, text.Word{Text: string(kind)})[0].Text)}
 	}
 	words := slices.Concat(more, n.Cues, []string{s.Text, s.Context, n.Tag})
 	for _, link := range unless(c.noLinks, n.Links) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/search/index"
@@ -23,7 +24,7 @@ const (
 	turnLength = 3 * time.Second
 )
 
-// index embeds a space's new contents, and then links its new passages.
+// index embeds a space's new contents, and then tags and links its new passages.
 func (t *task) index(ctx context.Context) error {
 	for began := time.Now(); time.Since(began) < turnLength; {
 		if t.cfg.Embedder != nil {
@@ -37,6 +38,11 @@ func (t *task) index(ctx context.Context) error {
 			if len(contents) == embedBatch {
 				continue
 			}
+		}
+		if done, err := t.group(ctx); err != nil {
+			return err
+		} else if !done {
+			continue
 		}
 		if done, err := t.link(ctx); done || err != nil {
 			return err
@@ -159,8 +165,11 @@ func (t *task) proposals(ctx context.Context, changes []storage.Change) (from []
 	return from, links, nil
 }
 
-// indexed reports whether all contents have vectors, and none changed after a cursor.
+// indexed reports whether all contents have tags and vectors, and none changed after a cursor.
 func (t *task) indexed(tx storage.Tx, cursor int64) (bool, error) {
+	if unsorted, err := tx.Tagged(t.writes, []graph.ID{passage.Unsorted.ID}, 1); err != nil || len(unsorted) > 0 {
+		return false, err
+	}
 	_, later, err := tx.Changes(t.writes, cursor, 1)
 	if err != nil || len(later) > 0 || t.cfg.Embedder == nil {
 		return len(later) == 0, err

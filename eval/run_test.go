@@ -264,15 +264,15 @@ func TestChoosingQuestions(t *testing.T) {
 func TestRunRefusesBadOptions(t *testing.T) {
 	for want, change := range map[string]func(*eval.Options){
 		"use locomo, longmemeval": func(o *eval.Options) { o.Benchmark = "other" },
-		"read twice":                func(o *eval.Options) { o.File = "-" },
-		"absent.json":               func(o *eval.Options) { o.File = "absent.json" },
-		"deep needs a model":        func(o *eval.Options) { o.Mode = recollect.Deep },
-		"no answers to grade":       func(o *eval.Options) { o.Judge = true },
-		`"bm26" is not one of`:      func(o *eval.Options) { o.Arms = []string{"bm26"} },
-		"position from 1 to 2":      func(o *eval.Options) { o.Samples = []string{"3"} },
-		"multi-hop, temporal":       func(o *eval.Options) { o.Categories = []string{"hard"} },
-		"no such questions":         func(o *eval.Options) { o.Categories = []string{"adversarial"} },
-		"disputed questions":        func(o *eval.Options) { o.Disputed = "absent.json" },
+		"read twice":              func(o *eval.Options) { o.File = "-" },
+		"absent.json":             func(o *eval.Options) { o.File = "absent.json" },
+		"deep needs a model":      func(o *eval.Options) { o.Mode = recollect.Deep },
+		"no answers to grade":     func(o *eval.Options) { o.Judge = true },
+		`"bm26" is not one of`:    func(o *eval.Options) { o.Arms = []string{"bm26"} },
+		"position from 1 to 2":    func(o *eval.Options) { o.Samples = []string{"3"} },
+		"multi-hop, temporal":     func(o *eval.Options) { o.Categories = []string{"hard"} },
+		"no such questions":       func(o *eval.Options) { o.Categories = []string{"adversarial"} },
+		"disputed questions":      func(o *eval.Options) { o.Disputed = "absent.json" },
 	} {
 		o := runOptions(t, "locomo")
 		change(&o)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/eval/internal/dataset"
@@ -50,10 +49,8 @@ func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, er
 			source := graph.Source{Conversation: batch.Conversation, Message: m.ID}
 			messages = append(messages, storage.Message{Source: source, Role: m.Role, Speaker: m.Speaker, Text: m.Text, SaidAt: m.Time, Position: i})
 		}
-		for stretch := range slices.Chunk(messages, passage.Stretch) {
-			for _, c := range passage.Derive(stretch) {
-				parts = append(parts, c.ID, c.Cues, c.Tags, c.Happened, string(c.Entry), c.VectorOf)
-			}
+		for _, c := range passage.Derive(messages) {
+			parts = append(parts, c.ID, c.Cues, c.Tags, c.Happened, string(c.Entry), c.VectorOf)
 		}
 	}
 	if r.opts.Memory.LLM.DistillModel == "" {

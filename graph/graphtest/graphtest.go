@@ -37,6 +37,7 @@ func Run(t *testing.T, open func(t *testing.T) storage.Store) {
 
 		{"Walk", testWalk},
 		{"Open", testOpen},
+		{"Tagged", testTagged},
 		{"Spellings", testSpellings},
 		{"Orphans", testOrphans},
 		{"Links", testLinks},

@@ -30,6 +30,20 @@ func testOpen(f *fixture) {
 	got(f.space.Open(f.ctx, paths, 2)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4), branch(1, 9, 3))
 }
 
+func testTagged(f *fixture) {
+	note := passage(4, labels(1), labels(7, 9))
+	note.Kind = graph.Event
+	f.put(passage(1, labels(1), labels(7)), passage(2, labels(1, 2), labels(7, 8)), passage(3, labels(6), labels(8)), note)
+	tagged, err := f.space.Tagged(f.ctx, ids(7, 9, 6, 7), all)
+	require.NoError(f, err)
+	require.Len(f, tagged, 1)
+	require.ElementsMatch(f, ids(1, 2), tagged[id(7)])
+
+	tagged, err = f.space.Tagged(f.ctx, ids(7, 8), 1)
+	require.NoError(f, err)
+	require.Equal(f, []int{1, 1}, []int{len(tagged[id(7)]), len(tagged[id(8)])})
+}
+
 // Spellings that share an ID are one label, and each content keeps its own.
 func testSpellings(f *fixture) {
 	upper, lower := []graph.Label{{ID: id(1), Name: "Köln"}}, []graph.Label{{ID: id(1), Name: "köln"}}

@@ -44,6 +44,15 @@ func (r reader) Open(ctx context.Context, paths []storage.Path, limit int) ([]st
 	return each(rows, func(b row) storage.Branch { return decodeBranch(b.id("cue"), b) }), err
 }
 
+func (r reader) Tagged(ctx context.Context, tags []graph.ID, limit int) (map[graph.ID][]graph.ID, error) {
+	rows, err := r.about(ctx, "tagged", tags, params{"limit": limit})
+	tagged := map[graph.ID][]graph.ID{}
+	for _, tag := range rows {
+		tagged[rowID(tag)] = decodeBranch("", tag).Contents
+	}
+	return tagged, err
+}
+
 func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]storage.Filing, error) {
 	rows, err := r.get(ctx, "filings", contents, params{})
 	return each(rows, decodeFiling), err

@@ -20,6 +20,9 @@ var (
 		CROSS JOIN filings b ON b.label = ?2 AND b.content = a.content
 		CROSS JOIN contents k ON k.n = a.content
 		WHERE a.label = ?1 ORDER BY k.id LIMIT ?3+0`)
+	selectTagged = prepared(`SELECT k.id FROM labels l
+		CROSS JOIN filings f ON f.label = l.n CROSS JOIN contents k ON k.n = f.content
+		WHERE l.space = ?1 AND l.is_tag = 1 AND l.id = ?2 AND k.kind = 'passage' LIMIT ?3+0`)
 	selectFiling = prepared(`SELECT id, cues, tags FROM contents WHERE space = ? AND id = ? AND kind IS NOT NULL`)
 )
 
@@ -94,6 +97,16 @@ func (c *call) openPath(path storage.Path, limit int) storage.Branch {
 		branch.Contents = append(branch.Contents, r.id(0))
 	}, selectFiledUnderBoth, rare.n, common.n, limit)
 	return branch
+}
+
+func (r reader) Tagged(ctx context.Context, tags []graph.ID, limit int) (map[graph.ID][]graph.ID, error) {
+	return read(ctx, r, "list tagged passages", func(c *call) map[graph.ID][]graph.ID {
+		tagged := map[graph.ID][]graph.ID{}
+		for _, tag := range distinct(tags) {
+			c.each(func(r row) { tagged[tag] = append(tagged[tag], r.id(0)) }, selectTagged, c.space, tag, limit)
+		}
+		return tagged
+	})
 }
 
 func (r reader) Filings(ctx context.Context, contents []graph.ID) ([]storage.Filing, error) {

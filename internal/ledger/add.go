@@ -7,6 +7,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -95,25 +96,10 @@ func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage
 		return nil
 	}
 	state.Ordinal = max(state.Ordinal, messages[len(messages)-1].Ordinal)
-	var spans []storage.Span
-	seen := map[storage.Span]bool{}
-	for _, m := range messages {
-		if span := stretchOf(m); !seen[span] {
-			seen[span] = true
-			if span.To = m.Position; span.From < span.To {
-				spans = append(spans, span)
-			}
-		}
-	}
-	earlier, err := tx.Spans(ctx, spans)
-	if err != nil {
-		return err
-	}
 	if err := tx.PutMessages(ctx, messages); err != nil {
 		return err
 	}
-	_, err = putPassages(ctx, tx, earlier, messages)
-	return err
+	return tx.PutContents(ctx, passage.Derive(messages))
 }
 
 // edit replaces stored messages, and withdraws what a model made of them.
@@ -139,7 +125,7 @@ func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []e
 	if err != nil {
 		return err
 	}
-	if err := refile(ctx, tx, all, nil, dependents); err != nil || len(before) == 0 {
+	if err := l.refile(ctx, tx, all, dependents); err != nil || len(before) == 0 {
 		return err
 	}
 	return l.withdraw(ctx, tx, state, withdrawal{before: before, after: after}, dependents)

@@ -155,7 +155,7 @@ func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State,
 	if err != nil {
 		return false, err
 	}
-	if err := refile(ctx, tx, messages, setOf(keys), dependents); err != nil {
+	if err := l.refile(ctx, tx, nil, dependents); err != nil {
 		return false, err
 	}
 	if err := l.withdraw(ctx, tx, state, withdrawal{before: messages}, dependents); err != nil {

@@ -5,6 +5,7 @@
 // Beside messages and contents it stores these records:
 //
 //	state         the space's counters
+//	groups        the tags that passages are grouped under
 //	request       the outcome of a request that had an idempotency key
 //	correction    which statements a person has struck, as hashes
 //	alias         two names that mean the same, and who says so

@@ -3,6 +3,7 @@ package ledger
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,72 +12,37 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// stretchOf returns the run of messages that is distilled locally together with m.
-func stretchOf(m storage.Message) storage.Span {
-	from := m.Position - m.Position%passage.Stretch
-	return storage.Span{Conversation: m.Conversation, From: from, To: from + passage.Stretch}
-}
-
-// byStretch groups messages, keeping their order.
-func byStretch(messages []storage.Message) (spans []storage.Span, members map[storage.Span][]storage.Message) {
-	members = map[storage.Span][]storage.Message{}
-	for _, m := range messages {
-		span := stretchOf(m)
-		if members[span] == nil {
-			spans = append(spans, span)
-		}
-		members[span] = append(members[span], m)
-	}
-	return spans, members
-}
-
-// putPassages derives the passages of whole stretches, each made of earlier
-// messages and then fresh ones. It stores those that are not stored as they
-// are, and returns the IDs of all.
-func putPassages(ctx context.Context, tx storage.Tx, earlier, fresh []storage.Message) (map[graph.ID]bool, error) {
-	spans, members := byStretch(slices.Concat(earlier, fresh))
-	known := map[graph.Source]bool{}
-	for _, m := range earlier {
-		known[m.Source] = true
-	}
-	var derived []storage.Content
-	for _, span := range spans {
-		derived = append(derived, passage.Derive(members[span])...)
-	}
-	ids := make(map[graph.ID]bool, len(derived))
-	var maybeStored []graph.ID
-	for _, c := range derived {
-		ids[c.ID] = true
-		if known[c.Sources[0]] {
-			maybeStored = append(maybeStored, c.ID)
-		}
-	}
-	stored, err := contentsByID(ctx, tx, maybeStored)
-	if err != nil {
-		return nil, err
-	}
-	return ids, tx.PutContents(ctx, slices.DeleteFunc(derived, func(c storage.Content) bool { return sameContent(c, stored[c.ID]) }))
-}
-
-// refile derives again the stretches of the changed messages, without those
-// that are going, and deletes the passages among dependents that are left over.
-func refile(ctx context.Context, tx storage.Tx, changed []storage.Message, going map[graph.ID]bool, dependents []storage.Content) error {
-	spans, _ := byStretch(changed)
-	messages, err := tx.Spans(ctx, spans)
+// refile replaces the passages among dependents by those of messages, which are
+// what remains of the messages that they rest on. A passage whose text is
+// unchanged keeps its group.
+func (l Ledger) refile(ctx context.Context, tx storage.Tx, messages []storage.Message, dependents []storage.Content) error {
+	groups, err := ReadGroups(ctx, tx)
 	if err != nil {
 		return err
 	}
-	kept, err := putPassages(ctx, tx, slices.DeleteFunc(messages, func(m storage.Message) bool { return going[m.Key()] }), nil)
-	if err != nil {
-		return err
-	}
-	var left []graph.ID
+	stored, gone := map[graph.ID]storage.Content{}, map[graph.ID]bool{}
 	for _, c := range dependents {
-		if !isNote(c) && !kept[c.ID] {
-			left = append(left, c.ID)
+		if !isNote(c) {
+			stored[c.ID], gone[c.ID] = c, true
 		}
 	}
-	return tx.DeleteContents(ctx, left)
+	var changed []storage.Content
+	for _, c := range passage.Derive(messages) {
+		delete(gone, c.ID)
+		if tags := stored[c.ID].Tags; len(tags) > 0 {
+			c.Tags = groups.tags(tags[0].ID)
+		}
+		if !sameContent(c, stored[c.ID]) {
+			changed = append(changed, c)
+		}
+	}
+	if err := tx.PutContents(ctx, changed); err != nil {
+		return err
+	}
+	if err := tx.DeleteContents(ctx, slices.Sorted(maps.Keys(gone))); err != nil {
+		return err
+	}
+	return l.dissolve(ctx, tx, groups, gone)
 }
 
 // isNote tells what rests on statements from what the local distiller made.

@@ -88,7 +88,7 @@ func (l Ledger) derivePassages(ctx context.Context, tx storage.Tx, messages []st
 	if err != nil {
 		return err
 	}
-	if err := refile(ctx, tx, messages, nil, dependents); err != nil {
+	if err := l.refile(ctx, tx, messages, dependents); err != nil {
 		return err
 	}
 	return queue.Ensure(ctx, tx, storage.IndexJob, l.now())

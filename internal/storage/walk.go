@@ -39,6 +39,9 @@ type Walker interface {
 	// of each path, the first limit by ID, in the order asked. Empty paths are
 	// left out.
 	Open(ctx context.Context, paths []Path, limit int) ([]Branch, error)
+	// Tagged returns any limit of the passages filed under each tag, by the
+	// tag's ID. Tags with none are left out.
+	Tagged(ctx context.Context, tags []graph.ID, limit int) (map[graph.ID][]graph.ID, error)
 	// Filings goes back from contents to their labels, in the order asked.
 	Filings(ctx context.Context, contents []graph.ID) ([]Filing, error)
 	// Links returns the links that start or end at these contents, by From,

@@ -101,6 +101,26 @@ func CuesOf(words []Word, limit int) []graph.Label {
 	return cues
 }
 
+// Keywords returns the distinct words of s that could name its subject, the likeliest first.
+func Keywords(s string) []Word {
+	words := wholeWords(s)
+	weights := map[string]float64{}
+	var keywords []Word
+	for i, w := range words {
+		if weight := min(salience(words, i), maxKeywordWeight); weight > 0 && !w.Common {
+			if weights[w.Term] == 0 {
+				keywords = append(keywords, w)
+			}
+			weights[w.Term] += weight
+		}
+	}
+	slices.SortStableFunc(keywords, func(a, b Word) int { return cmp.Compare(weights[b.Term], weights[a.Term]) })
+	return keywords
+}
+
+// maxKeywordWeight holds a name to the weight of a noun: it is a better cue than a subject.
+const maxKeywordWeight = 2.3
+
 // Mentions returns every word and short run of words of a question that could
 // be a cue, up to limit. A question is short, so it can afford to try them all.
 func Mentions(words []Word, limit int) []graph.Label {

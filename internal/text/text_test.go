@@ -75,16 +75,13 @@ func TestCuesByRule(t *testing.T) {
 	assert.Contains(t, text.Cues("我的猫叫团子", 5), text.Cue("团子"))
 }
 
-func TestKeyPhrase(t *testing.T) {
-	phrase := func(texts ...string) string {
-		var words [][]text.Word
-		for _, s := range texts {
-			words = append(words, text.Words(s))
-		}
-		return text.KeyPhrase(words, map[string]bool{"ada": true})
+func TestKeywords(t *testing.T) {
+	var words []string
+	for _, w := range text.Keywords("I joined a class on pottery, and the pottery is lovely.") {
+		words = append(words, w.Text)
 	}
-	assert.Equal(t, "pottery class", phrase("Hi Ada! I joined a pottery class.", "Ada, how is the class?", "I made a bowl in pottery."))
-	assert.Empty(t, phrase("Thanks, Ada!", "Bye!"))
+	assert.Equal(t, []string{"pottery", "class", "joined"}, words)
+	assert.Empty(t, text.Keywords("Thanks, bye!"))
 }
 
 func FuzzText(f *testing.F) {

@@ -1,5 +1,5 @@
-// Package text turns prose into what memory is searched by: terms, cues, key
-// phrases and passages. It is the only place where text is tokenised, so that
+// Package text turns prose into what memory is searched by: terms, cues and
+// passages. It is the only place where text is tokenised, so that
 // both stores, and questions and contents, always agree.
 //
 // Terms and label IDs are stored. A change to how they are made needs a

@@ -67,31 +67,27 @@ type batch struct {
 	embeddings []storage.Embedding
 }
 
-// derive cuts a history into batches of whole stretches.
+// derive cuts a history into batches.
 func (l *loader) derive(history []recollect.Message) []batch {
 	batches := []batch{{}}
-	var stretch []storage.Message
 	position := 0
 	for i, m := range history {
-		stretch = append(stretch, storage.Message{
+		message := storage.Message{
 			Source: graph.Source{Conversation: m.Conversation, Message: m.ID}, Position: position, Ordinal: int64(i + 1),
 			Role: m.Role, Speaker: m.Speaker, Text: m.Content, SaidAt: m.Time, StoredAt: m.Time,
-		})
+		}
 		if position++; i+1 == len(history) || history[i+1].Conversation != m.Conversation {
 			position = 0
-		}
-		if position%passage.Stretch != 0 {
-			continue
 		}
 		if len(batches[len(batches)-1].messages) >= loadBatch {
 			batches = append(batches, batch{})
 		}
 		b := &batches[len(batches)-1]
-		for _, p := range passage.Derive(stretch) {
+		for _, p := range passage.Derive([]storage.Message{message}) {
 			b.passages = append(b.passages, p)
 			b.embeddings = append(b.embeddings, storage.Embedding{Content: p.ID, Of: p.VectorOf, Model: l.model, Vector: l.vector()})
 		}
-		b.messages, stretch = append(b.messages, stretch...), nil
+		b.messages = append(b.messages, message)
 	}
 	return batches
 }

@@ -18,13 +18,12 @@ func (w *World) Audit() {
 	w.T.Helper()
 	t, ctx := w.T, w.T.Context()
 	exists := map[graph.ID]bool{}
-	stretches := map[storage.Span][]storage.Message{}
+	var passages []storage.Content
 	require.NoError(t, ledger.EachMessagePage(ctx, w.Graph, func(messages []storage.Message) error {
 		for _, m := range messages {
 			exists[m.Key()] = true
-			span := storage.Span{Conversation: m.Conversation, From: m.Position / passage.Stretch}
-			stretches[span] = append(stretches[span], m)
 		}
+		passages = append(passages, passage.Derive(messages)...)
 		return nil
 	}))
 	contents := map[graph.ID]storage.Content{}
@@ -35,11 +34,13 @@ func (w *World) Audit() {
 		return nil
 	}))
 	derived := map[graph.ID]bool{}
-	for _, messages := range stretches {
-		for _, want := range passage.Derive(messages) {
-			derived[want.ID] = true
-			require.Equal(t, want.Tags, contents[want.ID].Tags, "the tags of passage %q", want.Text)
-			require.Equal(t, want.Entry, contents[want.ID].Entry, "the entry of passage %q", want.Text)
+	groups, err := ledger.ReadGroups(ctx, w.Graph)
+	require.NoError(t, err)
+	for _, want := range passages {
+		derived[want.ID] = true
+		require.Equal(t, want.Entry, contents[want.ID].Entry, "the entry of passage %q", want.Text)
+		if tag := contents[want.ID].Tags[0]; tag != passage.Unsorted {
+			require.Equal(t, groups.ByTag[tag.ID].Name, tag.Name, "the tag of passage %q", want.Text)
 		}
 	}
 	standing, current := map[graph.ID]bool{}, map[graph.ID]int{}

@@ -1,9 +1,8 @@
 // Package passage is the local distiller. It turns messages into passages with
-// cues, a tag and dates, by rule and with no model.
+// cues and dates, by rule and with no model.
 package passage
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -14,54 +13,43 @@ import (
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
-// Stretch is how many positions of a conversation share a tag.
-const Stretch = 6
+const maxCues = 7
 
-const (
-	maxCues  = 7
-	smallTag = "small talk" // for a stretch with no key phrase
-)
+// Unsorted is the tag of a passage until background work has grouped it with
+// others on its subject.
+var Unsorted = text.Tag("unsorted")
 
-// Derive returns the passages of the messages of one stretch: those of a
-// conversation with the same Position/Stretch, by position. It is a pure
-// function. A passage's tag depends on the whole stretch, so a stretch is
-// derived again whenever one of its messages changes.
+// Derive returns the passages of messages, in order. Those of a message depend on
+// that message alone.
 func Derive(messages []storage.Message) []storage.Content {
-	var (
-		passages []storage.Content
-		said     [][]text.Word
-	)
-	speakers := map[string]bool{}
+	var passages []storage.Content
 	for _, m := range messages {
 		if m.Role == graph.RoleSystem {
 			continue
-		}
-		for _, term := range text.Terms(m.Speaker) {
-			speakers[term] = true
 		}
 		for part, s := range text.Passages(m.Text, m.Role == graph.RoleUser) {
 			words := text.Words(s)
 			c := storage.Content{
 				ID:   graph.NewID("passage", string(m.Key()), strconv.Itoa(part), s),
 				Kind: graph.Passage, Text: s, Role: m.Role, Speaker: m.Speaker, SaidAt: m.SaidAt,
-				Cues: cues(words, m.Speaker), Sources: []graph.Source{m.Source},
+				Cues: cues(words, m.Speaker), Tags: []graph.Label{Unsorted}, Sources: []graph.Source{m.Source},
 			}
 			c.Happened, _ = dates.Find(s, m.SaidAt)
 			index.FinishPassage(&c, m, part, words)
-			passages, said = append(passages, c), append(said, words)
+			passages = append(passages, c)
 		}
-	}
-	tag := text.Tag(cmp.Or(text.KeyPhrase(said, speakers), smallTag))
-	for i := range passages {
-		passages[i].Tags = []graph.Label{tag}
 	}
 	return passages
 }
 
-// cues returns the handles of a passage, the last of which is who said it.
+// cues returns the cues of a passage, the last of which is who said it. It has
+// at least one, since a store files a content under its tag only by way of a cue.
 func cues(words []text.Word, speaker string) []graph.Label {
 	found := text.CuesOf(words, maxCues)
 	who := text.Cue(speaker)
+	if who.ID == "" && len(found) == 0 {
+		who = text.Cue("small talk")
+	}
 	if who.ID == "" || slices.ContainsFunc(found, func(l graph.Label) bool { return l.ID == who.ID }) {
 		return found
 	}

@@ -63,7 +63,7 @@ func (v *View) Hide(ref Ref) {
 func (v *View) Limited() bool { return v.limited }
 
 // Permits reports whether generated words, such as a tag, give away nothing
-// that the filter hides. A tag is drawn from a whole stretch of conversation,
+// that the filter hides. A tag is drawn from many passages,
 // so it may hold a word that only a hidden message said.
 func (v *View) Permits(s string) bool {
 	if !v.limited {
