@@ -3,6 +3,9 @@ package recollect
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/recollect/recollect/internal/invalid"
@@ -31,6 +34,7 @@ const (
 
 const (
 	maxEvidence    = 200
+	maxAlso        = 8
 	maxModelRounds = 12
 	maxSeconds     = 24 * 60 * 60
 )
@@ -53,7 +57,28 @@ func (s *Space) Recall(ctx context.Context, q Query) (Result, error) {
 	if q.Now.IsZero() {
 		q.Now = m.now()
 	}
-	return reconstruct.Run(ctx, s.parts(), q)
+	also, err := s.partsOfOthers(q.Also)
+	if err != nil {
+		return Result{}, err
+	}
+	return reconstruct.Run(ctx, s.parts(), q, also...)
+}
+
+// partsOfOthers returns what it takes to read some more spaces, each once.
+func (s *Space) partsOfOthers(also []string) (parts []reconstruct.Config, err error) {
+	if len(also) > maxAlso {
+		return nil, invalid.Field("also", "names %d spaces, past the limit of %d", len(also), maxAlso)
+	}
+	for i, name := range also {
+		other, err := s.memory.Space(name)
+		if refusal, ok := errors.AsType[*InputError](err); ok {
+			return nil, invalid.Field(fmt.Sprintf("also[%d]", i), "%s", refusal.Reason)
+		}
+		if name != s.Name() && !slices.Contains(also[:i], name) {
+			parts = append(parts, other.parts())
+		}
+	}
+	return parts, nil
 }
 
 // DefaultMode returns the mode of a query that names none: Deep if a model is

@@ -44,10 +44,10 @@ func (r *run) context(ranked []*candidate) (block string, leftOut int) {
 func (r *run) fit(ranked []*candidate, budget int) (lines map[*candidate]string, fitting []*candidate) {
 	lines = map[*candidate]string{}
 	for _, c := range ranked {
-		line := "- " + r.describe(c, c.content.Text) + "\n"
+		line := "- " + c.run.describe(c, c.content.Text) + "\n"
 		// The best evidence is cut short rather than left out.
 		for size := len(c.content.Text) * 3 / 4; len(fitting) == 0 && tokens.Estimate(line) >= budget && size >= 20; size = size * 3 / 4 {
-			line = "- " + r.describe(c, clip(c.content.Text, size)) + "\n"
+			line = "- " + c.run.describe(c, clip(c.content.Text, size)) + "\n"
 		}
 		if cost := tokens.Estimate(line) + 1; cost <= budget {
 			lines[c], fitting, budget = line, append(fitting, c), budget-cost
@@ -69,20 +69,25 @@ func (r *run) sortAsSaid(contents []*candidate) {
 	}
 	moments := make(map[*candidate]moment, len(contents))
 	for _, c := range contents {
-		moments[c] = moment{r.view.Origin(c.ref), c.doc.SaidAt}
+		moments[c] = moment{c.run.view.Origin(c.ref), c.doc.SaidAt}
 	}
 	slices.SortFunc(contents, func(a, b *candidate) int {
 		first, second := moments[a].origin, moments[b].origin
 		return cmp.Or(cmp.Compare(first.Ordinal, second.Ordinal), cmp.Compare(is(first != a.doc), is(second != b.doc)),
 			cmp.Compare(a.doc.Part, b.doc.Part), cmp.Compare(a.doc.ID, b.doc.ID))
 	})
-	latest := map[index.Hash]int64{}
+	type conversation struct {
+		run *run
+		id  index.Hash
+	}
+	latest := map[conversation]int64{}
 	for _, c := range contents {
 		m := moments[c]
-		if before, ok := latest[m.origin.Conversation]; ok && (!c.doc.Is(index.Timed) || before > m.time && before-m.time < (24*time.Hour).Microseconds()) {
+		in := conversation{c.run, m.origin.Conversation}
+		if before, ok := latest[in]; ok && (!c.doc.Is(index.Timed) || before > m.time && before-m.time < (24*time.Hour).Microseconds()) {
 			m.time = before
 		}
-		moments[c], latest[m.origin.Conversation] = m, m.time
+		moments[c], latest[in] = m, m.time
 	}
 	slices.SortStableFunc(contents, func(a, b *candidate) int { return cmp.Compare(moments[a].time, moments[b].time) })
 }

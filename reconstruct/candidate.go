@@ -28,6 +28,7 @@ type way struct {
 // candidate is a content that has been reached. Its text is unknown until it
 // passes the gate.
 type candidate struct {
+	run     *run // of its space
 	ref     index.Ref
 	doc     *index.Doc
 	signals *rank.Candidate
@@ -55,7 +56,7 @@ func (r *run) reach(ref index.Ref, w way) *candidate {
 	}
 	c := r.candidates[ref]
 	if c == nil {
-		c = &candidate{ref: ref, doc: r.view.Doc(ref), signals: r.probe.Locate(ref)}
+		c = &candidate{run: r, ref: ref, doc: r.view.Doc(ref), signals: r.probe.Locate(ref)}
 		r.candidates[ref] = c
 	}
 	if !slices.Contains(c.ways, w) {

@@ -1,10 +1,6 @@
 package reconstruct
 
-import (
-	"context"
-
-	"github.com/recollect/recollect/internal/search/index"
-)
+import "context"
 
 // readContradictions reads the notes that contradict evidence, and ranks each
 // just behind the note that it contradicts, so that neither side comes alone.
@@ -27,14 +23,14 @@ func (r *run) readContradictions(ctx context.Context) error {
 }
 
 // withContradictions returns a content, and after it the notes that contradict it.
-func (r *run) withContradictions(c *candidate) []*candidate {
+func (c *candidate) withContradictions() []*candidate {
 	all := []*candidate{c}
 	if c.content == nil {
 		return all
 	}
 	for _, id := range c.content.Contradicts {
-		if ref := r.view.Find(id); ref != index.None && r.candidates[ref] != nil {
-			all = append(all, r.candidates[ref])
+		if other := c.run.candidates[c.run.view.Find(id)]; other != nil {
+			all = append(all, other)
 		}
 	}
 	return all

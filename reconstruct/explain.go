@@ -99,9 +99,11 @@ func (r *run) endRound(last bool) {
 		return
 	}
 	var paths []*path
-	for _, p := range r.paths {
-		if !p.reported && (len(p.contents) > 1 || p.contents[0] != p.cue.anchor) {
-			paths = append(paths, p)
+	for _, r := range r.runs {
+		for _, p := range r.paths {
+			if !p.reported && (len(p.contents) > 1 || p.contents[0] != p.cue.anchor) {
+				paths = append(paths, p)
+			}
 		}
 	}
 	slices.SortFunc(paths, func(a, b *path) int { return cmp.Or(cmp.Compare(b.score(), a.score()), byLabel(a, b)) })

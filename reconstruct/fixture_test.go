@@ -41,6 +41,7 @@ type memory struct {
 	indexes  *index.Cache
 	embedder embedding.Embedder
 	fetched  []string
+	also     []*memory // further spaces to read
 	said     int
 }
 
@@ -157,7 +158,14 @@ func (m *memory) ask(q reconstruct.Query, model llm.Model) reconstruct.Result {
 	b := &q.Budget
 	b.Rounds, b.Tokens, b.Seconds = cmp.Or(b.Rounds, 3), cmp.Or(b.Tokens, 8000), cmp.Or(b.Seconds, 300)
 	m.fetched = nil
-	result, err := reconstruct.Run(m.t.Context(), m.parts(model), q)
+	var also []reconstruct.Config
+	for _, other := range m.also {
+		other.fetched, also = nil, append(also, other.parts(model))
+	}
+	result, err := reconstruct.Run(m.t.Context(), m.parts(model), q, also...)
+	for _, other := range m.also {
+		m.fetched = append(m.fetched, other.fetched...)
+	}
 	require.NoError(m.t, err)
 	return result
 }

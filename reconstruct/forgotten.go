@@ -17,13 +17,15 @@ var errForgotten = errors.New("something that had been reached was forgotten")
 // What was forgotten meanwhile must reach neither the next prompt nor the
 // caller, and the model's reply may repeat it.
 func (r *run) checkForgotten(ctx context.Context) error {
-	now, err := r.look(ctx)
-	if err != nil {
-		return err
-	}
-	// Notes also change by distillation, which takes no message away.
-	if r.candidatesChanged(now) && r.passageLost(now) {
-		return errForgotten
+	for _, r := range r.runs {
+		now, err := r.look(ctx)
+		if err != nil {
+			return err
+		}
+		// Notes also change by distillation, which takes no message away.
+		if r.candidatesChanged(now) && r.passageLost(now) {
+			return errForgotten
+		}
 	}
 	return nil
 }

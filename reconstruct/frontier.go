@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	outlineTokens = 460 // in the first prompt, and half as many after it
-	outlineTags   = 60  // the most that could fit
-	largeTag      = 30  // a tag with more unread contents is also offered in parts
+	outlineTokens = 480
+	outlineTags   = 60        // the most that could fit
+	nearestTags   = 20        // they come first, and then the fullest
+	largeTag      = maxListed // a tag with more unread contents is also offered in parts
 	tagPeriods    = 3
 	tagCues       = 3
 	maxCueInTag   = 2000
@@ -32,6 +33,7 @@ const (
 // branch is a line of the outline that the model scores: a whole tag, or the
 // part of one that lies under a cue or in a period.
 type branch struct {
+	run    *run // of its space
 	tag    graph.Label
 	cue    string
 	days   string
@@ -46,10 +48,13 @@ func (b *branch) name() string {
 
 // branchOf returns the branch with these labels that the model already knows, or else b.
 func (n *modelNavigator) branchOf(b branch) *branch {
-	at := slices.IndexFunc(n.branches, func(old *branch) bool { return old.tag.ID == b.tag.ID && old.cue == b.cue && old.days == b.days })
+	at := slices.IndexFunc(n.branches, func(old *branch) bool {
+		return old.run == n.run && old.tag.ID == b.tag.ID && old.cue == b.cue && old.days == b.days
+	})
 	if at >= 0 {
 		return n.branches[at]
 	}
+	b.run = n.run
 	return &b
 }
 
@@ -58,15 +63,19 @@ func (n *modelNavigator) addOutline(ctx context.Context, p *prompts.Navigate) er
 	if n.query.Without.Tags {
 		return nil
 	}
-	branches, omitted, err := n.frontier(ctx)
-	budget := outlineTokens
-	if len(n.branches) > 0 {
-		budget /= 2
+	var frontiers [][]*branch
+	for _, space := range n.spaces() {
+		branches, omitted, err := space.frontier(ctx)
+		if err != nil {
+			return err
+		}
+		frontiers, p.MorePaths = append(frontiers, branches), p.MorePaths+omitted
 	}
-	for _, b := range branches {
-		line := prompts.NavigatePath{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Unread: len(n.unseen(b.refs)), Count: len(b.refs)}
+	budget := n.outlineBudget()
+	for _, b := range inTurn(frontiers) {
+		line := prompts.NavigatePath{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Unread: len(n.in(b.run).unseen(b.refs)), Count: len(b.refs)}
 		if budget -= tokens.Estimate(line.String()) + 3; budget < 0 {
-			omitted++
+			p.MorePaths++
 			continue
 		}
 		if !slices.Contains(n.branches, b) {
@@ -75,32 +84,46 @@ func (n *modelNavigator) addOutline(ctx context.Context, p *prompts.Navigate) er
 		line.Handle = handleOf(b, "p", n.branches)
 		p.Paths = append(p.Paths, line)
 	}
-	p.MorePaths = omitted
-	return err
+	return nil
+}
+
+// outlineBudget halves once the model has seen the outline.
+func (n *modelNavigator) outlineBudget() int {
+	if len(n.branches) > 0 {
+		return outlineTokens / 2
+	}
+	return outlineTokens
 }
 
 // frontier returns the branches that are still open: first those that the model
-// asked for, then the tags by how near their contents are to the question. The
-// first large one is followed by its parts. It also counts the tags left out.
+// asked for, then the tags nearest to the question, and then the fullest, since
+// what bears on a request need not resemble it. The first large tag is followed
+// by its parts. It also counts the tags left out.
 func (n *modelNavigator) frontier(ctx context.Context) (branches []*branch, omitted int, err error) {
-	tags := n.tags()
-	if n.distilled() {
-		tags = slices.DeleteFunc(tags, func(t *tagGroup) bool { return len(t.notes) == 0 })
-	}
+	distilled := n.distilled()
+	tags := slices.DeleteFunc(n.tags(), func(t *tagGroup) bool {
+		// Notes say more in fewer tokens than the passages that they rest on, and a topic only repeats them.
+		notes := slices.DeleteFunc(t.notes, func(ref index.Ref) bool { return n.view.Doc(ref).Kind == graph.Topic })
+		if len(notes) > 0 || distilled {
+			t.all = notes
+		}
+		return len(t.all) == 0
+	})
 	nearness := map[*tagGroup]float32{}
 	for _, t := range tags {
-		for _, ref := range t.offered() {
+		for _, ref := range t.all {
 			nearness[t] = max(nearness[t], n.probe.Rough(ref))
 		}
 	}
 	slices.SortStableFunc(tags, func(a, b *tagGroup) int { return cmp.Compare(nearness[b], nearness[a]) })
+	slices.SortStableFunc(tags[min(len(tags), nearestTags):], func(a, b *tagGroup) int { return cmp.Compare(len(b.all), len(a.all)) })
 	omitted = max(0, len(tags)-outlineTags)
 	if tags, err = n.named(ctx, tags[:len(tags)-omitted]); err != nil {
 		return nil, 0, err
 	}
-	branches = slices.DeleteFunc(slices.Clone(n.branches), func(b *branch) bool { return !b.asked || len(n.unseen(b.refs)) == 0 })
+	branches = slices.DeleteFunc(slices.Clone(n.branches), func(b *branch) bool { return !b.asked || b.run != n.run || len(n.unseen(b.refs)) == 0 })
 	for _, t := range tags {
-		if b := n.branchOf(branch{tag: t.label, refs: t.offered()}); !b.asked {
+		if b := n.branchOf(branch{tag: t.label, refs: t.all}); !b.asked {
 			branches = append(branches, b)
 		}
 	}
@@ -111,15 +134,6 @@ func (n *modelNavigator) frontier(ctx context.Context) (branches []*branch, omit
 		branches = slices.Insert(branches, at+1, slices.DeleteFunc(parts, func(b *branch) bool { return b.asked })...)
 	}
 	return slices.DeleteFunc(branches, func(b *branch) bool { return b.pruned }), omitted, err
-}
-
-// offered returns what opening a tag lists: its notes, which say more in fewer
-// tokens, or its passages if it has none.
-func (t *tagGroup) offered() []index.Ref {
-	if len(t.notes) > 0 {
-		return t.notes
-	}
-	return t.all
 }
 
 // distilled reports whether the view has notes enough to stand for its passages.
@@ -172,7 +186,7 @@ func (n *modelNavigator) split(ctx context.Context, whole *branch) ([]*branch, e
 func (n *modelNavigator) scoreBranches(scores []prompts.PathScore) {
 	slices.SortStableFunc(scores, func(a, b prompts.PathScore) int { return cmp.Compare(b.Score, a.Score) })
 	var scored []*branch
-	wanted := map[index.Ref]bool{}
+	wanted := map[*index.Doc]bool{}
 	for _, s := range scores {
 		b := byHandle(s.Path, "p", n.branches)
 		if b == nil || slices.Contains(scored, b) {
@@ -182,17 +196,17 @@ func (n *modelNavigator) scoreBranches(scores []prompts.PathScore) {
 		noted := RoundTag{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Score: min(max(s.Score, 0), 10) / 10, Contents: len(b.refs)}
 		if s.Score <= pruneUpTo {
 			b.pruned, n.round.Pruned = true, append(n.round.Pruned, noted)
-			for _, c := range n.reachAll(b.refs, viaTag, nil) {
-				c.pruned = !wanted[c.ref]
+			for _, c := range b.run.reachAll(b.refs, viaTag, nil) {
+				c.pruned = !wanted[c.doc]
 			}
 			continue
 		}
 		for _, ref := range b.refs {
-			wanted[ref] = true
+			wanted[b.run.view.Doc(ref)] = true
 		}
 		if s.Score >= openFrom && len(scored) <= maxOpened {
 			noted.Opened = true
-			for _, c := range n.open(b) {
+			for _, c := range n.in(b.run).open(b) {
 				noted.Reaches = append(noted.Reaches, string(c.doc.ID))
 			}
 		}

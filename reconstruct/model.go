@@ -46,8 +46,13 @@ func newSpending(ctx context.Context, b Budget) *spending {
 // so the strongest paths have passed the gate before the model is asked, and an
 // easy question costs one call.
 type modelNavigator struct {
-	*run
-	local localNavigator
+	*run // of the space that it is looking at
+	*dialogue
+}
+
+// dialogue is what has passed between the navigator and the model, in all spaces.
+type dialogue struct {
+	local localNavigators
 	spent *spending
 
 	shown    []*candidate          // in the order of their handles
@@ -57,17 +62,29 @@ type modelNavigator struct {
 	branches []*branch             // the lines of the outline, in the order of their handles
 	pending  []*listing            // asked for, to be shown in the next prompt
 	done     []*listing            // all that it has asked for
-	asked    bool                  // in this run
+	asked    bool                  // it has had a prompt
 	stuck    bool                  // its last reply brought nothing new
 }
 
 func newModelNavigator(r *run, spent *spending) *modelNavigator {
-	return &modelNavigator{run: r, spent: spent, local: localNavigator{want: max(r.query.Limit, deepWidth)}, lines: map[*candidate]string{}}
+	local := newLocalNavigators(r, max(r.query.Limit, deepWidth))
+	return &modelNavigator{r, &dialogue{local: local, spent: spent, lines: map[*candidate]string{}}}
+}
+
+// in returns the navigator as it looks at another of the recall's spaces.
+func (n *modelNavigator) in(r *run) *modelNavigator { return &modelNavigator{r, n.dialogue} }
+
+func (n *modelNavigator) spaces() (all []*modelNavigator) {
+	for _, r := range n.runs {
+		all = append(all, n.in(r))
+	}
+	return all
 }
 
 func (n *modelNavigator) steer(ctx context.Context, r *run) (stop bool, err error) {
-	if !n.local.done {
-		if stop, err := n.local.steer(ctx, r); !stop || err != nil || r.view.Count() == 0 {
+	if !n.asked {
+		empty := !slices.ContainsFunc(r.runs, func(r *run) bool { return r.view.Count() > 0 })
+		if stop, err := n.local.steer(ctx, r); !stop || err != nil || empty {
 			return stop, err
 		}
 		if err := n.seed(ctx); err != nil {
@@ -86,7 +103,10 @@ func (n *modelNavigator) steer(ctx context.Context, r *run) (stop bool, err erro
 	if n.conclude(*reply, prompt.Last) {
 		return true, nil
 	}
-	r.reverse(n.kept[:min(len(n.kept), rank.FirstWidth)])
+	for _, r := range r.runs {
+		kept := slices.DeleteFunc(slices.Clone(n.kept), func(c *candidate) bool { return c.run != r })
+		r.reverse(kept[:min(len(kept), rank.FirstWidth)])
+	}
 	n.scoreBranches(reply.Paths)
 	return false, n.makeMoves(ctx, *reply)
 }
@@ -160,7 +180,9 @@ func (n *modelNavigator) keep(reply prompts.NavigateReply) {
 			c.steering, n.kept = citedBonus, append(n.kept, c)
 		}
 	}
-	n.score()
+	for _, r := range n.runs {
+		r.score()
+	}
 	slices.SortFunc(n.kept, byScore)
 }
 

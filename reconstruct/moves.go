@@ -26,6 +26,7 @@ const (
 
 // listing is the contents that an opened tag or a move covers.
 type listing struct {
+	run     *run         // of its space
 	name    string       // under which the model is told how much of it was shown
 	outcome string       // what it is told in place of a count
 	refs    []index.Ref  // all of them, in the order in which they should be shown
@@ -53,9 +54,9 @@ func (n *modelNavigator) request(l *listing, w way) {
 			c.opened, c.openedBy, l.next = true, w, append(l.next, c)
 		}
 	}
-	n.pending = append(n.pending, l)
+	l.run, n.pending = n.run, append(n.pending, l)
 	if l.name != "" {
-		n.done = append(slices.DeleteFunc(n.done, func(old *listing) bool { return old.name == l.name }), l)
+		n.done = append(slices.DeleteFunc(n.done, func(old *listing) bool { return old.name == l.name && old.run == l.run }), l)
 	}
 }
 
@@ -65,14 +66,21 @@ func (n *modelNavigator) makeMoves(ctx context.Context, reply prompts.NavigateRe
 	var words []string
 	for _, name := range reply.Cues[:min(len(reply.Cues), maxModelCues)] {
 		if l := text.Cue(name); l.ID != "" {
-			n.activate(l, fromModel, nil)
+			for _, r := range n.runs {
+				r.activate(l, fromModel, nil)
+			}
 			words = append(words, l.Name)
 		}
 	}
 	// A cue may be worded otherwise in memory.
 	for _, m := range append(moves, prompts.Move{Move: "search", Target: strings.Join(words, ", ")}) {
-		if target := text.Head(strings.TrimSpace(m.Target), maxMoveTarget); target != "" {
-			if err := n.move(ctx, m.Move, target); err != nil {
+		target := text.Head(strings.TrimSpace(m.Target), maxMoveTarget)
+		if target == "" {
+			continue
+		}
+		n.round.Moves = append(n.round.Moves, m.Move+": "+target)
+		for _, space := range n.spaces() {
+			if err := space.move(ctx, m.Move, target); err != nil {
 				return err
 			}
 		}
@@ -80,16 +88,16 @@ func (n *modelNavigator) makeMoves(ctx context.Context, reply prompts.NavigateRe
 	return nil
 }
 
-// move makes one move, whose target is free text or the handle of evidence. A
-// move only reads, and only through the view, so the caller's filter binds it.
+// move makes one move in one space. Its target is free text or the handle of
+// evidence. A move only reads, and only through the view, so the caller's filter
+// binds it.
 func (n *modelNavigator) move(ctx context.Context, name, target string) (err error) {
 	l, w := &listing{name: name + ": " + target}, way{via: name}
-	n.round.Moves = append(n.round.Moves, l.name)
 	switch name {
 	case "search":
-		l.focus, l.outcome = n.probeFor(ctx, target), "best matches shown"
-		if l.refs = n.search(l.focus); len(l.refs) == 0 {
-			l.outcome = "no new match"
+		l.focus = n.probeFor(ctx, target)
+		if l.refs = n.search(l.focus); len(l.refs) > 0 {
+			l.outcome = "best new matches shown"
 		}
 	case "timeline":
 		n.overview(n.probeFor(ctx, target), l.name, w)
@@ -108,7 +116,9 @@ func (n *modelNavigator) move(ctx context.Context, name, target string) (err err
 	case "facts":
 		l.refs, err = n.facts(ctx, target)
 	default:
-		w.from = byHandle(target, "e", n.shown)
+		if w.from = byHandle(target, "e", n.shown); w.from != nil && w.from.run != n.run {
+			return nil
+		}
 		err = n.moveFrom(ctx, l, w)
 	}
 	n.request(l, w)

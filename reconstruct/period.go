@@ -81,11 +81,7 @@ func (r *run) spread(p *rank.Match, refs []index.Ref) []index.Ref {
 		}
 		best := slices.MaxFunc(part, func(a, b index.Ref) int { return cmp.Compare(p.Rough(a), p.Rough(b)) })
 		part = slices.DeleteFunc(part, func(ref index.Ref) bool { return ref == best })
-		ordered, earlier := []index.Ref{best}, order(part[:len(part)/2])
-		for i, later := range order(part[len(part)/2:]) {
-			ordered = append(append(ordered, later), window(earlier, i, 1)...)
-		}
-		return ordered
+		return inTurn([][]index.Ref{{best}, order(part[len(part)/2:]), order(part[:len(part)/2])})
 	}
 	return order(r.inTime(refs))
 }

@@ -34,15 +34,22 @@ const (
 // seed chooses the evidence of the first prompt: the best by score, the
 // standing facts nearest to the question, and an overview if it asks for one.
 func (n *modelNavigator) seed(ctx context.Context) error {
-	best := restatedLast(n.evidence())
-	standing := n.byRelevance(n.probe, n.view.Standing(dates.DayOf(n.query.Now)))
-	if asksOverview(n.query.Question) {
+	best, overview := restatedLast(n.allEvidence()), asksOverview(n.query.Question)
+	if overview {
 		best = best[:min(len(best), surelyShown)]
-		n.overview(n.probe, "timeline of the question", way{via: "timeline"})
 	}
-	n.pending = append([]*listing{{next: best}}, n.pending...)
-	n.request(&listing{refs: standing[:min(len(standing), standingRead)]}, way{via: "standing"})
-	return n.gate(ctx)
+	n.pending = []*listing{{next: best}}
+	for _, n := range n.spaces() {
+		if overview {
+			n.overview(n.probe, "timeline of the question", way{via: "timeline"})
+		}
+		standing := n.byRelevance(n.probe, n.view.Standing(dates.DayOf(n.query.Now)))
+		n.request(&listing{refs: standing[:min(len(standing), standingRead)]}, way{via: "standing"})
+		if err := n.gate(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restatedLast moves to the end the passages that a better note already rests on.
@@ -70,21 +77,23 @@ func (n *modelNavigator) prompt(ctx context.Context) (*prompts.Navigate, error) 
 		n.partial("the budget of %d rounds ended, since memory that the model had seen was forgotten or edited meanwhile", budget.Rounds)
 		return nil, nil
 	}
-	if err := n.readContradictions(ctx); err != nil {
-		return nil, err
+	for _, r := range n.runs {
+		if err := r.readContradictions(ctx); err != nil {
+			return nil, err
+		}
 	}
 	p := &prompts.Navigate{Question: n.query.Question, Today: n.query.Now.Format(dayLayout), Finding: n.finding, Done: n.reports(), Last: true}
 	left := budget.Tokens - n.spent.tokens
 	forEvidence := left - p.Tokens() - usualReply
 	added := n.addEvidence(forEvidence)
 	p.Evidence, p.Done = n.evidenceLines(forEvidence), n.reports()
-	if forEvidence < 0 || len(p.Evidence) == 0 && len(n.evidence()) > 0 {
+	if forEvidence < 0 || len(p.Evidence) == 0 && len(n.allEvidence()) > 0 {
 		n.partial("the budget of %d tokens ended before the model had answered", budget.Tokens)
 		return nil, nil
 	}
 	n.stuck, n.asked = n.asked && !added, true
 	// A further round repeats this one's evidence, and adds to it.
-	affordable := left >= 2*(p.Tokens()+usualReply)+outlineTokens+leastTokens
+	affordable := left >= 2*(p.Tokens()+usualReply)+n.outlineBudget()+leastTokens
 	if p.Last = n.stuck || !affordable || n.spent.rounds+1 >= budget.Rounds || n.query.Without.Rounds; p.Last {
 		return p, nil
 	}
@@ -106,21 +115,21 @@ func (n *modelNavigator) addEvidence(budget int) (added bool) {
 		budget -= lineTokens(line)
 	}
 	budget = min(budget, allowance)
-	best := n.evidence()
+	best := n.allEvidence()
 	listings := append(n.pending, &listing{next: best[:min(len(best), rank.FirstWidth)]})
 	n.pending = nil
-	for turn := range max(n.local.want, maxListed) {
+	for turn := range max(n.query.Limit, maxListed) {
 		for _, l := range listings {
 			added = added || l.labels
 			if turn >= len(l.next) {
 				continue
 			}
-			for _, c := range n.withContradictions(l.next[turn]) {
+			for _, c := range l.next[turn].withContradictions() {
 				old, seen := n.lines[c]
 				if c.content == nil || seen && !l.unabridged {
 					continue
 				}
-				line := n.line(c, l)
+				line := c.run.promptLine(c, l)
 				if cost := lineTokens(line) - lineTokens(old); line != old && cost <= budget {
 					if n.lines[c], budget, added = line, budget-cost, true; !seen {
 						n.shown = append(n.shown, c)
@@ -144,7 +153,9 @@ func lineTokens(line string) int {
 // overran the budget must some go: the worst of what the model passed over.
 func (n *modelNavigator) evidenceLines(budget int) []prompts.NavigateEvidence {
 	shown := slices.Clone(n.shown)
-	slices.SortFunc(shown, func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.steering, a.steering), byScore(a, b)) })
+	slices.SortFunc(shown, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.steering, a.steering), byScoreAcrossSpaces(a, b))
+	})
 	shown = slices.DeleteFunc(shown, func(c *candidate) bool {
 		budget -= lineTokens(n.lines[c])
 		return budget < 0
@@ -157,20 +168,20 @@ func (n *modelNavigator) evidenceLines(budget int) []prompts.NavigateEvidence {
 	return lines
 }
 
-// line writes evidence for the model. A long passage is cut down to where it
-// speaks of what was looked for, and says that its message goes on.
-func (n *modelNavigator) line(c *candidate, l *listing) string {
+// promptLine writes evidence for the model. A long passage is cut down to where
+// it speaks of what was looked for, and says that its message goes or.
+func (r *run) promptLine(c *candidate, l *listing) string {
 	words := c.content.Text
 	if c.content.Standing {
-		return n.describe(c, words) + " (standing)"
+		return r.describe(c, words) + " (standing)"
 	} else if c.doc.Kind != graph.Passage {
-		return n.describe(c, words)
+		return r.describe(c, words)
 	}
 	if !l.unabridged {
-		words = excerpt(cmp.Or(l.focus, n.probe), words, cmp.Or(l.excerptBytes, excerptBytes))
+		words = excerpt(cmp.Or(l.focus, r.probe), words, cmp.Or(l.excerptBytes, excerptBytes))
 	}
-	line := n.describe(c, words)
-	if parts := len(n.view.Passages(c.ref)); parts > 1 {
+	line := r.describe(c, words)
+	if parts := len(r.view.Passages(c.ref)); parts > 1 {
 		line += fmt.Sprintf(" (part %d of %d)", c.doc.Part+1, parts)
 	}
 	return line
@@ -193,33 +204,44 @@ func excerpt(p *rank.Match, s string, limit int) string {
 
 // reports says of each opened tag and each move how much of it has been shown,
 // so that the model knows when a list is complete.
-func (n *modelNavigator) reports() []prompts.NavigateDone {
-	reports := make([]prompts.NavigateDone, len(n.done))
-	for i, l := range n.done {
-		reports[i] = prompts.NavigateDone{Name: l.name, Outcome: l.outcome}
-		if l.outcome != "" {
-			continue
+func (n *modelNavigator) reports() (reports []prompts.NavigateDone) {
+	for i, first := range n.done {
+		if slices.ContainsFunc(n.done[:i], func(l *listing) bool { return l.name == first.name }) {
+			continue // the same move, in another space
+		}
+		outcome, all, shown := "", map[string]int{}, map[string]int{}
+		for _, l := range n.done {
+			if l.name != first.name {
+				continue
+			}
+			outcome = cmp.Or(outcome, l.outcome)
+			for _, ref := range l.refs {
+				noun := "notes"
+				if l.run.view.Doc(ref).Kind == graph.Passage {
+					noun = "passages"
+				}
+				if c := l.run.candidates[ref]; c == nil || !c.gone {
+					all[noun], shown[noun] = all[noun]+1, shown[noun]+min(1, len(n.lines[c]))
+				}
+			}
 		}
 		var counts []string
 		for _, noun := range []string{"notes", "passages"} {
-			refs := slices.DeleteFunc(slices.Clone(l.refs), func(ref index.Ref) bool {
-				return (n.view.Doc(ref).Kind == graph.Passage) != (noun == "passages") || n.withheld(ref)
-			})
-			if unseen := len(n.unseen(refs)); unseen > 0 {
-				counts = append(counts, fmt.Sprintf("only %d of %d %s shown", len(refs)-unseen, len(refs), noun))
-			} else if len(refs) > 0 {
-				counts = append(counts, fmt.Sprintf("all %d %s shown", len(refs), noun))
+			if shown[noun] < all[noun] {
+				counts = append(counts, fmt.Sprintf("only %d of %d %s shown", shown[noun], all[noun], noun))
+			} else if all[noun] > 0 {
+				counts = append(counts, fmt.Sprintf("all %d %s shown", all[noun], noun))
 			}
 		}
-		reports[i].Outcome = cmp.Or(strings.Join(counts, ", "), "nothing there")
+		reports = append(reports, prompts.NavigateDone{Name: first.name, Outcome: cmp.Or(outcome, strings.Join(counts, ", "), "nothing there")})
 	}
 	return reports
 }
 
 // unseen returns those of some contents that the model could still be shown.
 func (n *modelNavigator) unseen(refs []index.Ref) []index.Ref {
-	return slices.DeleteFunc(slices.Clone(refs), func(ref index.Ref) bool { return n.lines[n.candidates[ref]] != "" || n.withheld(ref) })
+	return slices.DeleteFunc(slices.Clone(refs), func(ref index.Ref) bool {
+		c := n.candidates[ref]
+		return c != nil && (c.gone || n.lines[c] != "")
+	})
 }
-
-// withheld reports whether the gate has tried to read a content, and could not.
-func (r *run) withheld(ref index.Ref) bool { return r.candidates[ref] != nil && r.candidates[ref].gone }

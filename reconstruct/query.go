@@ -27,6 +27,7 @@ type Query struct {
 	AsOf      time.Time `json:"as_of,omitzero" doc:"Answer from what had been said by then."`
 	Filter    Filter    `json:"filter,omitzero" doc:"Binds all that is read, and all that the model sees."`
 	Budget    Budget    `json:"budget,omitzero" doc:"Bounds the model's part in deep mode."`
+	Also      []string  `json:"also,omitempty" doc:"More spaces to read, at most 8. Each is ranked by its own statistics, and evidence names its space."`
 	Explain   bool      `json:"explain,omitempty" doc:"Add rounds to the result."`
 
 	// Without switches parts of the method off, to measure what they add.
@@ -111,6 +112,7 @@ type Evidence struct {
 	SaidAt   *time.Time      `json:"said_at"` // nil if unknown
 	Happened *graph.Interval `json:"happened" doc:"When it happened or, for a fact, when it holds."`
 	Sources  []graph.Source  `json:"sources"`
+	Space    string          `json:"space,omitempty"`
 	Marks
 }
 

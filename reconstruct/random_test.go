@@ -71,7 +71,7 @@ func (m *memory) addRandomYear(d dice) {
 			tag = pick(d, tag, secret)
 		}
 		c := storage.Content{
-			ID: graph.NewID("note", fmt.Sprint(i)), Kind: pick(d, graph.Fact, graph.Fact, graph.Event, graph.Event, graph.Topic),
+			ID: graph.NewID("note", fmt.Sprint(m.said, i)), Kind: pick(d, graph.Fact, graph.Fact, graph.Event, graph.Event, graph.Topic),
 			Text: words, Role: source.Role, SaidAt: source.SaidAt, Sources: []graph.Source{source.Source},
 			Tags: slices.Compact([]graph.Label{text.Tag(tag), text.Tag(pick(d, tag, "work"))}), Cues: text.Cues(words, 5),
 		}
@@ -151,9 +151,12 @@ func TestRandomSteering(t *testing.T) {
 		made := map[string]bool{}
 		for first := 0; first < *randomRecalls; first += 200 {
 			t.Run(fmt.Sprint("from ", first), func(t *testing.T) {
-				m := newMemory(t, url)
+				m, other := newMemory(t, url), newMemory(t, url)
 				m.addRandomYear(roll(first))
+				other.said = 1000 // so that its messages have other ids
+				other.addRandomYear(roll(first + 1))
 				for seed := first; seed < min(first+200, *randomRecalls); seed++ {
+					m.also = []*memory{other}[:seed%4/3]
 					for _, round := range m.checkRandomRecall(seed, moves).Rounds {
 						for _, move := range round.Moves {
 							made[strings.Split(move, ":")[0]] = true

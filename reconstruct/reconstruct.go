@@ -24,13 +24,23 @@ type navigator interface {
 	steer(ctx context.Context, r *run) (stop bool, err error)
 }
 
-// run is the state of one reconstruction.
+// progress is what the spaces of one reconstruction share.
+type progress struct {
+	runs   []*run // one for each space
+	round  Round
+	result Result
+}
+
+// run is the state of a reconstruction in one space.
 type run struct {
 	Config
-	query Query
-	view  *index.View
-	look  func(context.Context) (*index.View, error) // at the space as it is by now, unfiltered
-	probe *rank.Match
+	*progress
+	name     string  // of the space, if several are read
+	handicap float32 // added to its scores where they meet those of other spaces
+	query    Query
+	view     *index.View
+	look     func(context.Context) (*index.View, error) // at the space as it is by now, unfiltered
+	probe    *rank.Match
 
 	candidates map[index.Ref]*candidate
 	paths      map[storage.Path]*path
@@ -39,23 +49,21 @@ type run struct {
 	anchors    []*candidate // evidence whose links are not yet followed
 	width      int          // how many of the best candidates the gate lets through
 	depth      float32      // and how far below the best
-
-	round  Round
-	result Result
 }
 
-// Run reconstructs the answer to a query whose defaults are filled in. A store
-// that fails is an error. A model or an embedder that fails is a warning, and
-// what was found without it is returned. With an error, only Usage is set.
-func Run(ctx context.Context, parts Config, q Query) (Result, error) {
+// Run reconstructs the answer to a query whose defaults are filled in, from one
+// space or several. A store that fails is an error. A model or an embedder that
+// fails is a warning, and what was found without it is returned. With an error,
+// only Usage is set.
+func Run(ctx context.Context, parts Config, q Query, also ...Config) (Result, error) {
 	var usage Usage
 	for spent := newSpending(ctx, q.Budget); ; {
-		r, err := begin(ctx, parts, q)
+		r, err := begin(ctx, append([]Config{parts}, also...), q)
 		if err != nil {
 			return Result{Usage: usage}, err
 		}
 		r.result.Usage = usage
-		var nav navigator = &localNavigator{want: q.Limit}
+		var nav navigator = newLocalNavigators(r, q.Limit)
 		if q.Mode == Deep {
 			nav = newModelNavigator(r, spent)
 		}
@@ -72,15 +80,17 @@ func Run(ctx context.Context, parts Config, q Query) (Result, error) {
 func (r *run) loop(ctx context.Context, nav navigator) (err error) {
 	for number, stop := 1, false; !stop; number++ {
 		r.round = Round{Number: number, Navigator: "local"}
-		// Go from the active cues through tags to contents, by labels and ids.
-		if err = r.walk(ctx); err != nil {
-			return err
-		}
-		// Score what has been reached, from index data alone.
-		r.score()
-		// Read the text of the best, and of what the navigator has opened.
-		if err = r.gate(ctx); err != nil {
-			return err
+		for _, r := range r.runs {
+			// Go from the active cues through tags to contents, by labels and ids.
+			if err = r.walk(ctx); err != nil {
+				return err
+			}
+			// Score what has been reached, from index data alone.
+			r.score()
+			// Read the text of the best, and of what the navigator has opened.
+			if err = r.gate(ctx); err != nil {
+				return err
+			}
 		}
 		// Open and prune tags, make moves, and activate the cues of the evidence.
 		if stop, err = nav.steer(ctx, r); err != nil {
@@ -91,20 +101,31 @@ func (r *run) loop(ctx context.Context, nav navigator) (err error) {
 	return nil
 }
 
-// begin loads the index, binds the filter, and enters the graph.
-func begin(ctx context.Context, parts Config, q Query) (*run, error) {
+// begin loads the index of each space, binds the filter, and enters the graph.
+// It returns the run of the first space.
+func begin(ctx context.Context, spaces []Config, q Query) (*run, error) {
 	filter, err := q.indexFilter()
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRun(ctx, parts, q, filter)
-	if err != nil {
-		return nil, err
+	var first *run
+	for _, parts := range spaces {
+		r, err := newRun(ctx, parts, q, filter)
+		if err != nil {
+			return nil, err
+		}
+		if first == nil {
+			first = r
+		} else {
+			r.progress, first.runs = first.progress, append(first.runs, r)
+		}
+		r.probe = r.newProbe(ctx, q.Question)
+		r.warnOfMissingVectors()
+		if r.enter(); len(spaces) > 1 {
+			r.name, r.handicap = parts.Space.Name(), r.handicapAmongSpaces()
+		}
 	}
-	r.probe = r.newProbe(ctx, q.Question)
-	r.warnOfMissingVectors()
-	r.enter()
-	return r, ctx.Err()
+	return first, ctx.Err()
 }
 
 // newRun returns a run that has reached nothing, and has no question to score by.
@@ -124,11 +145,12 @@ func newRun(ctx context.Context, parts Config, q Query, filter index.Filter) (*r
 	if q.Without.Vectors {
 		parts.Embedder = nil
 	}
-	return &run{
+	r := &run{
 		Config: parts, query: q, view: view, look: look, probe: rank.NoQuestion(view), width: rank.FirstWidth, depth: rank.FirstDepth,
 		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
-		result: Result{Status: OK, Warnings: []string{}},
-	}, nil
+	}
+	r.progress = &progress{runs: []*run{r}, result: Result{Status: OK, Warnings: []string{}}}
+	return r, nil
 }
 
 func (r *run) warn(format string, args ...any) {

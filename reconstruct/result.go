@@ -18,7 +18,7 @@ const dayLayout = "Mon 2006-01-02"
 
 // finish ranks the evidence, with what the answer cites first.
 func (r *run) finish() Result {
-	ranked := r.evidence()
+	ranked := r.allEvidence()
 	slices.SortStableFunc(ranked, func(a, b *candidate) int { return cmp.Compare(is(b.cited), is(a.cited)) })
 	ranked = ranked[:min(len(ranked), r.query.Limit)]
 
@@ -26,8 +26,8 @@ func (r *run) finish() Result {
 	result.Evidence = make([]Evidence, len(ranked))
 	floor := 0.0
 	for i, c := range slices.Backward(ranked) {
-		floor = max(floor, rank.Confidence(c.score)) // so that scores follow the order
-		result.Evidence[i] = r.evidenceOf(c, floor)
+		floor = max(floor, rank.Confidence(c.score+c.run.handicap)) // so that scores follow the order
+		result.Evidence[i] = c.run.evidenceOf(c, floor)
 	}
 	if r.query.Mode == Deep {
 		result.Citations = []string{}
@@ -41,7 +41,10 @@ func (r *run) finish() Result {
 		result.Status, result.Answer = NotFound, nil
 	}
 	result.Context, result.LeftOut = r.context(ranked)
-	result.Usage.ContentsScored = len(r.candidates)
+	result.Usage.ContentsScored = 0
+	for _, r := range r.runs {
+		result.Usage.ContentsScored += len(r.candidates)
+	}
 	return result
 }
 
@@ -49,7 +52,7 @@ func (r *run) evidenceOf(c *candidate, score float64) Evidence {
 	content := c.content
 	e := Evidence{
 		ID: string(content.ID), Kind: content.Kind, Text: content.Text, Role: content.Role, Speaker: content.Speaker,
-		Score: score, Marks: r.marks(c), Sources: content.Sources,
+		Score: score, Marks: r.marks(c), Sources: content.Sources, Space: r.name,
 	}
 	if !content.SaidAt.IsZero() {
 		e.SaidAt = &content.SaidAt
@@ -104,6 +107,9 @@ func (r *run) describe(c *candidate, words string) string {
 	}
 	remarks = append(remarks, r.marks(c).Remarks()...)
 	line := fmt.Sprintf("[%s] %s: %s", said, who, text.Quote(words))
+	if r.name != "" {
+		line = "(" + r.name + ") " + line
+	}
 	if len(remarks) > 0 {
 		line += " (" + strings.Join(remarks, "; ") + ")"
 	}

@@ -33,6 +33,7 @@ answers, and cites its evidence.`,
 	name := f.String("space", recollect.DefaultSpace, "the space to ask")
 	from := f.StringArray("from", nil, "distil this `path` into a temporary store, and ask that (repeatable)")
 	reading := readingFlags(f)
+	f.StringArrayVar(&q.Also, "also", nil, "another `space` to read as well (repeatable)")
 	mode := choose(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
 	f.BoolVar(&q.Explain, "explain", false, "show each round: cues, scored tags, what was pruned and what was read")
 	f.IntVar(&q.Limit, "limit", 10, "the most evidence to return, up to 200")
@@ -147,6 +148,9 @@ func (a *app) printEvidence(evidence []recollect.Evidence) {
 		about := []string{"undated", oneLine(cmp.Or(e.Speaker, e.Role))}
 		if e.SaidAt != nil {
 			about[0] = day(*e.SaidAt)
+		}
+		if e.Space != "" {
+			about = append(about, "in "+e.Space)
 		}
 		if e.Score > 0 {
 			about = slices.Insert(about, 0, fmt.Sprintf("%.2f", e.Score))

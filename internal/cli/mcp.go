@@ -21,6 +21,7 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 	}
 	cfg := mcp.Config{Version: version()}
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
+	cmd.Flags().StringArrayVar(&cfg.Also, "also", nil, "another `space` for recall to read (repeatable)")
 	readOnly := cmd.Flags().Bool("read-only", false, "offer no tool that writes, and do no background work")
 	mcpSecondsFlag(cmd, &cfg.Budget.Seconds)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -22,13 +22,17 @@ func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		c.space, err = c.mcpSpace()
 	}
+	also := r.URL.Query()["also"]
+	if err == nil {
+		err = c.mayRead(also)
+	}
 	if err == nil {
 		err = c.withBody(func(data []byte) error {
 			r.Body = io.NopCloser(bytes.NewReader(data))
 			budget := s.cfg.Budget
 			budget.Seconds = min(s.cfg.MCPSeconds, cmp.Or(budget.Seconds, defaultCeiling.Seconds))
 			mcp.ServeHTTP(w, r, c.space, c.key.Grant, mcp.Config{
-				Recall: c.mcpRecall, Forget: c.forget, Budget: budget, Timeout: s.cfg.RequestTimeout, Logger: s.cfg.Logger, Version: s.cfg.Version,
+				Also: also, Recall: c.mcpRecall, Forget: c.forget, Budget: budget, Timeout: s.cfg.RequestTimeout, Logger: s.cfg.Logger, Version: s.cfg.Version,
 			})
 			return nil
 		})

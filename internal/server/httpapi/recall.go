@@ -29,6 +29,9 @@ func init() {
 
 // recall serves every recall, MCP's too: it applies the server's limits, and counts it in the metrics.
 func (c *call) recall(ctx context.Context, q recollect.Query) (recollect.Result, error) {
+	if err := c.mayRead(q.Also); err != nil {
+		return recollect.Result{}, err
+	}
 	var warnings []string
 	if q.Mode = cmp.Or(q.Mode, c.mem.DefaultMode()); q.Mode == recollect.Deep {
 		if !c.deep.TryAcquire(1) {
@@ -42,6 +45,16 @@ func (c *call) recall(ctx context.Context, q recollect.Query) (recollect.Result,
 	c.metrics.recalled(string(q.Mode), result, time.Since(began))
 	result.Warnings = append(result.Warnings, warnings...)
 	return result, err
+}
+
+// mayRead refuses further spaces unless the key may read each of them.
+func (c *call) mayRead(also []string) error {
+	for i, name := range also {
+		if !c.key.May(access.Read, name) {
+			return fieldProblem(http.StatusForbidden, fmt.Sprintf("also[%d]", i), "this key has no read access to %.130q", name)
+		}
+	}
+	return nil
 }
 
 // capBudget holds what a client asked for to the server's budget, and says what it cut.

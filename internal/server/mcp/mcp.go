@@ -34,6 +34,7 @@ type Config struct {
 	// Recall and Forget, if set, run in place of the space's own methods.
 	Recall  func(context.Context, recollect.Query) (recollect.Result, error)
 	Forget  func(context.Context, recollect.Forget) (recollect.Forgotten, error)
+	Also    []string           // more spaces for recall to read; the operator names them, and never the model
 	Budget  reconstruct.Budget // of one deep recall
 	Timeout time.Duration      // of one call of a tool; 10 minutes if zero
 	Logger  *slog.Logger       // never given memory text

@@ -43,7 +43,7 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 	if err != nil {
 		return recalled{}, err
 	}
-	q.Budget = c.Budget
+	q.Budget, q.Also = c.Budget, c.Also
 	result, err := c.Recall(ctx, q)
 	out := recalled{
 		Note:   noteFor(len(result.Evidence), "Nothing was found. Try other words, or list_tags with the names in the question."),
@@ -54,6 +54,10 @@ func (c *client) recall(ctx context.Context, in recallArgs) (recalled, error) {
 	}
 	for i, e := range result.Evidence {
 		out.Evidence[i].Cited = slices.Contains(result.Citations, e.ID)
+		// The other tools would look for these sources in the client's own space.
+		if out.Evidence[i].Space = e.Space; e.Space != "" && e.Space != c.space.Name() {
+			out.Evidence[i].Sources, out.Evidence[i].MoreSources = []graph.Source{}, 0
+		}
 	}
 	return out, err
 }

@@ -90,6 +90,7 @@ type item struct {
 	Remarks     []string        `json:"remarks,omitempty"`
 	Cited       bool            `json:"cited,omitempty"` // the answer rests on it
 	Sources     []graph.Source  `json:"sources"`
+	Space       string          `json:"space,omitempty"`
 	MoreSources int             `json:"more_sources,omitempty"`
 }
 
