@@ -48,10 +48,11 @@ func (c *call) recall(ctx context.Context, q recollect.Query) (recollect.Result,
 }
 
 // mayRead refuses further spaces unless the key may read each of them.
+// What is no space's name is left for the Go API to refuse.
 func (c *call) mayRead(also []string) error {
 	for i, name := range also {
-		if !c.key.May(access.Read, name) {
-			return fieldProblem(http.StatusForbidden, fmt.Sprintf("also[%d]", i), "this key has no read access to %.130q", name)
+		if _, err := c.mem.Space(name); err == nil && !c.key.May(access.Read, name) {
+			return fieldProblem(http.StatusForbidden, fmt.Sprintf("also[%d]", i), "this key has no read access to %s", name)
 		}
 	}
 	return nil
