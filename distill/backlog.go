@@ -52,7 +52,7 @@ func (x *run) scan(ctx context.Context) error {
 	x.ready, x.unfinished, x.late = nil, false, false
 	windows := map[string][]storage.Job{} // by space, but for those that gather messages
 	for _, kind := range x.kinds() {
-		if x.suspended(kind) != nil {
+		if x.suspended(kind, "") != nil && len(awaited) == 0 {
 			continue
 		}
 		jobs, err := x.list(ctx, kind, awaited, now)
@@ -60,6 +60,11 @@ func (x *run) scan(ctx context.Context) error {
 			return err
 		}
 		for _, job := range jobs {
+			if x.suspended(kind, job.Space) != nil {
+				// Its space's backlog may hide that of spaces whose turn to be listed is to come.
+				x.unfinished = x.unfinished || kind == storage.WindowJob && x.cursor != ""
+				continue
+			}
 			served[job.Space] = x.served[job.Space]
 			late := kind == storage.WindowJob && !x.opts.Follow && job.Created.After(x.cutoff)
 			x.unfinished, x.late = x.unfinished || !late, x.late || late
@@ -121,20 +126,24 @@ func (x *run) seed(ctx context.Context, name string, windows []storage.Job, now 
 func (x *run) list(ctx context.Context, kind storage.JobKind, awaited []string, now time.Time) ([]storage.Job, error) {
 	q := storage.JobQuery{Space: x.opts.Space, Kind: kind, Limit: jobPage}
 	jobs, err := x.cfg.Store.Jobs(ctx, q)
+	after := x.cursor
+	if kind == storage.WindowJob {
+		x.cursor = ""
+	}
 	if err != nil || x.opts.Space != "" || len(jobs) < jobPage {
 		return jobs, err
 	}
 	spaces := slices.Clone(awaited)
 	if kind == storage.WindowJob && !jobs[jobPage-1].Due.After(now) {
-		heads, err := x.cfg.Store.Spaces(ctx, "", x.cursor, spacePage)
+		heads, err := x.cfg.Store.Spaces(ctx, "", after, spacePage)
 		if err != nil {
 			return nil, err
 		}
 		for _, head := range heads {
-			spaces, x.cursor = append(spaces, head.Name), head.Name
+			spaces = append(spaces, head.Name)
 		}
-		if len(heads) < spacePage {
-			x.cursor = ""
+		if len(heads) == spacePage {
+			x.cursor = heads[spacePage-1].Name
 		}
 	}
 	for _, q.Space = range spaces {
@@ -166,13 +175,15 @@ func (x *run) next(model bool, slots int) (best storage.Job, ok bool) {
 		}
 		return []int{running[job.Space], 1, x.served[job.Space]}
 	}
-	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return x.suspended(job.Kind) != nil })
+	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return x.suspended(job.Kind, job.Space) != nil })
 	for _, job := range x.ready {
 		if slots > 0 && queue.UsesModel(job.Kind) == model && (!ok || slices.Compare(rank(job), rank(best)) < 0) {
 			best, ok = job, true
 		}
 	}
-	if !ok || model && !x.affords(best) {
+	// One space's calls, which may all hang, must leave a server room for the next to come.
+	reserved := model && slots == 1 && x.opts.Follow && x.opts.Space == "" && running[best.Space] > 0
+	if !ok || reserved || model && !x.affords(best) {
 		return best, false
 	}
 	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return keyOf(job) == keyOf(best) })

@@ -32,7 +32,7 @@ type Report struct {
 	Refused    map[string]int `json:"refused,omitempty"` // proposals of the model that code refused, by reason
 	Embedded   int            `json:"embedded"`          // passages and notes
 
-	Splits   int       `json:"splits"`             // windows that were too much for the model
+	Splits   int       `json:"splits"`             // windows that were too much for the model, or refused
 	Retries  int       `json:"retries"`            // failed attempts, whether or not a later one succeeded
 	Failed   int       `json:"failed"`             // parked jobs, those of earlier runs included
 	Failures []Failure `json:"failures,omitempty"` // their causes

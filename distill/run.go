@@ -28,7 +28,8 @@ const (
 type Options struct {
 	// Space limits the run to one space. Empty means all.
 	Space string
-	// Parallel is how many windows are with the model at once; 4 by default.
+	// Parallel is how many windows are with the model at once; 4 by default. A
+	// follower of all spaces keeps the last free slot for a space that has none.
 	Parallel int
 	// BudgetTokens, unless 0, is a ceiling on input and output tokens together.
 	// No window is begun whose estimated cost would pass it. Reaching it is no
@@ -55,10 +56,11 @@ type run struct {
 
 	backlog
 	running map[jobKey]storage.Job
-	outage  int // windows in a row that found the model unavailable
+	outages map[string]int  // by space, the calls in a row that found the model unavailable
+	failing map[string]bool // the spaces with such a call since the last that succeeded
 
 	mu          sync.Mutex
-	suspensions map[storage.JobKind]suspension
+	suspensions map[scope]suspension
 	awaited     map[string]int // spaces that callers of Wait are waiting for
 	changed     chan struct{}  // closed, and replaced, whenever a job ends
 }
@@ -74,8 +76,8 @@ func (r *Runner) newRun(opts Options) *run {
 	opts.Parallel = cmp.Or(max(opts.Parallel, 0), defaultParallel)
 	return &run{
 		Runner: r, opts: opts, woken: make(chan struct{}, 1), results: make(chan result),
-		running: map[jobKey]storage.Job{}, suspensions: map[storage.JobKind]suspension{},
-		awaited: map[string]int{}, changed: make(chan struct{}),
+		running: map[jobKey]storage.Job{}, suspensions: map[scope]suspension{},
+		outages: map[string]int{}, failing: map[string]bool{}, awaited: map[string]int{}, changed: make(chan struct{}),
 	}
 }
 

@@ -14,11 +14,25 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// outageAfter is how many windows in a row must find the model unavailable
-// before the fault is taken to be the model's and not theirs.
+// outageAfter is how many calls of one space must find the model unavailable in a
+// row before that space's calls are suspended, and how many spaces before all are.
 const outageAfter = 8
 
-// suspension stops a run from starting jobs of one kind, since all would fail
+// scope is the jobs that one fault stops: those of a kind, in one space or, if
+// that is empty, in all. The kinds that use the model count as one.
+type scope struct {
+	kind  storage.JobKind
+	space string
+}
+
+func scopeOf(kind storage.JobKind, space string) scope {
+	if queue.UsesModel(kind) {
+		kind = storage.WindowJob
+	}
+	return scope{kind, space}
+}
+
+// suspension stops a run from starting the jobs of a scope, since all would fail
 // alike. It lasts to the end of the run or, in a follower, for a growing pause.
 type suspension struct {
 	cause error
@@ -26,60 +40,71 @@ type suspension struct {
 	times int
 }
 
-// suspended returns why jobs of a kind are not to be started now, or nil.
-func (x *run) suspended(kind storage.JobKind) error {
+// suspended returns why a space's jobs of a kind are not to be started now, or nil.
+// A space that a caller waits for gets its own try at a model that failed others.
+func (x *run) suspended(kind storage.JobKind, space string) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if s := x.suspensions[kind]; !x.opts.Follow || time.Now().Before(s.until) {
-		return s.cause
+	for _, name := range []string{space, ""} {
+		s, ok := x.suspensions[scopeOf(kind, name)]
+		exempt := name != space && x.awaited[space] > 0 && errors.Is(s.cause, llm.ErrUnavailable)
+		if ok && !exempt && (!x.opts.Follow || time.Now().Before(s.until)) {
+			return s.cause
+		}
 	}
 	return nil
 }
 
-func (x *run) suspend(kind storage.JobKind, cause error) {
-	if x.suspended(kind) != nil {
+func (x *run) suspend(kind storage.JobKind, space string, cause error) {
+	if x.suspended(kind, space) != nil {
 		return
 	}
-	x.cfg.Logger.Warn("background work is suspended", "kind", kind, "cause", cause)
+	x.cfg.Logger.Warn("background work is suspended", "kind", kind, "space", space, "cause", cause)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	times := x.suspensions[kind].times + 1
-	x.suspensions[kind] = suspension{cause, time.Now().Add(2 * x.cfg.Policy.Pause(times)), times}
+	times := x.suspensions[scopeOf(kind, space)].times + 1
+	x.suspensions[scopeOf(kind, space)] = suspension{cause, time.Now().Add(2 * x.cfg.Policy.Pause(times)), times}
 }
 
 // react suspends other jobs if the way in which one has ended calls for it.
 func (x *run) react(res result) {
-	kind := res.job.Kind
+	kind, space := res.job.Kind, res.job.Space
 	switch err := res.err; {
 	case res.fatal != nil:
-		x.suspend(kind, res.fatal)
+		x.suspend(kind, space, res.fatal)
 	case errors.Is(err, llm.ErrDenied):
-		x.stopModel(stoppedDenied, err)
+		x.stopModel("", stoppedDenied, err)
 	case errors.Is(err, llm.ErrUnavailable):
-		if x.outage++; x.outage >= outageAfter {
-			x.stopModel(stoppedUnavailable, err)
+		x.failing[space] = true
+		if x.outages[space]++; x.outages[space] >= outageAfter {
+			x.stopModel(space, stoppedUnavailable, err)
+		}
+		if len(x.failing) >= outageAfter {
+			x.stopModel("", stoppedUnavailable, err)
 		}
 	case errors.Is(err, embedding.ErrUnavailable):
 		x.report.warn("embedding waits for the next run, and recall goes by terms meanwhile: " + err.Error())
 		x.stopped = cmp.Or(x.stopped, stoppedEmbedder)
-		x.suspend(kind, err)
-	case err == nil && res.claimed && x.suspended(kind) == nil:
+		x.suspend(kind, "", err)
+	case err == nil && res.claimed && x.suspended(kind, space) == nil:
 		if queue.UsesModel(kind) {
-			x.outage = 0
+			delete(x.outages, space)
+			clear(x.failing)
 		}
 		x.mu.Lock()
-		delete(x.suspensions, kind)
+		delete(x.suspensions, scopeOf(kind, space))
+		delete(x.suspensions, scopeOf(kind, ""))
 		x.mu.Unlock()
 	}
 }
 
-// stopModel starts no more calls. Those in flight are paid for, and go on.
-func (x *run) stopModel(stopped string, cause error) {
+// stopModel starts no more calls for a space, or for any if it is empty. Those in
+// flight are paid for, and go on.
+func (x *run) stopModel(space, stopped string, cause error) {
 	if x.failure == nil {
 		x.stopped, x.failure = stopped, fmt.Errorf("distillation stopped, and the next run resumes it: %w", cause)
 	}
-	x.suspend(storage.WindowJob, cause)
-	x.suspend(storage.ReconcileJob, cause)
+	x.suspend(storage.WindowJob, space, cause)
 }
 
 // affords reports whether a job fits under the token ceiling beside those in
@@ -102,8 +127,7 @@ func (x *run) affords(job storage.Job) bool {
 		} else {
 			x.report.warn(cause.Error())
 		}
-		x.suspend(storage.WindowJob, cause)
-		x.suspend(storage.ReconcileJob, cause)
+		x.suspend(job.Kind, "", cause)
 	}
 	return false
 }

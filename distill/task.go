@@ -132,7 +132,7 @@ func (t *task) recordFailure(cause error, cancelled bool) error {
 			err = queue.Release(ctx, tx, t.job, cause.Error(), place)
 		default:
 			policy := t.cfg.Policy
-			if errors.Is(cause, errPermanent) {
+			if errors.As(cause, new(permanentError)) {
 				policy.Attempts = 1
 			}
 			parked, err = policy.Fail(ctx, tx, t.job, llm.Code(cause), cause.Error(), now)

@@ -97,7 +97,7 @@ func (r *Runner) state(ctx context.Context, space string, x *run, cutoff time.Ti
 		late := stat.Kind == storage.WindowJob && !cutoff.IsZero() && stat.Oldest.After(cutoff.Add(clockSkew))
 		var suspended error
 		if x != nil {
-			suspended = x.suspended(stat.Kind)
+			suspended = x.suspended(stat.Kind, space)
 		}
 		switch {
 		case stat.Parked:

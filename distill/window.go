@@ -22,8 +22,21 @@ const (
 	reclips = 2
 )
 
-// errPermanent marks a failure that another attempt would only repeat.
-var errPermanent = errors.New("a single message is too much for the model, even clipped")
+// permanentError is a failure of a single message, which another attempt would only repeat.
+type permanentError struct {
+	message graph.Source
+	cause   error
+}
+
+func (e permanentError) Unwrap() error { return e.cause }
+
+func (e permanentError) Error() string {
+	fate := "is too much for the model, even clipped"
+	if errors.Is(e.cause, llm.ErrRefused) {
+		fate = "was refused, and has no notes: forget it, edit it, or retry with another model"
+	}
+	return fmt.Sprintf("message %q of conversation %q %s: %v", e.message.Message, e.message.Conversation, fate, e.cause)
+}
 
 // distil has the model read a window, and commits the valid part of its reply.
 func (t *task) distil(ctx context.Context) error {
@@ -42,19 +55,24 @@ func (t *task) distil(ctx context.Context) error {
 	maxTokens := min(leastReply+2*t.job.Tokens, mostReply)
 	var reply prompts.DistillReply
 	err := t.ask(ctx, e.prompt(t.cfg.Guidance), maxTokens, &reply)
-	if tooMuch(err) && len(window) > 1 {
+	refused := errors.Is(err, llm.ErrRefused)
+	if (refused || tooMuch(err)) && len(window) > 1 {
 		return t.split(window)
 	}
-	for i := 1; tooMuch(err); i++ {
-		if i > reclips {
-			return fmt.Errorf("%w: %w", errPermanent, err)
-		}
+	if refused && len(e.lines)+len(e.notes)+len(e.tags) > 1 { // the cause may be in what came with it
+		e = newExcerpt(window, nil, queue.PersonTokens)
+		err = t.ask(ctx, e.prompt(t.cfg.Guidance), maxTokens, &reply)
+	}
+	for i := 1; tooMuch(err) && i <= reclips; i++ {
 		// The request has to differ even where the message is short already.
 		if maxTokens /= 2; errors.Is(err, llm.ErrTruncated) {
 			maxTokens *= 3
 		}
 		e = newExcerpt(window, nil, max(queue.PromptTokens(window[0])>>(2*i-1), 100))
 		err = t.ask(ctx, e.prompt(t.cfg.Guidance), maxTokens, &reply)
+	}
+	if tooMuch(err) || errors.Is(err, llm.ErrRefused) {
+		return permanentError{window[0].Source, err}
 	}
 	if err != nil {
 		return err
