@@ -34,9 +34,11 @@ func (p FileParams) name() string { return cmp.Or(p.Name, "upload") }
 type (
 	historyParams struct {
 		FileParams
-		DateOrder string `query:"date_order" enum:"dmy,mdy" doc:"How to read 01/02/2024. By default the file's other dates decide."`
-		Zone      string `query:"zone" maxLength:"64" example:"Europe/Berlin" doc:"The zone of times that have no offset, by name or as an offset such as -05:00; UTC by default."`
-		DryRun    bool   `query:"dry_run" doc:"Store nothing, and report what would be stored and spent."`
+		Format    string   `query:"format" maxLength:"64" example:"transcript" doc:"Names the format, in place of recognising it."`
+		Map       []string `query:"map,explode" maxItems:"20" doc:"Takes a field from a column or key, as in text=Description. The fields are text, reply, role, speaker, time, id, conversation and space."`
+		DateOrder string   `query:"date_order" enum:"dmy,mdy" doc:"How to read 01/02/2024. By default the file's other dates decide."`
+		Zone      string   `query:"zone" maxLength:"64" example:"Europe/Berlin" doc:"The zone of times that have no offset, by name or as an offset such as -05:00; UTC by default."`
+		DryRun    bool     `query:"dry_run" doc:"Store nothing, and report what would be stored and spent."`
 	}
 	episodeFileParams struct {
 		FileParams
@@ -78,7 +80,12 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 	if err != nil || p.Zone == "Local" {
 		return recollect.IngestReport{}, invalid.Field("zone", "is neither a zone such as Europe/Berlin nor an offset such as +01:00, whose plus a URL writes as %%2B")
 	}
+	fields, err := formats.ParseFields(p.Map)
+	if err != nil {
+		return recollect.IngestReport{}, err
+	}
 	opts := recollect.IngestOptions{
+		Format: p.Format, Fields: fields,
 		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Encoding: p.Encoding, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
 	}
 	return receive(c, p.DryRun, func(r io.Reader) (recollect.IngestReport, error) {
