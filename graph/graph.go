@@ -37,6 +37,10 @@ const (
 	RoleTool      = "tool"
 )
 
+// DocumentPrefix begins the conversation that holds a document. Its messages
+// are the document's sections, in the tool role.
+const DocumentPrefix = "document:"
+
 // Source names a message by the caller's own ids.
 type Source struct {
 	Conversation string `json:"conversation"`

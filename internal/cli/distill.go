@@ -40,6 +40,7 @@ func (a *app) distillCommand() *cobra.Command {
 The format is told from the content. Only what is new is stored and paid for, so
 it is safe to run every night, and beside other runs and servers.`,
 		Example: `  recollect distill --space ada chatgpt-export.zip
+  recollect distill --space team --format document handbook/
   recollect distill --dry-run logs/
   recollect distill --rebuild --llm-model gpt-5-mini`,
 	}
@@ -150,7 +151,7 @@ func (a *app) ingest(ctx context.Context, memory *recollect.Memory, paths []stri
 	}
 	report, err := memory.Ingest(ctx, paths, opts)
 	_ = bar.Finish()
-	if err == nil && len(report.Spaces)+len(report.Warnings) == 0 {
+	if err == nil && len(report.Spaces)+len(report.Warnings)+report.Removed == 0 {
 		report.Warnings = []string{"no message was found in " + strings.Join(paths, ", ") + ": see docs/formats.md for what is read"}
 	}
 	a.warn(report.Warnings)
@@ -189,6 +190,9 @@ func (a *app) printSummary(s distillSummary) {
 		}
 		a.printf("%s %s in %s: %d edited, %d unchanged, %d forgotten before, %d refused.",
 			verb, count(r.Stored-r.Edited, "message"), where, r.Edited, r.Unchanged, r.Forgotten, r.Refused)
+	}
+	if r := s.Read; r != nil && r.Removed > 0 {
+		a.printf("Gone from the documents: %s.", count(r.Removed, "section"))
 	}
 	if s.Estimated != nil {
 		a.printf("Distilling with a model would take about %s.", cost(*s.Estimated))

@@ -55,7 +55,10 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 	if f.refused {
 		return nil
 	}
-	b := batch{Space: cmp.Or(r.Space, read.Space, r.DefaultSpace), File: read.File, Line: read.Messages[0].Line}
+	b := batch{Space: cmp.Or(r.Space, read.Space, r.DefaultSpace), File: read.File}
+	if len(read.Messages) > 0 {
+		b.Line = read.Messages[0].Line
+	}
 	if f.space = cmp.Or(f.space, read.Space); r.Space != "" && read.Space != "" && read.Space != f.space {
 		f.refused = true
 		f.held.Discard()
@@ -73,6 +76,9 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 		} else {
 			b.Messages, b.Doubts = append(b.Messages, checked), append(b.Doubts, doubt{m.Origin, m.Resent})
 		}
+	}
+	if read.Format == formats.FormatDocument {
+		return r.replaceDocument(ctx, b, read.Conversation)
 	}
 	if r.Space != "" && (f.space != "" || f.held.Len() > 0 || formats.NamesSpaces(read.Format)) {
 		return f.held.Push(b)

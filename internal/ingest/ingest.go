@@ -46,6 +46,7 @@ type Input struct {
 type Report struct {
 	Stored          int                  `json:"stored" doc:"New or edited."`
 	Edited          int                  `json:"edited" doc:"Those of stored that changed a message of the same id."`
+	Removed         int                  `json:"removed,omitempty" doc:"Sections that a document has lost."`
 	Unchanged       int                  `json:"unchanged" doc:"There already."`
 	Forgotten       int                  `json:"forgotten" doc:"Passed over, having been forgotten."`
 	Refused         int                  `json:"refused" doc:"Records, or whole files."`
@@ -99,7 +100,7 @@ func (j Job) Run(ctx context.Context, in Input) (Report, error) {
 	if err := j.Reading.Validate(); err != nil {
 		return Report{}, err
 	}
-	r := &run{Job: j, report: Report{BytesTotal: formats.Size(in.Paths)}, estimate: estimate{last: map[string]window{}}}
+	r := &run{Job: j, report: Report{BytesTotal: j.Reading.Size(in.Paths)}, estimate: estimate{last: map[string]window{}}}
 	defer r.file.held.Discard()
 	j.Reading.Progress = func(read int64) { r.report.BytesRead = read }
 	j.Reading.OnFile = r.report.addFile

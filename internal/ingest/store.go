@@ -74,6 +74,25 @@ func (r *run) storeEdits(ctx context.Context) error {
 	return nil
 }
 
+// replaceDocument stores a document's sections, and removes those that it has lost.
+func (r *run) replaceDocument(ctx context.Context, b batch, conversation string) error {
+	all := b.Messages
+	for b.Messages = range slices.Chunk(all, largestBatch) {
+		if _, err := r.store(ctx, b, false); err != nil {
+			return err
+		}
+	}
+	var removed int
+	err := r.write(ctx, b, func(space storage.Space) (err error) {
+		removed, err = r.Ledger.KeepOnly(ctx, space, conversation, all, r.DryRun)
+		return err
+	})
+	if r.report.Removed += removed; r.Progress != nil {
+		r.Progress(r.report)
+	}
+	return err
+}
+
 // store adds a batch in one transaction. With deferEdits, it returns the edits unmade.
 func (r *run) store(ctx context.Context, b batch, deferEdits bool) (edits []storage.Message, err error) {
 	if len(b.Messages) == 0 {

@@ -83,7 +83,7 @@ func (in *input) unzip(name string, r io.Reader, depth int) error {
 		if in.done() || !in.withinLimit() || !f.Mode().IsRegular() {
 			continue
 		}
-		if reason := unrelated(f.Name, inExport); reason != "" {
+		if reason := in.opts.unrelated(f.Name, inExport); reason != "" {
 			in.fail(src, reason)
 		} else if f.Flags&1 != 0 {
 			in.fail(src, errors.New("it is encrypted: unpack the archive first"))
@@ -108,7 +108,7 @@ func (in *input) untar(name string, r io.Reader, depth int) error {
 			return err
 		}
 		src := source{name: name + "/" + header.Name, found: true}
-		if reason := unrelated(header.Name, true); header.Typeflag != tar.TypeReg {
+		if reason := in.opts.unrelated(header.Name, true); header.Typeflag != tar.TypeReg {
 			continue
 		} else if reason != "" {
 			in.fail(src, reason)

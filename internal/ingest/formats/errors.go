@@ -45,7 +45,7 @@ func (n notHistory) Error() string { return n.reason + n.advice }
 
 func unknownFormat(found string) notHistory {
 	return notHistory{"no history in a known format: found " + found,
-		". Map columns or keys with --map text=NAME, or name the format with --format: " + strings.Join(Names(), ", ")}
+		". Read prose with --format document, map columns or keys with --map text=NAME, or name the format with --format: " + strings.Join(Names(), ", ")}
 }
 
 // namesOf lists the first of a record's keys or a table's columns.

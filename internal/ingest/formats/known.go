@@ -4,6 +4,7 @@ import "slices"
 
 // The formats that other packages name.
 const (
+	FormatDocument    = "document" // whose Batch is all of a file, however long, and may be empty
 	FormatLoCoMo      = "locomo"
 	FormatLongMemEval = "longmemeval"
 )
@@ -50,6 +51,7 @@ var (
 		{"native", isNative, readNative, false},
 	}
 	textFormats = []textFormat{
+		{FormatDocument, isDocument, readDocument},
 		{"subtitles", isSubtitles, readSubtitles},
 		{"whatsapp", isWhatsApp, readWhatsApp},
 		{"markdown", isMarkdownChat, readMarkdownChat},

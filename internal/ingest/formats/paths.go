@@ -18,6 +18,7 @@ var (
 	unrelatedExtensions = numbered(".png .jpg .jpeg .gif .webp .svg .ico .heic .mp3 .mp4 .m4a .opus .ogg .wav .webm .mov .pdf .doc .docx " +
 		".xls .xlsx .pptx .html .htm .css .xml .js .ts .py .go .rs .java .c .h .rb .sh .sql .ipynb .yaml .yml .toml .ini .cfg .conf " +
 		".env .properties .ics .vcf .eml .mbox .lock .pid .db .db-wal .db-shm .sqlite .exe .so .jar .swp .tmp .part .crdownload")
+	// The first of these are documents, the others folders.
 	unrelatedNames = numbered("readme license licence notice changelog makefile dockerfile", "__macosx node_modules tool-results __uploads")
 	// Exports come with account files, and with files that somebody once uploaded. Some look like messages.
 	companionPattern = regexp.MustCompile(`^((user|users|projects|memories|message_feedback|model_comparisons|shared_conversations|user_settings|` +
@@ -31,13 +32,13 @@ var (
 
 // Size returns the bytes that reading paths will report as progress, or 0 if
 // that cannot be known.
-func Size(paths []string) int64 {
+func (o Options) Size(paths []string) int64 {
 	var total int64
 	for _, name := range paths {
 		if name == "-" {
 			return 0
 		}
-		walkPath(name, nil, func(_ string, info fs.FileInfo, _ bool, err error) bool {
+		o.walkPath(name, nil, func(_ string, info fs.FileInfo, _ bool, err error) bool {
 			if err == nil {
 				total += info.Size()
 			}
@@ -49,7 +50,7 @@ func Size(paths []string) int64 {
 
 // walkPath visits name or, in order of name, the files under it. It follows
 // links, but never back into one of parents. It returns false once visit has.
-func walkPath(name string, parents []fs.FileInfo, visit func(name string, info fs.FileInfo, found bool, err error) bool) bool {
+func (o Options) walkPath(name string, parents []fs.FileInfo, visit func(name string, info fs.FileInfo, found bool, err error) bool) bool {
 	found := len(parents) > 0
 	info, err := os.Stat(name)
 	switch {
@@ -68,8 +69,8 @@ func walkPath(name string, parents []fs.FileInfo, visit func(name string, info f
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return readingOrder(a.Name(), b.Name()) })
 	for _, e := range entries {
 		inner := filepath.Join(name, e.Name())
-		if reason := unrelated(e.Name(), inExport); reason != "" && !visit(inner, nil, true, reason) ||
-			reason == "" && !walkPath(inner, append(parents, info), visit) {
+		if reason := o.unrelated(e.Name(), inExport); reason != "" && !visit(inner, nil, true, reason) ||
+			reason == "" && !o.walkPath(inner, append(parents, info), visit) {
 			return false
 		}
 	}
@@ -89,7 +90,7 @@ type unrelatedFile string
 func (u unrelatedFile) Error() string { return string(u) }
 
 // unrelated judges a slash-separated name. It returns "" for a file to open.
-func unrelated(name string, inExport bool) unrelatedFile {
+func (o Options) unrelated(name string, inExport bool) unrelatedFile {
 	name = strings.ToLower(path.Clean(name))
 	for part := range strings.SplitSeq(name, "/") {
 		stem, _, _ := strings.Cut(part, ".")
@@ -97,7 +98,7 @@ func unrelated(name string, inExport bool) unrelatedFile {
 		switch {
 		case stem == "" && part != ".." && part != "", strings.HasPrefix(part, "~$"):
 			return "hidden"
-		case unrelatedNames[stem] > 0 && dataExtensions[extension] == 0:
+		case unrelatedNames[stem] > 0 && dataExtensions[extension] == 0 && (unrelatedNames[stem] > 1 || !o.documents()):
 			return "no history by its name"
 		case inExport && companionPattern.MatchString(part) && !exportPattern.MatchString(path.Base(name)):
 			return "an export's account file or attachment"

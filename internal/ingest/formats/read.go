@@ -70,7 +70,7 @@ func readFile(o *opener, src source, emit func(Batch)) error {
 
 // read gives the file to the first format that fits it.
 func (f *file) read() error {
-	if blank(f.head) && len(f.head) < headBytes {
+	if blank(f.head) && len(f.head) < headBytes && !f.opts.documents() {
 		return nil
 	}
 	named := f.opts.Format != ""

@@ -22,6 +22,7 @@ type opener struct {
 	slack  slackUsers
 
 	stopped   bool // the caller has left its loop
+	streaming bool // a stream is being read, whose name is no path
 	bytesRead int64
 	used      int // sources of a known format so far
 }
@@ -79,7 +80,7 @@ func (o *opener) paths(paths []string) {
 			o.stream("stdin", cmp.Or[io.Reader](o.opts.Stdin, os.Stdin))
 			continue
 		}
-		walkPath(name, nil, func(name string, info fs.FileInfo, found bool, err error) bool {
+		o.opts.walkPath(name, nil, func(name string, info fs.FileInfo, found bool, err error) bool {
 			if err == nil {
 				err = o.file(name, info, found)
 			}
@@ -117,7 +118,9 @@ func (o *opener) stream(name string, from io.Reader) {
 		w.CloseWithError(err)
 	}()
 	in := &input{opener: o, r: r}
+	o.streaming = true
 	in.unpack(source{name: name}, in, 0)
+	o.streaming = false
 }
 
 // input is one file or stream as stored. It counts what is read from it and

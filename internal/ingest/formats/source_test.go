@@ -40,7 +40,7 @@ func TestFoldersAndArchivesPassOverWhatIsNoHistory(t *testing.T) {
 		r := collect(formats.Read(t.Context(), []string{path}, formats.Options{Progress: func(n int64) { progress = n }}))
 		assert.Empty(t, r.errs, path)
 		assert.Equal(t, []string{"a", "b", "Rye or spelt?", "Rye."}, r.texts(), path)
-		assert.Equal(t, formats.Size([]string{path}), progress, path)
+		assert.Equal(t, formats.Options{}.Size([]string{path}), progress, path)
 	}
 }
 

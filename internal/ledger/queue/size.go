@@ -14,9 +14,10 @@ const lineTokens = 5
 // PersonTokens is the largest allowance: that of a person's message.
 const PersonTokens = 3000
 
-// Distillable reports whether a model is ever shown a message. System prompts are not.
+// Distillable reports whether a model is ever shown a message. System prompts and documents are not.
 func Distillable(m storage.Message) bool {
-	return m.Role != graph.RoleSystem && strings.TrimSpace(m.Text) != ""
+	document := m.Role == graph.RoleTool && strings.HasPrefix(m.Conversation, graph.DocumentPrefix)
+	return m.Role != graph.RoleSystem && !document && strings.TrimSpace(m.Text) != ""
 }
 
 // Allowance returns how many tokens of a message a prompt may show. What people
