@@ -11,8 +11,10 @@ import (
 	"log/slog"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/model/embedding"
 	"github.com/recollect/recollect/internal/model/llm"
@@ -36,7 +38,7 @@ type Memory struct {
 	now          func() time.Time
 	closers      []func() error
 
-	workState
+	runner func() *distill.Runner // made at its first use
 	episodeState
 }
 
@@ -48,6 +50,7 @@ func Open(ctx context.Context, opts Options) (*Memory, error) {
 		return nil, err
 	}
 	m := &Memory{opts: opts, log: opts.Logger, now: opts.Now, indexes: index.NewCache(opts.Limits.IndexBytes)}
+	m.runner = sync.OnceValue(m.newRunner)
 	if err := m.wire(ctx); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}

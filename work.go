@@ -2,7 +2,6 @@ package recollect
 
 import (
 	"context"
-	"sync"
 
 	"github.com/recollect/recollect/distill"
 	"github.com/recollect/recollect/internal/ledger/queue"
@@ -18,25 +17,16 @@ type WorkReport = distill.Report
 // WorkFailure is jobs of one kind and space that failed for one cause.
 type WorkFailure = distill.Failure
 
-// workState is the part of a Memory that does background work.
-type workState struct {
-	runnerOnce sync.Once
-	jobRunner  *distill.Runner
-}
-
-func (m *Memory) runner() *distill.Runner {
-	m.runnerOnce.Do(func() {
-		o := m.opts.Distill
-		m.jobRunner = distill.New(distill.Config{
-			Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
-			Episodes: func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error {
-				return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
-			},
-			Policy:   queue.Policy{Lease: o.Lease, Attempts: o.Attempts},
-			Guidance: o.Guidance, NoLinks: o.NoLinks, NoEvolution: o.NoEvolution, Logger: m.log, Now: m.now,
-		})
+func (m *Memory) newRunner() *distill.Runner {
+	o := m.opts.Distill
+	return distill.New(distill.Config{
+		Store: m.store, Indexes: m.indexes, Ledger: m.ledger(), Embedder: m.embedder, Model: m.distillModel,
+		Episodes: func(ctx context.Context, space storage.Space, finish func(storage.Tx) error) error {
+			return (&Space{memory: m, store: space}).traces().Embed(ctx, finish)
+		},
+		Policy:   queue.Policy{Lease: o.Lease, Attempts: o.Attempts},
+		Guidance: o.Guidance, NoLinks: o.NoLinks, NoEvolution: o.NoEvolution, Logger: m.log, Now: m.now,
 	})
-	return m.jobRunner
 }
 
 // wake tells this process's workers that work has been queued.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/prompts"
 )
@@ -183,12 +184,9 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	for _, cue := range n.Cues[:min(len(n.Cues), maxCues-2)] {
 		s.Cues = append(s.Cues, text.Cue(cue))
 	}
-	s.Cues = distinct(slices.Concat(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, max(3, maxCues-2-len(s.Cues)))), maxCues)
-	s.Tags = distinct([]graph.Label{text.Tag(n.Tag)}, 1)
-	if len(s.Tags) == 0 {
-		keywords := slices.DeleteFunc(text.Keywords(s.Text), func(w text.Word) bool { return c.speakers[w.Term] })
-		s.Tags = []graph.Label{text.Tag(append(keywords, text.Word{Text: string(kind)})[0].Text)}
-	}
+	s.Cues = notes.Labels(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, max(3, maxCues-2-len(s.Cues))))
+	s.Cues = s.Cues[:min(len(s.Cues), maxCues)]
+	s.Tags = []graph.Label{cmp.Or(text.Tag(n.Tag), text.Tag(string(kind)))}
 	words := slices.Concat(more, n.Cues, []string{s.Text, s.Context, n.Tag})
 	for _, link := range unless(c.noLinks, n.Links) {
 		to := c.target(link.Note)
@@ -217,7 +215,7 @@ func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) 
 	if revision.Context != "" && !c.supported(revision.Context, people) {
 		return revision, refusedUnsupported
 	}
-	revision.Tags = distinct([]graph.Label{text.Tag(r.Tag)}, 1)
+	revision.Tags = []graph.Label{text.Tag(r.Tag)}
 	revision.Influences = c.influences(revision.Context, r.Tag)
 	return revision, ""
 }
@@ -258,14 +256,4 @@ func (c *checker) influences(words ...string) []graph.ID {
 // tidy returns s on one line, within a number of bytes.
 func tidy(s string, limit int) string {
 	return text.Head(strings.Join(strings.Fields(s), " "), limit)
-}
-
-// distinct returns the first labels that are neither empty nor repeats.
-func distinct(labels []graph.Label, limit int) (kept []graph.Label) {
-	for _, l := range labels {
-		if l.ID != "" && len(kept) < limit && !slices.ContainsFunc(kept, func(k graph.Label) bool { return k.ID == l.ID }) {
-			kept = append(kept, l)
-		}
-	}
-	return kept
 }

@@ -1,7 +1,9 @@
 package distill
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -107,30 +109,16 @@ func (r *Runner) Retry(ctx context.Context, space string) (int, error) {
 }
 
 func (r *Runner) requeueParked(ctx context.Context, space string, wanted func(storage.Job) bool) (total int, err error) {
-	const page = 5000
-	for {
-		jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: page})
-		if err != nil {
-			return total, err
-		}
-		bySpace := map[string][]graph.ID{}
-		for _, job := range jobs {
-			if wanted(job) {
-				bySpace[job.Space] = append(bySpace[job.Space], job.ID)
-			}
-		}
-		for name, ids := range bySpace {
-			var n int
-			if err := r.cfg.Store.Space(name).Update(ctx, func(tx storage.Tx) (err error) {
-				n, err = queue.Retry(ctx, tx, ids, time.Now())
-				return err
-			}); err != nil {
-				return total, err
-			}
-			total += n
-		}
-		if len(jobs) < page || len(bySpace) == 0 {
-			return total, nil
+	jobs, err := r.cfg.Store.Jobs(ctx, storage.JobQuery{Space: space, Parked: true, Limit: math.MaxInt32})
+	bySpace := map[string][]graph.ID{}
+	for _, job := range jobs {
+		if wanted(job) {
+			bySpace[job.Space] = append(bySpace[job.Space], job.ID)
+			total++
 		}
 	}
+	for name, ids := range bySpace {
+		err = cmp.Or(err, r.cfg.Store.Space(name).Update(ctx, func(tx storage.Tx) error { return queue.Retry(ctx, tx, ids, time.Now()) }))
+	}
+	return total, err
 }

@@ -119,17 +119,13 @@ func (t *task) recordFailure(cause error, cancelled bool) error {
 	var failed, parked bool
 	err := t.finish(func(tx storage.Tx) (err error) {
 		ctx, now := t.writes, time.Now()
-		place := t.job.Created // keeps its place in line
-		if place.After(now) {
-			place = now
-		}
 		switch {
 		case errors.Is(cause, errYield):
 			err = queue.Release(ctx, tx, t.job, "", now)
 		case cancelled, errors.Is(cause, ledger.ErrStale), errors.Is(cause, queue.ErrLost):
-			err = queue.Release(ctx, tx, t.job, "", place)
+			err = queue.Release(ctx, tx, t.job, "", queue.Place(t.job, now))
 		case errors.Is(cause, llm.ErrDenied), errors.Is(cause, embedding.ErrUnavailable):
-			err = queue.Release(ctx, tx, t.job, cause.Error(), place)
+			err = queue.Release(ctx, tx, t.job, cause.Error(), queue.Place(t.job, now))
 		default:
 			policy := t.cfg.Policy
 			if errors.As(cause, new(permanentError)) {

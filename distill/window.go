@@ -143,26 +143,8 @@ func (t *task) commit(proposal ledger.Proposal, refused map[string]int) error {
 	return err
 }
 
-// split halves a window by size, between two conversations if that is nearly as even.
 func (t *task) split(window []storage.Message) error {
-	total := 0
-	for _, m := range window {
-		total += queue.PromptTokens(m)
-	}
-	at, least, first := 1, 2*total, 0
-	for i := 1; i < len(window); i++ {
-		first += queue.PromptTokens(window[i-1])
-		uneven := max(first, total-first)
-		if window[i-1].Conversation == window[i].Conversation {
-			uneven += total / 6
-		}
-		if uneven < least {
-			at, least = i, uneven
-		}
-	}
-	err := t.finish(func(tx storage.Tx) error {
-		return queue.Split(t.writes, tx, t.job, window[:at], window[at:], time.Now())
-	})
+	err := t.finish(func(tx storage.Tx) error { return queue.Split(t.writes, tx, t.job, window, time.Now()) })
 	if err == nil {
 		t.done.Splits++
 	}

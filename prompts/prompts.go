@@ -31,7 +31,7 @@ var files embed.FS
 // form is the three files of one prompt.
 type form struct {
 	name, system string
-	user         *template.Template // may call quote and list
+	user         *template.Template // may call quote
 	schema       json.RawMessage    // without layout, since it is paid for by the token
 }
 
@@ -48,7 +48,7 @@ func load(name string) form {
 	if err := json.Compact(&schema, read(".schema.json")); err != nil {
 		panic(fmt.Sprintf("the schema of %s is not JSON: %v", name, err))
 	}
-	user := template.New(name).Funcs(template.FuncMap{"quote": text.Quote, "list": list})
+	user := template.New(name).Funcs(template.FuncMap{"quote": text.Quote})
 	return form{name, strings.TrimSpace(string(read(".system.txt"))), template.Must(user.Parse(string(read(".user.txt")))), schema.Bytes()}
 }
 
@@ -58,13 +58,4 @@ func (f form) fill(data any) (llm.Request, error) {
 		return llm.Request{}, fmt.Errorf("render the prompt: %w", err)
 	}
 	return llm.Request{Name: f.name, System: f.system, User: strings.TrimSpace(user.String()), Schema: f.schema}, nil
-}
-
-// list returns quoted items with commas between them.
-func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = text.Quote(item)
-	}
-	return strings.Join(quoted, ", ")
 }

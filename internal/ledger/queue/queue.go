@@ -14,6 +14,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -113,6 +114,11 @@ func (p Policy) Renew(ctx context.Context, tx storage.Tx, job storage.Job, now t
 	return change(ctx, tx, job, func(j *storage.Job) { j.Due = now.Add(p.Lease) })
 }
 
+// Place returns the due time at which a job keeps its place in line.
+func Place(job storage.Job, now time.Time) time.Time {
+	return slices.MinFunc([]time.Time{job.Created, now}, time.Time.Compare)
+}
+
 // Release hands a claimed job back at no cost to its attempts. The cause, if
 // any, says what it waits for.
 func Release(ctx context.Context, tx storage.Tx, job storage.Job, cause string, due time.Time) error {
@@ -140,12 +146,11 @@ func (p Policy) failed(job storage.Job, code, cause string, now time.Time) stora
 	return job
 }
 
-// Retry gives those of the jobs that are parked a new set of attempts, due
-// now, and returns how many they were.
-func Retry(ctx context.Context, tx storage.Tx, ids []graph.ID, now time.Time) (int, error) {
+// Retry gives those of the jobs that are parked a new set of attempts, due now.
+func Retry(ctx context.Context, tx storage.Tx, ids []graph.ID, now time.Time) error {
 	jobs, err := tx.Jobs(ctx, ids)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	var parked []storage.Job
 	for _, job := range jobs {
@@ -153,7 +158,7 @@ func Retry(ctx context.Context, tx storage.Tx, ids []graph.ID, now time.Time) (i
 			parked = append(parked, unparked(job, now))
 		}
 	}
-	return len(parked), tx.PutJobs(ctx, parked)
+	return tx.PutJobs(ctx, parked)
 }
 
 func unparked(job storage.Job, due time.Time) storage.Job {

@@ -124,11 +124,7 @@ func TestLeasesFenceAndPark(t *testing.T) {
 
 		third, ok := f.claim(id, now.Add(time.Hour), true)
 		assert.True(f, !ok && third.Parked, "it has outlived two workers")
-		f.do(func(tx storage.Tx) error {
-			n, err := queue.Retry(ctx, tx, []graph.ID{id}, now)
-			assert.Equal(f, 1, n)
-			return err
-		})
+		f.do(func(tx storage.Tx) error { return queue.Retry(ctx, tx, []graph.ID{id}, now) })
 		assert.True(f, queue.Fresh(f.jobs()[0]))
 	})
 }
@@ -156,7 +152,7 @@ func TestRemoveSplitAndClearFindEveryWindow(t *testing.T) {
 		f.enqueue(all...)
 		job, _ := f.claim(f.jobs()[1].ID, now, false)
 		f.do(func(tx storage.Tx) error { return queue.Remove(ctx, tx, all[:4]) })
-		f.do(func(tx storage.Tx) error { return queue.Split(ctx, tx, job, all[3:5], all[5:6], now) })
+		f.do(func(tx storage.Tx) error { return queue.Split(ctx, tx, job, all[3:6], now) })
 		assert.Equal(f, []int{1, 1, 3}, f.sizes())
 		f.do(func(tx storage.Tx) error { return queue.Remove(ctx, tx, all[5:7]) })
 		assert.Equal(f, []int{1, 2}, f.sizes())

@@ -73,42 +73,29 @@ func (w Windows) Enqueue(ctx context.Context, tx storage.Tx, messages []storage.
 	return tx.PutJobs(ctx, jobs)
 }
 
-// Split replaces a claimed window by two that are due now: one of the first
-// messages, one of the rest. Neither gathers more.
-func Split(ctx context.Context, tx storage.Tx, job storage.Job, first, rest []storage.Message, now time.Time) error {
+// Split replaces a claimed window by its two halves, which keep its place in line
+// and gather no more messages.
+func Split(ctx context.Context, tx storage.Tx, job storage.Job, messages []storage.Message, now time.Time) error {
 	job, err := Held(ctx, tx, job)
 	if err != nil {
 		return err
 	}
-	if err := tx.DeleteJobs(ctx, []graph.ID{job.ID}); err != nil {
-		return err
-	}
-	n, err := readNumbers(ctx, tx)
+	n, err := changeNumbers(ctx, tx, func(n *numbers) { n.Last += 2 })
 	if err != nil {
 		return err
 	}
-	var halves []storage.Job
-	for _, messages := range [][]storage.Message{first, rest} {
-		n.Last++
-		// Being due since its creation, a half keeps the whole's place in line.
-		half := storage.Job{ID: windowID(n.Last), Kind: storage.WindowJob, Created: job.Created, Due: now}
-		if job.Created.Before(now) {
-			half.Due = job.Created
-		}
-		for _, m := range messages {
-			if slices.Contains(job.Messages, m.Key()) { // else it was removed meanwhile
-				half.Messages = append(half.Messages, m.Key())
-				half.Tokens += PromptTokens(m)
-			}
-		}
-		if len(half.Messages) > 0 {
-			halves = append(halves, half)
+	halves := make([]storage.Job, 2)
+	for i, m := range messages {
+		if side := 2 * i / len(messages); slices.Contains(job.Messages, m.Key()) { // else it was removed meanwhile
+			half := &halves[side]
+			half.ID, half.Kind, half.Created, half.Due = windowID(n.Last-1+int64(side)), job.Kind, job.Created, Place(job, now)
+			half.Messages, half.Tokens = append(half.Messages, m.Key()), half.Tokens+PromptTokens(m)
 		}
 	}
-	if err := n.write(ctx, tx); err != nil {
+	if err := tx.DeleteJobs(ctx, []graph.ID{job.ID}); err != nil {
 		return err
 	}
-	return tx.PutJobs(ctx, halves)
+	return tx.PutJobs(ctx, slices.DeleteFunc(halves, func(half storage.Job) bool { return half.ID == "" }))
 }
 
 // Remove takes messages, as they were queued, out of all windows, leased and
@@ -122,82 +109,60 @@ func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) erro
 	for _, m := range messages {
 		sizes[m.Key()] = PromptTokens(m)
 	}
-	return eachPage(ctx, tx, func(jobs []storage.Job) error {
-		var changed []storage.Job
-		var emptied []graph.ID
-		for _, job := range jobs {
-			had := len(job.Messages)
-			job.Messages = slices.DeleteFunc(job.Messages, func(key graph.ID) bool {
-				size, gone := sizes[key]
-				job.Tokens = max(job.Tokens-size, 0)
-				return gone
-			})
-			if len(job.Messages) == 0 {
-				emptied = append(emptied, job.ID)
-			} else if len(job.Messages) < had {
-				if job.Parked {
-					job = unparked(job, job.Created)
-				}
-				changed = append(changed, job)
+	jobs, err := allWindows(ctx, tx)
+	if err != nil {
+		return err
+	}
+	var changed []storage.Job
+	var emptied []graph.ID
+	for _, job := range jobs {
+		had := len(job.Messages)
+		job.Messages = slices.DeleteFunc(job.Messages, func(key graph.ID) bool {
+			size, gone := sizes[key]
+			job.Tokens = max(job.Tokens-size, 0)
+			return gone
+		})
+		if len(job.Messages) == 0 {
+			emptied = append(emptied, job.ID)
+		} else if len(job.Messages) < had {
+			if job.Parked {
+				job = unparked(job, job.Created)
 			}
+			changed = append(changed, job)
 		}
-		if err := tx.DeleteJobs(ctx, emptied); err != nil {
-			return err
-		}
-		return tx.PutJobs(ctx, changed)
-	})
+	}
+	if err := tx.DeleteJobs(ctx, emptied); err != nil {
+		return err
+	}
+	return tx.PutJobs(ctx, changed)
 }
 
 // Clear deletes all windows, before everything is queued afresh.
 func Clear(ctx context.Context, tx storage.Tx) error {
-	if _, err := changeNumbers(ctx, tx, func(n *numbers) { n.Seeded = false }); err != nil {
+	var ids []graph.ID
+	if _, err := changeNumbers(ctx, tx, func(n *numbers) { ids, n.Done, n.Seeded = n.windowIDs(), n.Last, false }); err != nil {
 		return err
 	}
-	return eachPage(ctx, tx, func(jobs []storage.Job) error {
-		ids := make([]graph.ID, len(jobs))
-		for i, job := range jobs {
-			ids[i] = job.ID
-		}
-		return tx.DeleteJobs(ctx, ids)
-	})
+	return tx.DeleteJobs(ctx, ids)
 }
 
-// eachPage visits all windows of a space, and notes where the first of them
-// is, so that the next visit skips the numbers that are done with.
-func eachPage(ctx context.Context, tx storage.Tx, visit func([]storage.Job) error) error {
-	const page = 1000
+// allWindows returns the windows of a space, and notes where the first of them
+// is, so that the next call skips the numbers that are done with.
+func allWindows(ctx context.Context, tx storage.Tx) ([]storage.Job, error) {
 	n, err := readNumbers(ctx, tx)
+	if err != nil || n.Done == n.Last {
+		return nil, err
+	}
+	ids := n.windowIDs()
+	jobs, err := tx.Jobs(ctx, ids)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	done, found := n.Done, false
-	for from := n.Done + 1; from <= n.Last; from += page {
-		var ids []graph.ID
-		for i := from; i < from+page && i <= n.Last; i++ {
-			ids = append(ids, windowID(i))
-		}
-		jobs, err := tx.Jobs(ctx, ids)
-		if err != nil {
-			return err
-		}
-		if len(jobs) == 0 {
-			if !found {
-				done += int64(len(ids))
-			}
-			continue
-		}
-		if !found {
-			done, found = done+int64(slices.Index(ids, jobs[0].ID)), true
-		}
-		if err := visit(jobs); err != nil {
-			return err
-		}
+	if len(jobs) > 0 {
+		ids = ids[:slices.Index(ids, jobs[0].ID)]
 	}
-	if done == n.Done {
-		return nil
-	}
-	n.Done = done
-	return n.write(ctx, tx)
+	n.Done += int64(len(ids))
+	return jobs, n.write(ctx, tx)
 }
 
 // numbers lets a transaction, which finds jobs by ID only, find all windows.
@@ -214,6 +179,13 @@ var numbersID = graph.NewID(recordKind)
 
 // windowID sorts as n does, so windows that are due together run in order.
 func windowID(n int64) graph.ID { return graph.ID(fmt.Sprintf("%024x", n)) }
+
+func (n numbers) windowIDs() (ids []graph.ID) {
+	for i := n.Done + 1; i <= n.Last; i++ {
+		ids = append(ids, windowID(i))
+	}
+	return ids
+}
 
 func readNumbers(ctx context.Context, r storage.Reader) (n numbers, err error) {
 	records, err := r.Records(ctx, recordKind, []graph.ID{numbersID})
