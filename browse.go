@@ -153,13 +153,8 @@ type ContentQuery struct {
 // Contents lists what has been distilled, by id. Outdated and retracted facts
 // are included, and marked.
 func (s *Space) Contents(ctx context.Context, q ContentQuery) (Page[Note], error) {
-	switch q.Kind {
-	case "", graph.Passage, graph.Event, graph.Fact, graph.Topic:
-	default:
-		return Page[Note]{}, invalid.Field("kind", "must be passage, event, fact or topic")
-	}
 	after, limit, err := q.open()
-	if err != nil {
+	if err := cmp.Or(err, checkKinds(cmp.Or(q.Kind, graph.Passage))); err != nil {
 		return Page[Note]{}, err
 	}
 	found, err := whileLive(ctx, s, func() ([]storage.Content, error) {

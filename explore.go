@@ -42,7 +42,11 @@ func (s *Space) Outline(ctx context.Context, p Paging) (Page[Tag], error) {
 // Branches goes from cues to their tags, and reads no content. It returns up to
 // limit paths (40 if 0, at most 200), those with the most contents first.
 func (s *Space) Branches(ctx context.Context, cues []string, limit int) ([]Branch, error) {
-	if err := cmp.Or(s.checkCue(strings.Join(cues, " ")), checkLimit(limit, maxEvidence)); err != nil {
+	all := strings.TrimSpace(strings.Join(cues, " "))
+	if all == "" {
+		return nil, invalid.Field("cue", "is empty")
+	}
+	if err := cmp.Or(invalid.Size("cue", len(all), s.memory.opts.Limits.QuestionBytes), checkLimit(limit, maxEvidence)); err != nil {
 		return nil, err
 	}
 	return s.explorer().Branches(ctx, cues, cmp.Or(limit, defaultExplored))
@@ -87,16 +91,11 @@ type TimelineQuery struct {
 // Timeline lists what began within some days, in order: notes by when they
 // happened, and passages by when they were said. What has no time is left out.
 func (s *Space) Timeline(ctx context.Context, q TimelineQuery) (Page[Evidence], error) {
-	if err := cmp.Or(checkDay("from", q.From), checkDay("to", q.To)); err != nil {
+	if err := cmp.Or(checkDay("from", q.From), checkDay("to", q.To), checkKinds(q.Kinds...)); err != nil {
 		return Page[Evidence]{}, err
 	}
 	if q.To != "" && q.From > q.To {
 		return Page[Evidence]{}, invalid.Field("from", "is later than to, so no day is in the range")
-	}
-	for _, kind := range q.Kinds {
-		if !slices.Contains([]graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}, kind) {
-			return Page[Evidence]{}, invalid.Field("kind", "must be passage, event, fact or topic")
-		}
 	}
 	period := reconstruct.Period{Days: graph.Interval{From: q.From, To: q.To}, Kinds: q.Kinds, Held: q.Held}
 	return numberedPage(q.Cursor, cmp.Or(q.Limit, defaultExplored), maxEvidence, func(skip, limit int) ([]Evidence, error) {
@@ -119,16 +118,16 @@ func numberedPage[T any](cursor string, limit, most int, list func(skip, limit i
 	return page, err
 }
 
-func (s *Space) checkCue(cue string) error {
-	if strings.TrimSpace(cue) == "" {
-		return invalid.Field("cue", "is empty")
-	}
-	return invalid.Size("cue", len(cue), s.memory.opts.Limits.QuestionBytes)
-}
-
 func checkLimit(limit, most int) error {
 	if limit < 0 || limit > most {
 		return invalid.Field("limit", "must be from 1 to %d", most)
+	}
+	return nil
+}
+
+func checkKinds(kinds ...graph.Kind) error {
+	if slices.ContainsFunc(kinds, func(k graph.Kind) bool { return !slices.Contains(graph.Kinds, k) }) {
+		return invalid.Field("kind", "must be one of %v", graph.Kinds)
 	}
 	return nil
 }

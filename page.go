@@ -30,14 +30,11 @@ var errCursor = invalid.Field("cursor", "is not one that this list gave: start a
 
 // open returns what the page starts after, and its size.
 func (p Paging) open() (after string, limit int, err error) {
-	if p.Limit < 0 || p.Limit > maxPageSize {
-		return "", 0, invalid.Field("limit", "must be from 1 to %d", maxPageSize)
-	}
 	raw, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil || !utf8.Valid(raw) || len(raw) > ledger.NameBytes {
 		return "", 0, errCursor
 	}
-	return string(raw), cmp.Or(p.Limit, defaultPageSize), nil
+	return string(raw), cmp.Or(p.Limit, defaultPageSize), checkLimit(p.Limit, maxPageSize)
 }
 
 // pageOf makes a page of the first limit items. One more shows that the list goes on.

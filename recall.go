@@ -103,8 +103,6 @@ func (m *Memory) checkQuery(q Query) error {
 		return invalid.Field("mode", "must be fast or deep")
 	case q.Mode == Deep && m.recallModel == nil:
 		return invalid.Field("mode", "deep needs a model: set RECOLLECT_LLM_MODEL (or --llm-model), and RECOLLECT_LLM_URL for a local server; or use fast")
-	case q.Limit < 0 || q.Limit > maxEvidence:
-		return invalid.Field("limit", "must be from 1 to %d", maxEvidence)
 	case q.MaxTokens < 0:
 		return invalid.Field("max_tokens", "must be positive")
 	case q.Budget.Rounds < 0 || q.Budget.Rounds > maxModelRounds:
@@ -115,5 +113,5 @@ func (m *Memory) checkQuery(q Query) error {
 		return invalid.Field("budget.seconds", "must be from 1 to %d", maxSeconds)
 	}
 	limits := m.opts.Limits
-	return cmp.Or(invalid.Size("question", len(q.Question), limits.QuestionBytes), reconstruct.CheckFilter(q, limits.MetadataBytes))
+	return cmp.Or(checkLimit(q.Limit, maxEvidence), invalid.Size("question", len(q.Question), limits.QuestionBytes), reconstruct.CheckFilter(q, limits.MetadataBytes))
 }

@@ -61,6 +61,9 @@ const (
 	Topic   Kind = "topic"   // a summary over related events or passages
 )
 
+// Kinds lists the kinds of content. Search entries store a kind by its place here.
+var Kinds = []Kind{Passage, Event, Fact, Topic}
+
 // Label is a cue, a tag or a subject. Spellings that mean the same share an ID.
 type Label struct {
 	ID   ID     `json:"id"`

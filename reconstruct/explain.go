@@ -15,43 +15,18 @@ const (
 
 func (r *run) explaining() bool { return r.query.Explain || r.query.OnRound != nil }
 
-func (r *run) noteCue(c *cue) {
-	if r.explaining() {
-		r.round.Cues = append(r.round.Cues, RoundCue{Name: c.Name, From: c.from, Contents: c.count})
-	}
-}
-
-func (r *run) notePath(p *path, score float64, pruned bool) {
-	list := &r.round.Tags
-	if pruned {
-		list = &r.round.Pruned
-	}
-	p.reported = true
-	*list = append(*list, RoundTag{Cue: p.cue.Name, Tag: p.tag.Name, Score: score, Contents: len(p.contents), Reaches: p.reaches()})
-}
-
-// score is that of the best content that a path leads on to, read or not.
-func (p *path) score() (best float32) {
+// explained describes a path by the best content that it leads on to, and by those that were read.
+func (p *path) explained() RoundTag {
+	t := RoundTag{Cue: p.cue.Name, Tag: p.tag.Name, Contents: len(p.contents)}
 	for _, c := range p.contents {
-		if c != p.cue.anchor && c.score > best {
-			best = c.score
+		if c == p.cue.anchor {
+			continue
+		}
+		if t.Score = max(t.Score, rank.Confidence(c.score)); c.content != nil {
+			t.Reaches = append(t.Reaches, string(c.doc.ID))
 		}
 	}
-	return best
-}
-
-func byLabel(a, b *path) int {
-	return cmp.Or(cmp.Compare(a.cue.Name, b.cue.Name), cmp.Compare(a.tag.ID, b.tag.ID), cmp.Compare(a.cue.ID, b.cue.ID))
-}
-
-// reaches returns the ids of the evidence that a path leads on to.
-func (p *path) reaches() (ids []string) {
-	for _, c := range p.contents {
-		if c.content != nil && c != p.cue.anchor {
-			ids = append(ids, string(c.doc.ID))
-		}
-	}
-	return ids
+	return t
 }
 
 func (r *run) noteReading(c *candidate) {
@@ -91,47 +66,36 @@ func (c *candidate) decisiveWay() way {
 	return slices.MinFunc(c.ways, func(a, b way) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-// endRound completes the explanation of a round with the paths that were first
-// scored in it. Those that led to nothing read count as pruned once the local
-// navigator has the last word: it will not come back to them.
+// endRound completes the explanation of a round with the paths that have led
+// to evidence in it. After the last round, those that never did count as pruned.
 func (r *run) endRound(last bool) {
 	if !r.explaining() {
 		return
 	}
-	var paths []*path
-	for _, r := range r.runs {
-		for _, p := range r.paths {
-			if !p.reported && (len(p.contents) > 1 || p.contents[0] != p.cue.anchor) {
-				paths = append(paths, p)
-			}
+	var open, pruned []RoundTag
+	r.unexplained = slices.DeleteFunc(r.unexplained, func(p *path) bool {
+		t := p.explained()
+		if len(t.Reaches) > 0 {
+			open = append(open, t)
+		} else if last && t.Score > 0 {
+			pruned = append(pruned, t)
 		}
-	}
-	slices.SortFunc(paths, func(a, b *path) int { return cmp.Or(cmp.Compare(b.score(), a.score()), byLabel(a, b)) })
-	for _, p := range paths {
-		read := len(p.reaches()) > 0
-		switch {
-		case read && len(r.round.Tags) < explainedPaths:
-			r.notePath(p, rank.Confidence(p.score()), false)
-		case !read && last && len(r.round.Pruned) < explainedPaths:
-			r.notePath(p, rank.Confidence(p.score()), true)
-		}
-	}
-	round := &r.round
-	round.Cues, round.Tags, round.Pruned, round.Read = orEmpty(round.Cues), orEmpty(round.Tags), orEmpty(round.Pruned), orEmpty(round.Read)
+		return len(t.Reaches) > 0
+	})
+	r.round.Tags, r.round.Pruned = append(r.round.Tags, bestPaths(open)...), append(r.round.Pruned, bestPaths(pruned)...)
 	if r.query.Explain {
-		r.result.Rounds = append(r.result.Rounds, *round)
+		r.result.Rounds = append(r.result.Rounds, r.round)
 	}
 	if r.query.OnRound != nil {
-		r.query.OnRound(*round)
+		r.query.OnRound(r.round)
 	}
 }
 
-// orEmpty makes a list that JSON shows as [] and not as null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+func bestPaths(paths []RoundTag) []RoundTag {
+	slices.SortFunc(paths, func(a, b RoundTag) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Cue, b.Cue), cmp.Compare(a.Tag, b.Tag))
+	})
+	return paths[:min(len(paths), explainedPaths)]
 }
 
 func clip(s string, limit int) string {

@@ -3,6 +3,7 @@ package reconstruct
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,10 +13,6 @@ import (
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/dates"
 )
-
-// exploredHub is the most contents of one cue that are walked for a caller who
-// steers alone. A larger cue is known by the tags of its latest contents.
-const exploredHub = 2000
 
 // Branch is a path from a cue through a tag, described by labels alone.
 type Branch struct {
@@ -45,19 +42,54 @@ func (e Explorer) Branches(ctx context.Context, cues []string, limit int) ([]Bra
 	if err != nil {
 		return nil, err
 	}
-	if err := r.explore(ctx, cues); err != nil {
-		return nil, err
-	}
-	paths := r.allPaths()
-	branches := make([]Branch, min(len(paths), limit))
-	for i := range branches {
-		p := paths[i]
-		branches[i] = Branch{Cue: p.cue.Name, Tag: p.tag.Name, Contents: len(p.contents)}
-		if days := r.saidDays(refsOf(p.contents)); days.From != "" {
+	found, err := r.branchesOf(ctx, cues)
+	slices.SortStableFunc(found, func(a, b branch) int {
+		return cmp.Or(cmp.Compare(len(b.refs), len(a.refs)), cmp.Compare(a.tag.Name, b.tag.Name))
+	})
+	branches := make([]Branch, min(len(found), limit))
+	for i, b := range found[:len(branches)] {
+		branches[i] = Branch{Cue: b.cue, Tag: b.tag.Name, Contents: len(b.refs)}
+		if days := r.saidDays(b.refs); days.From != "" {
 			branches[i].Said = &days
 		}
 	}
-	return branches, nil
+	return branches, err
+}
+
+// branchesOf walks from some names and their aliases to all their tags and
+// contents. If none of the names is a cue, it walks from their words.
+func (r *run) branchesOf(ctx context.Context, names []string) (found []branch, err error) {
+	var whole, words []graph.Label
+	for _, name := range names {
+		whole, words = append(whole, text.Cue(name)), append(words, text.Mentions(text.Words(name), rank.MaxCues)...)
+	}
+	for _, labels := range [][]graph.Label{whole, words} {
+		for _, l := range labels {
+			r.activate(l, fromQuestion, nil)
+		}
+		fans, err := r.Space.Walk(ctx, slices.Sorted(maps.Keys(r.cues)), r.view.Len())
+		for _, fan := range fans {
+			for _, b := range fan.Branches {
+				if refs := r.find(b.Contents); len(refs) > 0 {
+					found = append(found, branch{cue: r.cues[fan.Cue.ID].Name, tag: b.Tag, refs: refs})
+				}
+			}
+		}
+		if err != nil || len(found) > 0 {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+// find returns the visible ones among some contents.
+func (r *run) find(ids []graph.ID) (refs []index.Ref) {
+	for _, id := range ids {
+		if ref := r.view.Find(id); ref != index.None {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
 }
 
 // Open returns the contents that are filed under a cue and a tag, either of
@@ -68,18 +100,19 @@ func (e Explorer) Open(ctx context.Context, cue, tag string, skip, limit int) ([
 		return nil, err
 	}
 	var refs []index.Ref
+	var branches []branch
 	if cue == "" {
 		refs = r.view.Tags()[index.HashOf(text.Tag(tag).ID)]
-	} else if err := r.explore(ctx, []string{cue}); err != nil {
+	} else if branches, err = r.branchesOf(ctx, []string{cue}); err != nil {
 		return nil, err
 	}
-	for _, p := range r.paths {
-		if tag == "" || p.tag.ID == text.Tag(tag).ID {
-			refs = append(refs, refsOf(p.contents)...)
+	for _, b := range branches {
+		if tag == "" || b.tag.ID == text.Tag(tag).ID {
+			refs = append(refs, b.refs...)
 		}
 	}
 	slices.SortFunc(refs, func(a, b index.Ref) int { return byTimeSaid(r.view.Doc(b), r.view.Doc(a)) })
-	return r.readAll(ctx, r.reachAll(window(slices.Compact(refs), skip, limit), viaPath, nil))
+	return r.readAll(ctx, window(slices.Compact(refs), skip, limit))
 }
 
 // Period selects the contents of a timeline.
@@ -115,7 +148,7 @@ func (e Explorer) Timeline(ctx context.Context, p Period, skip, limit int) ([]Ev
 		second, _ := timelineDays(r.view.Doc(b))
 		return cmp.Or(cmp.Compare(first.From, second.From), byTimeSaid(r.view.Doc(a), r.view.Doc(b)))
 	})
-	return r.readAll(ctx, r.reachAll(window(refs, skip, limit), rank.ByTime, nil))
+	return r.readAll(ctx, window(refs, skip, limit))
 }
 
 // lastsUntil reports whether a fact still holds on a day, or anything else is not yet over.
@@ -128,10 +161,11 @@ func (r *run) lastsUntil(ref index.Ref, day dates.Day) bool {
 	return days.To >= day
 }
 
-// byTimeSaid orders contents by the second in which they were said, and within
+// byTimeSaid orders contents by the minute in which they were said, and within
 // it by their arrival, since a reply may be stamped a moment before its question.
 func byTimeSaid(a, b *index.Doc) int {
-	return cmp.Or(cmp.Compare(a.SaidAt/1e6, b.SaidAt/1e6), cmp.Compare(a.Ordinal, b.Ordinal), cmp.Compare(a.Part, b.Part), cmp.Compare(a.ID, b.ID))
+	const minute = 60e6
+	return cmp.Or(cmp.Compare(a.SaidAt/minute, b.SaidAt/minute), cmp.Compare(a.Ordinal, b.Ordinal), cmp.Compare(a.Part, b.Part), cmp.Compare(a.ID, b.ID))
 }
 
 // timelineDays returns where a content stands in time: a note when it
@@ -143,86 +177,18 @@ func timelineDays(d *index.Doc) (dates.Span, bool) {
 	return dates.Span{From: d.SaidDay, To: d.SaidDay}, d.Is(index.Timed)
 }
 
-// explore finds all the paths from some cues.
-func (r *run) explore(ctx context.Context, names []string) error {
-	for _, name := range names {
-		r.activate(text.Cue(name), fromQuestion, nil)
-	}
-	if err := r.walkWhole(ctx); err != nil || len(r.paths) > 0 {
-		return err
-	}
-	for _, name := range names {
-		for _, l := range text.Mentions(text.Words(name), rank.MaxCues) {
-			r.activate(l, fromQuestion, nil)
-		}
-	}
-	return r.walkWhole(ctx)
-}
-
-func (r *run) walkWhole(ctx context.Context) error {
-	cues := r.waiting
-	r.waiting = nil
-	if err := r.walkCues(ctx, cues, exploredHub); err != nil {
-		return err
-	}
-	for _, c := range cues {
-		if c.count > exploredHub {
-			if err := r.sampleHub(ctx, c); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// sampleHub finds the paths from a hub to the latest contents that name it, or
-// that it said.
-func (r *run) sampleHub(ctx context.Context, hub *cue) error {
-	latest := make([]float32, r.view.Len())
-	speaker := index.HashOf(text.FoldCase(hub.Name))
-	for ref := range index.Ref(r.view.Len()) {
-		latest[ref] = float32(ref+1) * is(r.view.Doc(ref).Speaker == speaker)
-	}
-	for _, t := range text.Terms(hub.Name) {
-		r.view.Postings(index.HashOf(t), func(ref index.Ref, _ int) { latest[ref] = float32(ref + 1) })
-	}
-	filings, err := r.filings(ctx, r.view.Top(latest, exploredHub))
-	for _, f := range filings {
-		if slices.ContainsFunc(f.Cues, func(l graph.Label) bool { return l.ID == hub.ID }) {
-			for _, tag := range f.Tags {
-				r.addPath(hub, tag, []graph.ID{f.Content})
-			}
-		}
-	}
-	return err
-}
-
-// allPaths returns the known paths, those with the most contents first.
-func (r *run) allPaths() []*path {
-	var paths []*path
-	for _, p := range r.paths {
-		paths = append(paths, p)
-	}
-	slices.SortFunc(paths, func(a, b *path) int {
-		return cmp.Or(cmp.Compare(len(b.contents), len(a.contents)), cmp.Compare(a.tag.Name, b.tag.Name), byLabel(a, b))
-	})
-	return paths
-}
-
-// readAll opens contents and returns them as evidence, in the order given.
-func (r *run) readAll(ctx context.Context, found []*candidate) ([]Evidence, error) {
+// readAll has the gate read contents, and returns them as evidence in the order given.
+func (r *run) readAll(ctx context.Context, refs []index.Ref) ([]Evidence, error) {
+	found := r.reachAll(refs)
 	for _, c := range found {
 		c.opened = true
 	}
-	r.width = 0
-	if err := r.gate(ctx); err != nil {
-		return nil, err
-	}
+	err := r.gate(ctx)
 	evidence := []Evidence{}
 	for _, c := range found {
 		if c.content != nil {
 			evidence = append(evidence, r.evidenceOf(c, 0))
 		}
 	}
-	return evidence, nil
+	return evidence, err
 }

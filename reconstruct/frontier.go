@@ -156,12 +156,8 @@ func (n *modelNavigator) split(ctx context.Context, whole *branch) ([]*branch, e
 	}
 	var parts []*branch
 	for _, f := range found {
-		part := branch{tag: whole.tag, cue: n.cues[f.Cue].Name}
-		for _, id := range f.Contents {
-			if _, ok := slices.BinarySearch(whole.refs, n.view.Find(id)); ok {
-				part.refs = append(part.refs, n.view.Find(id))
-			}
-		}
+		part := branch{tag: whole.tag, cue: n.cues[f.Cue].Name, refs: n.find(f.Contents)}
+		part.refs = slices.DeleteFunc(part.refs, func(ref index.Ref) bool { return !slices.Contains(whole.refs, ref) })
 		if len(part.refs) < len(whole.refs) && len(n.unseen(part.refs)) > 0 {
 			parts = append(parts, n.branchOf(part))
 		}
@@ -196,7 +192,7 @@ func (n *modelNavigator) scoreBranches(scores []prompts.PathScore) {
 		noted := RoundTag{Cue: b.cue, Tag: b.tag.Name, Days: b.days, Score: min(max(s.Score, 0), 10) / 10, Contents: len(b.refs)}
 		if s.Score <= pruneUpTo {
 			b.pruned, n.round.Pruned = true, append(n.round.Pruned, noted)
-			for _, c := range b.run.reachAll(b.refs, viaTag, nil) {
+			for _, c := range b.run.reachAll(b.refs) {
 				c.pruned = !wanted[c.doc]
 			}
 			continue

@@ -142,7 +142,10 @@ func (n *modelNavigator) moveFrom(ctx context.Context, l *listing, w way) error 
 		l.refs = slices.Concat(l.refs[at:], l.refs[:at])
 	case w.via == "links" || w.via == "topic":
 		linked, err := n.followLinks(ctx, []*candidate{e}, w.via)
-		l.refs = slices.Compact(n.byRelevance(n.probe, refsOf(linked)))
+		for _, c := range linked {
+			l.refs = append(l.refs, c.ref)
+		}
+		l.refs = slices.Compact(n.byRelevance(n.probe, l.refs))
 		return err
 	case w.via == "cues":
 		n.reverse([]*candidate{e})
@@ -234,12 +237,11 @@ func (r *run) byRelevance(p *rank.Match, refs []index.Ref) []index.Ref {
 	})
 }
 
-func (r *run) reachAll(refs []index.Ref, via string, from *candidate) []*candidate {
-	var out []*candidate
-	for _, ref := range refs {
-		if c := r.reach(ref, way{via: via, from: from}); c != nil && c != from {
-			out = append(out, c)
-		}
+// reachAll makes candidates of visible contents that were found under a tag.
+func (r *run) reachAll(refs []index.Ref) []*candidate {
+	found := make([]*candidate, len(refs))
+	for i, ref := range refs {
+		found[i] = r.reach(ref, way{via: viaTag})
 	}
-	return out
+	return found
 }

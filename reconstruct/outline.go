@@ -117,11 +117,3 @@ func window[T any](items []T, skip, limit int) []T {
 	items = items[min(skip, len(items)):]
 	return items[:min(limit, len(items))]
 }
-
-func refsOf(contents []*candidate) []index.Ref {
-	refs := make([]index.Ref, len(contents))
-	for i, c := range contents {
-		refs[i] = c.ref
-	}
-	return refs
-}

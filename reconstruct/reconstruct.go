@@ -13,10 +13,20 @@ import (
 	"fmt"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/storage"
 )
+
+// Config is what a reconstruction works with.
+type Config struct {
+	Space    storage.Space
+	Indexes  *index.Cache
+	Embedder embedding.Embedder // nil for none
+	Model    llm.Model          // needed in deep mode
+}
 
 // A navigator looks at the evidence and the frontier after each round. It
 // scores tags, prunes paths, adds cues or makes moves, and says whether to stop.
@@ -26,9 +36,10 @@ type navigator interface {
 
 // progress is what the spaces of one reconstruction share.
 type progress struct {
-	runs   []*run // one for each space
-	round  Round
-	result Result
+	runs        []*run  // one for each space
+	unexplained []*path // walked, and in no round's explanation yet
+	round       Round
+	result      Result
 }
 
 // run is the state of a reconstruction in one space.
@@ -43,7 +54,6 @@ type run struct {
 	probe    *rank.Match
 
 	candidates map[index.Ref]*candidate
-	paths      map[storage.Path]*path
 	cues       map[graph.ID]*cue
 	waiting    []*cue       // active, and not yet walked
 	anchors    []*candidate // evidence whose links are not yet followed
@@ -79,7 +89,7 @@ func Run(ctx context.Context, parts Config, q Query, also ...Config) (Result, er
 // loop runs rounds until the navigator stops.
 func (r *run) loop(ctx context.Context, nav navigator) (err error) {
 	for number, stop := 1, false; !stop; number++ {
-		r.round = Round{Number: number, Navigator: "local"}
+		r.round = Round{Number: number, Navigator: "local", Cues: []RoundCue{}, Tags: []RoundTag{}, Pruned: []RoundTag{}, Read: []Reading{}}
 		for _, r := range r.runs {
 			// Go from the active cues through tags to contents, by labels and ids.
 			if err = r.walk(ctx); err != nil {
@@ -147,7 +157,7 @@ func newRun(ctx context.Context, parts Config, q Query, filter index.Filter) (*r
 	}
 	r := &run{
 		Config: parts, query: q, view: view, look: look, probe: rank.NoQuestion(view), width: rank.FirstWidth, depth: rank.FirstDepth,
-		candidates: map[index.Ref]*candidate{}, paths: map[storage.Path]*path{}, cues: map[graph.ID]*cue{},
+		candidates: map[index.Ref]*candidate{}, cues: map[graph.ID]*cue{},
 	}
 	r.progress = &progress{runs: []*run{r}, result: Result{Status: OK, Warnings: []string{}}}
 	return r, nil

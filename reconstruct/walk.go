@@ -7,7 +7,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/rank"
-	"github.com/recollect/recollect/internal/storage"
 )
 
 // Where a cue came from, besides evidence.
@@ -38,7 +37,6 @@ type path struct {
 	cue      *cue
 	tag      graph.Label
 	contents []*candidate
-	reported bool // it has been in an explanation
 }
 
 // activate makes a cue and its aliases active, to be walked in the next round.
@@ -114,7 +112,7 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 		hops = append(hops, r.accumulate(c, reached)...)
 		// A cue that leads nowhere but back to its evidence explains nothing.
 		if c.count > 1 || c.count == 1 && c.anchor == nil {
-			r.noteCue(c)
+			r.round.Cues = append(r.round.Cues, RoundCue{Name: c.Name, From: c.from, Contents: c.count})
 		}
 	}
 	r.bridge(hops)
@@ -123,22 +121,14 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 
 // addPath records that the visible ones among some contents lie on a path.
 func (r *run) addPath(c *cue, tag graph.Label, contents []graph.ID) *path {
-	key := storage.Path{Cue: c.ID, Tag: tag.ID}
-	p := r.paths[key]
-	if p == nil {
-		p = &path{cue: c, tag: tag}
-		if !r.view.Permits(tag.Name) {
-			p.tag.Name = "other"
-		}
+	p := &path{cue: c, tag: tag}
+	if !r.view.Permits(tag.Name) {
+		p.tag.Name = "other"
 	}
-	for _, id := range contents {
-		if content := r.reach(r.view.Find(id), way{via: viaPath, path: p, from: c.anchor}); content != nil && !slices.Contains(p.contents, content) {
-			p.contents = append(p.contents, content)
-		}
+	for _, ref := range r.find(contents) {
+		p.contents = append(p.contents, r.reach(ref, way{via: viaPath, path: p, from: c.anchor}))
 	}
-	if len(p.contents) > 0 {
-		r.paths[key] = p
-	}
+	r.unexplained = append(r.unexplained, p)
 	return p
 }
 

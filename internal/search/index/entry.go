@@ -144,8 +144,6 @@ func (d *Doc) list(which int) hashes {
 // a new number, and this one must still be read.
 const entryVersion = 1
 
-var kinds = []graph.Kind{graph.Passage, graph.Event, graph.Fact, graph.Topic}
-
 // FinishPassage sets the search entry and VectorOf of a passage, which is a
 // part of m and has these words.
 func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
@@ -203,7 +201,7 @@ func finish(c *storage.Content, d Doc, words []text.Word, metadata []Hash) {
 	}
 	slices.Sort(lists[termList])
 
-	out := []byte{entryVersion, byte(slices.Index(kinds, c.Kind))}
+	out := []byte{entryVersion, byte(slices.Index(graph.Kinds, c.Kind))}
 	for _, n := range []int64{
 		int64(d.Traits), d.SaidAt, int64(d.SaidDay), int64(d.Happened.From), int64(d.Happened.To),
 		int64(HashOf(text.FoldCase(c.Speaker))), int64(d.Conversation), int64(d.Position), int64(d.Part), d.Ordinal,
@@ -237,7 +235,7 @@ var errEntry = errors.New("its search entry is damaged")
 
 // unpack reads an entry, which the Doc goes on to share.
 func unpack(id graph.ID, entry []byte) (Doc, error) {
-	if len(entry) < 2 || entry[0] != entryVersion || int(entry[1]) >= len(kinds) {
+	if len(entry) < 2 || entry[0] != entryVersion || int(entry[1]) >= len(graph.Kinds) {
 		return Doc{}, errEntry
 	}
 	rest := entry[2:]
@@ -253,7 +251,7 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 		return Doc{}, errEntry
 	}
 	d := Doc{
-		ID: id, Kind: kinds[entry[1]], Traits: Traits(n[0]), SaidAt: n[1], SaidDay: dates.Day(n[2]),
+		ID: id, Kind: graph.Kinds[entry[1]], Traits: Traits(n[0]), SaidAt: n[1], SaidDay: dates.Day(n[2]),
 		Happened: dates.Span{From: dates.Day(n[3]), To: dates.Day(n[4])}, Speaker: Hash(n[5]),
 		Conversation: Hash(n[6]), Position: int32(n[7]), Part: int32(n[8]), Ordinal: n[9], basis: int32(n[10]),
 		Successor: graph.ID(rest[:n[11]]), lists: rest[n[11]:],
