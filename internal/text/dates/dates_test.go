@@ -154,6 +154,8 @@ func TestTheClauseGivesTheDirection(t *testing.T) {
 		"I was born on 3 April":                  "",
 		"When I was ten we moved in April":       "",
 		"I found a seat on the 18 July train":    "",
+		"left knee July 14":                      "",
+		"For the birthday list. Bo: 3 April":     "",
 		"lame since the fall":                    "",
 		"I'll resend it on 7 March":              "",
 		"next Saturday":                          "",

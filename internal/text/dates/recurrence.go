@@ -155,7 +155,7 @@ func (r *reader) settle(phrases []phrase, i int) {
 			return // the verb and the nearness disagree
 		}
 		p.Span = nearest
-	case now != never || tense == unclear:
+	case now != never || tense == unclear || !prepositions[r.word(r.prepositionOf(*p))]: // with none, the verb may not be about the date
 		return
 	case tense == past:
 		p.Span = before

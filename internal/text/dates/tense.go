@@ -116,12 +116,17 @@ func (r *reader) introduced(p phrase) bool {
 		before != "the" && !givenNames[w] && (preposition == "from" || preposition == "by" || preposition == "before" || preposition == "after")
 }
 
-// timeless reports whether the sentence before a phrase is about a habit or a
-// time that it does not date: "every year in March", "I was born on 3 May".
+// timeless reports whether the sentence of a phrase is about a habit or a time that
+// it does not date: "every year in March", "I was born on 3 May". Birthdays come in
+// lists, so that word counts in the sentence before too.
 func (r *reader) timeless(p phrase) bool {
 	_, end := r.clause(p)
-	for i := end - 1; i >= max(0, p.start-maxClause) && (i >= p.start || !strings.Contains(".!?\n", r.word(i))); i-- {
-		if timelessWords[r.word(i)] || r.word(i) == "when" && r.word(i+2) == "was" && r.word(i+1) != "it" || r.word(i) == "used" && r.word(i+1) == "to" {
+	sameSentence := true
+	for i := end - 1; i >= max(0, p.start-maxClause); i-- {
+		w := r.word(i)
+		sameSentence = sameSentence && (i >= p.start || !strings.Contains(".!?\n", w))
+		longAgo := w == "when" && r.word(i+2) == "was" && r.word(i+1) != "it" || w == "used" && r.word(i+1) == "to"
+		if sameSentence && (timelessWords[w] || longAgo) || strings.HasPrefix(w, "birthday") && p.recurs.days == daysInYear {
 			return true
 		}
 	}

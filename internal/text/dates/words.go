@@ -72,7 +72,7 @@ var (
 	shiftWords        = set("on from before after de")
 	otherTimes        = set("last next that following previous same")
 	possessives       = set("my your his her its our their")
-	timelessWords     = set("every each always usually annual annually yearly weekly born birthday birthdays anniversary ago")
+	timelessWords     = set("every each always usually annual annually yearly weekly born anniversary ago")
 	clauseBreaks      = func() map[string]bool {
 		breaks := set(". ! ? ; : , ( ) — | and but so because though although while whereas")
 		breaks["\n"] = true
