@@ -59,7 +59,7 @@ var (
 
 	urlPassword   = regexp.MustCompile(`://[^\s:/?"\[]*:([^\s"@]+(?:@[^\s"'@/?,;]+)*)@[\w\[$<{]`)
 	queryPassword = regexp.MustCompile(`(?i)[?&;](?:password|passwd|pwd)=([^\s"'&;\\]+)`)
-	placeholder   = regexp.MustCompile(`^(?:[<{\[]|\$[{(]|\$[A-Z_]+$|%[s(]|\*+$)`)
+	placeholder   = regexp.MustCompile(`^(?:[$%]?[<{\[(].*[>}\])]s?|\$[A-Z_]+|%s|\*+|(?i:(?:your|my|new)?_?password))$`)
 	portAndPath   = regexp.MustCompile(`^\d+[/?#\\,;)]`)
 
 	// providerKey lists keys by the prefixes that their issuers give them. It may

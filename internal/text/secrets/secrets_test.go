@@ -40,7 +40,8 @@ func TestMask(t *testing.T) {
 		begin + " " + line + " " + line + " is all I have":                            "[private key] is all I have",
 
 		"postgres://ada:hunter2@db:5432/app":      "postgres://ada:[password]@db:5432/app",
-		"redis://:p/a@ssw0rd@cache":                "redis://:[password]@cache",
+		"mysql://ada:{x1@db":                      "mysql://ada:[password]@db",
+		"redis://:p/a@ssw0rd@cache":               "redis://:[password]@cache",
 		"https://ada:pw@example.com/@ada":         "https://ada:[password]@example.com/@ada",
 		"jdbc:mysql://db/app?user=a&password=x1&": "jdbc:mysql://db/app?user=a&password=[password]&",
 		"aws_secret_access_key = " + random:       "aws_secret_access_key = [API key]",
@@ -61,7 +62,7 @@ func TestWhatMemoryIsForStays(t *testing.T) {
 		"My order number is 4111111111111111.", "4111 1111 1111 1112", "0.4111111111111111", "1700000000000004", "4006381333931",
 		"IBAN DE12 4111 1111 1111 1111 00", "+44 20 7946 0958", "123e4567-e89b-12d3-a456-426614174000", strings.Repeat("0f", 20),
 		"sk-learn-compatible-estimators", "a task-" + random, "http://localhost:3000/users/ada@example.com", "ssh://git@example.com:22/a",
-		"postgres://ada:${PASSWORD}@db", "https://example.com/a:b@c", "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
+		"postgres://ada:${PASSWORD}@db", "postgres://user:password@db", "https://example.com/a:b@c", "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
 		"It starts with " + begin + " and ends with " + end,
 	} {
 		assert.Equal(t, s, secrets.Mask(s))
