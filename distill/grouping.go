@@ -22,7 +22,7 @@ import (
 const (
 	maxGroups   = 100
 	groupSample = 3000 // passages that groups are formed from
-	groupBatch  = 1000 // passages that join groups in one transaction
+	groupBatch  = 500  // passages that are given their tags in one transaction
 	exemplars   = 24   // members that stand for a group when passages join
 )
 
@@ -151,16 +151,25 @@ func find(view *index.View, ids []graph.ID) (refs []index.Ref) {
 }
 
 // retag stores passages' tags, after the groups that they name if those are new.
+// It writes in batches, so that new messages need not wait for all of it.
 func (t *task) retag(formed *ledger.Groups, tagOf map[graph.ID]graph.ID) error {
-	return t.update(func(tx storage.Tx) error {
-		if _, err := queue.Held(t.writes, tx, t.job); err != nil {
-			return err
-		}
-		if formed != nil {
-			if stored, err := ledger.ReplaceGroups(t.writes, tx, *formed); err != nil || !stored {
+	for batch := range slices.Chunk(slices.Sorted(maps.Keys(tagOf)), groupBatch) {
+		stored := true
+		err := t.update(func(tx storage.Tx) (err error) {
+			if _, err := queue.Held(t.writes, tx, t.job); err != nil {
 				return err
 			}
+			if formed != nil {
+				if stored, err = ledger.ReplaceGroups(t.writes, tx, *formed); err != nil || !stored {
+					return err
+				}
+			}
+			return ledger.Retag(t.writes, tx, batch, func(id graph.ID) graph.ID { return tagOf[id] })
+		})
+		if err != nil || !stored {
+			return err
 		}
-		return ledger.Retag(t.writes, tx, tagOf)
-	})
+		formed = nil
+	}
+	return nil
 }

@@ -76,18 +76,18 @@ func ReplaceGroups(ctx context.Context, tx storage.Tx, formed Groups) (bool, err
 
 // Retag gives passages the tags of groups. A tag that is not stored as a group,
 // or has been dissolved meanwhile, gives passage.Unsorted.
-func Retag(ctx context.Context, tx storage.Tx, tagOf map[graph.ID]graph.ID) error {
+func Retag(ctx context.Context, tx storage.Tx, ids []graph.ID, tagOf func(graph.ID) graph.ID) error {
 	groups, err := ReadGroups(ctx, tx)
 	if err != nil {
 		return err
 	}
-	passages, err := tx.Contents(ctx, slices.Sorted(maps.Keys(tagOf)))
+	passages, err := tx.Contents(ctx, ids)
 	if err != nil {
 		return err
 	}
 	var changed []storage.Content
 	for _, p := range passages {
-		if tags := groups.tags(tagOf[p.ID]); !slices.Equal(p.Tags, tags) {
+		if tags := groups.tags(tagOf(p.ID)); !slices.Equal(p.Tags, tags) {
 			p.Tags = tags
 			changed = append(changed, p)
 		}
@@ -135,11 +135,8 @@ func (l Ledger) dissolve(ctx context.Context, tx storage.Tx, groups Groups, dele
 		if len(members) == 0 {
 			return queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 		}
-		unsorted := map[graph.ID]graph.ID{}
-		for _, id := range slices.Concat(slices.Collect(maps.Values(members))...) {
-			unsorted[id] = passage.Unsorted.ID
-		}
-		if err := Retag(ctx, tx, unsorted); err != nil {
+		ids := slices.Concat(slices.Collect(maps.Values(members))...)
+		if err := Retag(ctx, tx, ids, func(graph.ID) graph.ID { return passage.Unsorted.ID }); err != nil {
 			return err
 		}
 	}
