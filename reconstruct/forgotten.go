@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
@@ -16,14 +17,14 @@ var errForgotten = errors.New("something that had been reached was forgotten")
 // checkForgotten is for after a wait for the model, which can take minutes.
 // What was forgotten meanwhile must reach neither the next prompt nor the
 // caller, and the model's reply may repeat it.
-func (r *run) checkForgotten(ctx context.Context) error {
-	for _, r := range r.runs {
+func (n *modelNavigator) checkForgotten(ctx context.Context) error {
+	for _, r := range n.runs {
 		now, err := r.look(ctx)
 		if err != nil {
 			return err
 		}
 		// Notes also change by distillation, which takes no message away.
-		if r.candidatesChanged(now) && r.passageLost(now) {
+		if r.passageLost(now) && (r.candidatesChanged(now) || n.in(r).tagLost(now)) {
 			return errForgotten
 		}
 	}
@@ -37,6 +38,12 @@ func (r *run) candidatesChanged(now *index.View) bool {
 		}
 	}
 	return false
+}
+
+// tagLost reports whether a tag that the model has seen is gone: its name may be a forgotten word.
+func (n *modelNavigator) tagLost(now *index.View) bool {
+	tags := now.Tags()
+	return slices.ContainsFunc(n.branches, func(b *branch) bool { return b.run == n.run && tags[index.HashOf(b.tag.ID)] == nil })
 }
 
 func (r *run) passageLost(now *index.View) bool {

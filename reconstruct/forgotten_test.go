@@ -9,6 +9,7 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
@@ -51,4 +52,25 @@ func TestWritesWhileTheModelThinksCostNoCall(t *testing.T) {
 	whole, err := json.Marshal(r)
 	require.NoError(t, err)
 	assert.Contains(t, string(whole), `"answer":"By the stairs.","citations":[]`)
+}
+
+func TestATagThatIsForgottenWhileTheModelThinksIsGone(t *testing.T) {
+	m := newMemory(t, t.TempDir()+"/memory.db")
+	m.note(graph.Fact, m.say(1, "My locker is by the stairs.")[0], "Ada has a locker.", "work", "locker")
+	secret := m.say(2, "I am filing for divorce.")[0]
+	note := m.note(graph.Fact, secret, "Ada is filing for divorce.", "divorce")
+	r := m.ask(reconstruct.Query{Question: "locker"}, scripted(func(round int, p prompt) reply {
+		if round > 1 {
+			assert.NotContains(t, string(p), "divorce")
+			return answerIfShown(p, "stairs")
+		}
+		require.NoError(t, m.Update(t.Context(), func(tx storage.Tx) error { return tx.DeleteContents(t.Context(), []graph.ID{note.ID}) }))
+		_, err := m.ledger.Forget(t.Context(), m.Space, ledger.Selection{Conversation: secret.Conversation})
+		require.NoError(t, err)
+		return opening("divorce")(p)
+	}))
+	whole, err := json.Marshal(r)
+	require.NoError(t, err)
+	assert.NotContains(t, string(whole), "divorce")
+	assert.Equal(t, reconstruct.OK, r.Status)
 }
