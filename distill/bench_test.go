@@ -79,13 +79,17 @@ func BenchmarkIngest(b *testing.B) {
 	}
 }
 
-// BenchmarkParallel distils 48 windows with a model that takes a second a call.
+// BenchmarkParallel distils a new space's 48 windows with a model that takes a second
+// a call. Each gives a fact under a tag of its own, so there is something to reconcile.
 func BenchmarkParallel(b *testing.B) {
 	const windows = 48
 	server := llmtest.NewServer(b, func(req llmtest.Request) llmtest.Reply {
-		reply := faithful(req)
-		reply.Delay = time.Second
-		return reply
+		reply := `{"facts":[]}`
+		for _, l := range shownIn(req.User) {
+			word := strings.Fields(l.text)[1]
+			reply = fact(l.text, word, word, fmt.Sprintf(`,"tag":%q`, word))
+		}
+		return llmtest.Reply{Text: reply, Delay: time.Second}
 	})
 	opts := recollect.Options{LLM: recollect.LLMOptions{Model: "mock", URL: server.URL}, Distill: recollect.DistillOptions{WindowTokens: 1}}
 	paths := chatLog(b, windows)
@@ -101,6 +105,7 @@ func BenchmarkParallel(b *testing.B) {
 					report, err := memory.Work(b.Context(), recollect.WorkOptions{Space: space, Parallel: parallel})
 					require.NoError(b, err)
 					require.Equal(b, windows, report.Windows)
+					b.ReportMetric(float64(report.Calls), "calls")
 				}
 			})
 		})

@@ -178,7 +178,7 @@ func changeState(ctx context.Context, tx storage.Tx, change func(*ledger.State))
 // output is the rougher guess, since the model decides how much to note.
 func (r *Runner) Cost(windows, size int) Cost {
 	const emptyReply = 25
-	return Cost{Calls: windows, InputTokens: windows*r.overhead + size, OutputTokens: windows*emptyReply + size/2}
+	return Cost{Calls: windows, InputTokens: windows*r.overhead + size, OutputTokens: windows*emptyReply + size}
 }
 
 // overhead estimates what a prompt holds beside its window's messages.
