@@ -7,11 +7,14 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/secrets"
 )
 
@@ -19,13 +22,31 @@ import (
 type FactQuery struct {
 	Subject  string `json:"subject,omitempty"`  // under any of its names; empty for all subjects
 	Outdated bool   `json:"outdated,omitempty"` // also those that do not hold today: outdated, retracted or planned
+	Search   string `json:"search,omitempty"`   // words, or their beginnings, that its subject, attribute, tags or text must all hold
+	Standing bool   `json:"standing,omitempty"` // only standing facts
 	Paging
+}
+
+// selector returns the test of a fact on a day.
+func (q FactQuery) selector(day string) func(storage.Content) bool {
+	sought := text.Words(q.Search)
+	return func(c storage.Content) bool {
+		if !q.Outdated && (c.OutdatedOn(day) || c.UpcomingOn(day)) || q.Standing && !c.Standing {
+			return false
+		}
+		return !slices.ContainsFunc(sought, func(want text.Word) bool {
+			words := text.Words(strings.Join(append(labelNames(c.Tags), c.Subject.Name, c.Attribute, c.Text), "\n"))
+			return !slices.ContainsFunc(words, func(w text.Word) bool {
+				return w.Term == want.Term || strings.HasPrefix(text.Fold(w.Text), text.Fold(want.Text))
+			})
+		})
+	}
 }
 
 // Facts lists facts, by id.
 func (s *Space) Facts(ctx context.Context, q FactQuery) (Page[Note], error) {
 	after, limit, err := q.open()
-	if err != nil {
+	if err = cmp.Or(err, invalid.Text("search", q.Search, ledger.NameBytes)); err != nil {
 		return Page[Note]{}, err
 	}
 	subjects := []graph.ID{""}
@@ -34,7 +55,7 @@ func (s *Space) Facts(ctx context.Context, q FactQuery) (Page[Note], error) {
 			return Page[Note]{}, err
 		}
 	}
-	facts, err := s.factsOf(ctx, subjects, graph.ID(after), limit+1, q.Outdated)
+	facts, err := s.factsOf(ctx, subjects, graph.ID(after), limit+1, q.selector(s.today()))
 	return s.pageOfNotes(facts, limit), err
 }
 
@@ -58,7 +79,7 @@ func (s *Space) Profile(ctx context.Context, subject string) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	facts, err := s.factsOf(ctx, subjects, "", math.MaxInt, false)
+	facts, err := s.factsOf(ctx, subjects, "", math.MaxInt, FactQuery{}.selector(s.today()))
 	if err != nil {
 		return Profile{}, err
 	}
@@ -95,12 +116,12 @@ func (s *Space) namesOf(ctx context.Context, subject string) (ids []graph.ID, ot
 var errEnoughFacts = errors.New("enough facts")
 
 // factsOf returns facts by ID, among them the first limit after an ID.
-func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, outdated bool) ([]storage.Content, error) {
+func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, selects func(storage.Content) bool) ([]storage.Content, error) {
 	return whileLive(ctx, s, func() (facts []storage.Content, err error) {
 		for _, subject := range subjects {
 			others := len(facts)
 			err := ledger.EachContentPage(ctx, s.store, storage.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []storage.Content) error {
-				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !outdated && (c.OutdatedOn(s.today()) || c.UpcomingOn(s.today())) })...)
+				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !selects(c) })...)
 				if len(facts)-others >= limit {
 					return errEnoughFacts
 				}
@@ -131,7 +152,8 @@ func (s *Space) Correct(ctx context.Context, id, text string) (NoteDetail, error
 }
 
 // Retract marks a fact as wrong, so that it is no longer recalled. If it had
-// superseded another, that one holds again. Its messages stay as they are.
+// superseded or corrected another, that one holds again. Its messages stay, and
+// are marked as retracted in evidence.
 func (s *Space) Retract(ctx context.Context, id string) error {
 	defer s.memory.wake()
 	return s.memory.ledger().Retract(ctx, s.store, graph.ID(id))

@@ -31,8 +31,9 @@ type Forgotten struct {
 	Episodes int `json:"episodes"`
 }
 
-// Forget removes messages or episodes and all the text that they influenced,
-// with no model call. Other sources of that text are queued to be distilled
+// Forget removes messages or episodes and the notes that cite them or carry
+// words which only they supplied, with no model call. Other
+// sources of that text are queued to be distilled
 // again. Tombstones, which hold no text, keep a History from bringing it back.
 //
 // Forgetting what is not there is no error, so a call that was cut off can be

@@ -39,6 +39,7 @@ type Note struct {
 	// Facts only.
 	Subject   string `json:"subject,omitempty"`
 	Attribute string `json:"attribute,omitempty"`
+	Slot      string `json:"slot,omitempty" doc:"Shared by the facts that succeed each other."`
 	Standing  bool   `json:"standing,omitempty" doc:"It should shape what an assistant does unasked."`
 	Retracted bool   `json:"retracted,omitempty" doc:"A person said that it is wrong."`
 }
@@ -61,7 +62,7 @@ type NoteVersion struct {
 	Tags     []string       `json:"tags,omitempty"`
 	SaidAt   time.Time      `json:"said_at,omitzero"`
 	Sources  []graph.Source `json:"sources"`
-	ByPerson bool           `json:"by_person,omitempty"` // it is a correction
+	ByPerson bool           `json:"by_person,omitempty"` // it is a correction, or was added by hand
 }
 
 // NoteLink is a link as seen from one of its ends.
@@ -94,7 +95,7 @@ func (s *Space) Note(ctx context.Context, id string) (NoteDetail, error) {
 	}
 	d := NoteDetail{Note: s.noteOf(c), Messages: mapSlice(messages, messageOf)}
 	d.Statements = mapSlice(h.Statements, func(st notes.Statement) NoteVersion {
-		return NoteVersion{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson}
+		return NoteVersion{st.Text, st.Context, labelNames(st.Tags), st.SaidAt, st.Sources, st.ByPerson || st.ByHand}
 	})
 	d.Revisions = mapSlice(h.Revisions, func(r notes.Revision) NoteVersion {
 		return NoteVersion{Text: r.Text, Context: r.Context, Tags: labelNames(r.Tags), SaidAt: r.SaidAt, Sources: r.Sources}
@@ -158,7 +159,7 @@ func (s *Space) noteOf(c storage.Content) Note {
 	n := Note{
 		ID: string(c.ID), Kind: c.Kind, Text: c.Text, Context: c.Context, Role: c.Role, Speaker: c.Speaker,
 		SaidAt: c.SaidAt, Happened: c.Happened, Cues: labelNames(c.Cues), Tags: labelNames(c.Tags), Sources: c.Sources,
-		Subject: c.Subject.Name, Attribute: c.Attribute, Standing: c.Standing,
+		Subject: c.Subject.Name, Attribute: c.Attribute, Slot: string(c.Slot), Standing: c.Standing,
 		Outdated: c.OutdatedOn(s.today()), SupersededBy: string(c.SupersededBy), Retracted: c.Retracted,
 	}
 	if c.Kind == graph.Event || c.UpcomingOn(s.today()) {

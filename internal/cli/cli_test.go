@@ -183,6 +183,11 @@ func TestWithAModel(t *testing.T) {
 	sh.run("aliases", "add", "Addy", "Ada")
 	assert.Contains(t, sh.run("facts", "profile", "Addy"), "Ada lives near Graz.")
 	sh.run("facts", "retract", fixed.ID)
+	assert.Contains(t, sh.run("facts", "list"), facts[0].ID, "what was corrected holds again")
+	sh.run("facts", "retract", facts[0].ID)
+	rule := decode[recollect.NoteDetail](t, sh.run("facts", "add", "--json", "--standing", "--tag", "prices", "Prices include VAT."))
+	assert.Contains(t, sh.run("facts", "list", "--standing", "--search", "vat"), rule.ID)
+	sh.run("facts", "end", rule.ID)
 	assert.Equal(t, "[]\n", sh.run("facts", "list", "--json"))
 
 	denied.Store(true)

@@ -14,14 +14,53 @@ import (
 )
 
 func (a *app) factsCommand() *cobra.Command {
-	return group("facts", "List, read, correct and retract the facts that a model has distilled",
-		a.factsList(), a.factsProfile(), a.factsShow(), a.factsCorrect(), a.factsRetract())
+	return group("facts", "List, add, read and correct facts",
+		a.factsList(), a.factsAdd(), a.factsProfile(), a.factsShow(), a.factsCorrect(),
+		a.factsChange("retract", "Mark a fact as wrong, so that it is no longer recalled", (*recollect.Space).Retract),
+		a.factsChange("end", "Record that a fact was true, and holds no longer", (*recollect.Space).EndFact),
+		a.factsChange("mark", "Make a fact standing, so that every turn's context holds it", setStanding(true)),
+		a.factsChange("unmark", "Keep a fact, but not as a standing one", setStanding(false)))
+}
+
+func (a *app) factsAdd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add TEXT", Short: "Add a fact in your own words; it needs no model", Args: cobra.ExactArgs(1),
+		Example: `  recollect facts add "Ada lives in Milan." --subject Ada --attribute city --value Milan --tag home
+  recollect facts add "Give prices with VAT." --standing`,
+	}
+	var fact recollect.NewFact
+	f, out := cmd.Flags(), a.printer(cmd)
+	f.StringVar(&fact.Subject, "subject", "", "whom or what it is about (default: user)")
+	f.StringVar(&fact.Attribute, "attribute", "", "what it settles; a later value supersedes this one")
+	f.StringVar(&fact.Value, "value", "", "how it settles that")
+	f.StringVar(&fact.Tag, "tag", "", "one to three words to file it under")
+	f.StringArrayVar(&fact.Cues, "cue", nil, "a name or thing to find it by; may be repeated")
+	f.StringVar(&fact.Holds.From, "since", "", "the first day on which it holds")
+	f.StringVar(&fact.Holds.To, "until", "", "the last day on which it holds")
+	f.StringVar(&fact.Replaces, "replaces", "", "the id of a fact that it supersedes")
+	single := f.Bool("single", false, "the attribute has one value at a time; =false if values add up (default: by the attribute)")
+	standing := f.Bool("standing", false, "it should shape what an assistant does unasked (default: by its wording)")
+	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+		if fact.Text = args[0]; f.Changed("single") {
+			fact.Single = single
+		}
+		if f.Changed("standing") {
+			fact.Standing = standing
+		}
+		note, err := space.AddFact(ctx, fact)
+		if err != nil {
+			return asUsage(err)
+		}
+		return out.print(note, func() { a.printNote(note) })
+	})
 }
 
 func (a *app) factsList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List facts", Args: cobra.NoArgs}
 	var q recollect.FactQuery
 	cmd.Flags().StringVar(&q.Subject, "subject", "", "only about this subject")
+	cmd.Flags().StringVar(&q.Search, "search", "", "only those that hold these words, or words that begin so")
+	cmd.Flags().BoolVar(&q.Standing, "standing", false, "only standing facts")
 	cmd.Flags().BoolVar(&q.Outdated, "outdated", false, "also those that do not hold today: outdated, retracted or planned")
 	out := a.printer(cmd)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
@@ -38,14 +77,14 @@ func (a *app) factsList() *cobra.Command {
 		return out.print(facts, func() {
 			var rows [][]string
 			for _, f := range facts {
-				rows = append(rows, []string{f.ID, day(f.SaidAt), standing(f), f.Subject, f.Text})
+				rows = append(rows, []string{f.ID, day(f.SaidAt), factState(f), f.Subject, f.Text})
 			}
-			a.table([]string{"ID", "SAID", "STATE", "SUBJECT", "FACT"}, rows, "No facts. They are made when messages are distilled with a model.")
+			a.table([]string{"ID", "SAID", "STATE", "SUBJECT", "FACT"}, rows, "No facts. A model makes them from messages, and `recollect facts add` by hand.")
 		})
 	})
 }
 
-func standing(n recollect.Note) string {
+func factState(n recollect.Note) string {
 	switch {
 	case n.Retracted:
 		return "retracted"
@@ -94,7 +133,7 @@ func (a *app) factsShow() *cobra.Command {
 }
 
 func (a *app) printNote(n recollect.NoteDetail) {
-	a.printf("%s %s (%s)", n.Kind, n.ID, standing(n.Note))
+	a.printf("%s %s (%s)", n.Kind, n.ID, factState(n.Note))
 	a.section("text", n.Text)
 	a.section("context", n.Context)
 	a.section("when", dates.Brief(n.Happened))
@@ -105,7 +144,7 @@ func (a *app) printNote(n recollect.NoteDetail) {
 		said = append(said, fmt.Sprintf("%s %s/%s %q", day(m.Time), m.Conversation, m.ID, m.Content))
 	}
 	for _, h := range n.History {
-		history = append(history, fmt.Sprintf("%s %s (%s)", day(h.SaidAt), h.Text, standing(h)))
+		history = append(history, fmt.Sprintf("%s %s (%s)", day(h.SaidAt), h.Text, factState(h)))
 	}
 	for _, r := range n.Revisions {
 		revisions = append(revisions, fmt.Sprintf("%s %s %v, because of %s", day(r.SaidAt), cmp.Or(r.Text, r.Context), r.Tags, sources(r.Sources)))
@@ -135,9 +174,18 @@ func (a *app) factsCorrect() *cobra.Command {
 	})
 }
 
-func (a *app) factsRetract() *cobra.Command {
-	cmd := &cobra.Command{Use: "retract ID", Short: "Mark a fact as wrong, so that it is no longer recalled", Args: cobra.ExactArgs(1)}
+// factChange changes the fact with an id.
+type factChange func(space *recollect.Space, ctx context.Context, id string) error
+
+func (a *app) factsChange(name, short string, change factChange) *cobra.Command {
+	cmd := &cobra.Command{Use: name + " ID", Short: short, Args: cobra.ExactArgs(1)}
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
-		return asUsage(space.Retract(ctx, args[0]))
+		return asUsage(change(space, ctx, args[0]))
 	})
+}
+
+func setStanding(standing bool) factChange {
+	return func(space *recollect.Space, ctx context.Context, id string) error {
+		return space.SetStanding(ctx, id, standing)
+	}
 }

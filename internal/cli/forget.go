@@ -12,9 +12,9 @@ func (a *app) forgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forget",
 		Short: "Forget a message, a conversation, an episode, old data or a whole space",
-		Long: `Removes messages and all the text that they influenced, at once and with no model
-call. Reading the same logs again does not bring them back, unless distill is
-given --restore.`,
+		Long: `Removes messages and the notes that cite them or carry their words, at once and
+with no model call. Reading the same logs again does not bring them back, unless
+distill is given --restore.`,
 		Example: `  recollect forget --space ada --conversation c1 --message m7
   recollect forget --space ada --before 2024-01-01 --dry-run
   recollect forget --space ada --all`,

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,8 +18,8 @@ import (
 
 const (
 	correctionKind = "correction"
-	// correctionBytes bounds a corrected fact, which is a sentence or two.
-	correctionBytes = 4096
+	// FactBytes bounds a fact that a person writes, which is a sentence or two.
+	FactBytes = 4096
 )
 
 // Corrections returns the corrections of a space, by their IDs.
@@ -73,7 +74,7 @@ func (l Ledger) Retract(ctx context.Context, sp storage.Space, id graph.ID) erro
 // Correct retracts a fact and puts a person's text in its place. It returns
 // the ID of the new fact.
 func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text string) (right graph.ID, err error) {
-	if err := invalid.Text("text", text, correctionBytes); err != nil {
+	if err := invalid.Text("text", text, FactBytes); err != nil {
 		return "", err
 	}
 	if text = strings.TrimSpace(text); text == "" {
@@ -96,9 +97,6 @@ func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text
 		if err := b.tx.DeleteRecords(ctx, correctionKind, []graph.ID{notes.CorrectionID(right)}); err != nil {
 			return err
 		}
-		if err := b.complete(ctx); err != nil {
-			return err
-		}
 		b.Statements[right] = replacement(right, text, b.stored[id], struck, b.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
 		c.Replacement = right
 		return b.putCorrection(ctx, c)
@@ -111,46 +109,57 @@ func (b *book) putCorrection(ctx context.Context, c notes.Correction) error {
 	return PutCorrections(ctx, b.tx, []notes.Correction{c})
 }
 
+// openFact loads a fact with all of its slot, and returns its statements.
+func (b *book) openFact(ctx context.Context, field string, id graph.ID) (statements []notes.Statement, err error) {
+	if invalid.Text(field, string(id), NameBytes) != nil {
+		return nil, NoNote(id)
+	}
+	found, err := b.fetch(ctx, []graph.ID{id})
+	fact, ok := found[id]
+	switch {
+	case err != nil || !ok:
+		return nil, cmp.Or(err, NoNote(id))
+	case fact.Kind != graph.Fact:
+		return nil, invalid.Field(field, "names a note of the kind %q, and only facts can be changed: edit or forget its messages instead", fact.Kind)
+	}
+	for _, st := range b.opening[id] {
+		statements = append(statements, b.Statements[st])
+	}
+	return statements, b.complete(ctx)
+}
+
 // strike returns the correction of a fact, making it if there is none, and the
 // fact's statements.
 func (b *book) strike(ctx context.Context, id graph.ID, now time.Time) (c notes.Correction, struck []notes.Statement, err error) {
-	if invalid.Text("id", string(id), NameBytes) != nil {
-		return c, nil, NoNote(id)
-	}
-	found, err := b.fetch(ctx, []graph.ID{id})
-	if err != nil {
+	if struck, err = b.openFact(ctx, "id", id); err != nil {
 		return c, nil, err
-	}
-	fact, ok := found[id]
-	if !ok {
-		return c, nil, NoNote(id)
-	}
-	if fact.Kind != graph.Fact {
-		return c, nil, invalid.Field("id", "names a note of the kind %q, and only facts can be corrected: edit or forget its messages instead", fact.Kind)
-	}
-	for _, st := range b.opening[id] {
-		struck = append(struck, b.Statements[st])
 	}
 	if c, ok := b.Striking(struck[0]); ok {
 		return c, struck, nil
 	}
-	sources := notes.Origin{Sources: fact.Sources}.SourceKeys()
-	siblings, err := b.tx.Dependents(ctx, sources)
-	if err != nil {
+	if c, err = b.newCorrection(ctx, struck, now); err != nil {
 		return c, nil, err
 	}
-	if err := b.take(siblings); err != nil {
-		return c, nil, err
+	return c, struck, b.putCorrection(ctx, c)
+}
+
+// newCorrection makes a correction that recognises one fact's statements, and
+// spares the other facts of their messages.
+func (b *book) newCorrection(ctx context.Context, statements []notes.Statement, now time.Time) (notes.Correction, error) {
+	fact := b.stored[statements[0].ID]
+	sources := notes.Origin{Sources: fact.Sources}.SourceKeys()
+	siblings, err := b.tx.Dependents(ctx, sources)
+	if err == nil {
+		err = b.take(siblings)
 	}
 	var others []notes.Statement
 	shared := setOf(sources)
 	for _, st := range b.Statements {
-		if st.Kind == graph.Fact && st.RestsOn(shared) && !slices.Contains(b.opening[id], st.ID) {
+		if st.Kind == graph.Fact && st.RestsOn(shared) && !slices.Contains(b.opening[fact.ID], st.ID) {
 			others = append(others, st)
 		}
 	}
-	c = notes.NewCorrection(struck, others, now)
-	return c, struck, b.putCorrection(ctx, c)
+	return notes.NewCorrection(statements, others, now), err
 }
 
 // replacement makes a person's statement. For a current fact it is said now,

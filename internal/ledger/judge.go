@@ -12,6 +12,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/standing"
 )
 
 // ruleCues is how many cues a statement is given by rule if it came with none.
@@ -130,6 +131,13 @@ func statingFirst(fact string, messages []storage.Message) (sources []graph.Sour
 	return sources
 }
 
+// readsAsStanding reports whether a fact is worded as an instruction or a
+// constraint, and rests on messages that hold nothing pasted.
+func readsAsStanding(st notes.Statement, sources []storage.Message) bool {
+	return st.Kind == graph.Fact && standing.InNote(st.Text, st.Tags[0].Name) &&
+		!slices.ContainsFunc(sources, func(m storage.Message) bool { return standing.OwnWords(m.Text) != strings.TrimSpace(m.Text) })
+}
+
 func inOrderOfSaying(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) }
 
 func byPerson(m storage.Message) bool { return m.Role == graph.RoleUser }
@@ -164,6 +172,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	}
 	st.Cues, st.Tags = p.Cues, p.Tags
 	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
+	st.Standing = st.Standing || readsAsStanding(st, sources)
 	st.Identify()
 	if p.Kind != graph.Topic && title.ID != "" {
 		st.Links = append(st.Links, notes.Link{To: notes.TopicID(title), Kind: graph.InTopic})
@@ -233,8 +242,13 @@ func (c *commit) replace(id, oldID graph.ID, compared bool) {
 		c.refuse(RefusedReplacement)
 		return
 	}
-	st.Replaces, st.Claim.Replaces = oldID, st.Kind == graph.Fact
-	if c.Statements[id] = st; st.Kind != graph.Fact {
+	c.join(st, old)
+}
+
+// join records that st replaces old.
+func (c *commit) join(st, old notes.Statement) {
+	st.Replaces, st.Claim.Replaces = old.ID, st.Kind == graph.Fact
+	if c.Statements[st.ID] = st; st.Kind != graph.Fact {
 		return
 	}
 	own, theirs := st.Slot(c.Names), old.Slot(c.Names)

@@ -17,8 +17,8 @@ import (
 // text that cites one of them, and text that carries a word which only they
 // supplied. Having been in the same prompt is not enough.
 //
-// Only they supplied a word if no other message that shaped the text holds it.
-// A tag passes from note to note, so for it no message of the space may.
+// Only they supplied a word if no other message of the space holds it. A context
+// line is cheap to lose, so it also goes if no other message that shaped it does.
 type loss struct {
 	keys   map[graph.ID]bool
 	terms  termSet              // of the messages, without everyday words
@@ -148,34 +148,33 @@ func (x *loss) keepUnique(ctx context.Context, r storage.Reader) error {
 	return err
 }
 
-// supplied reports whether words of this origin hold a term that only the lost messages supplied.
-func (x *loss) supplied(o notes.Origin, words string) bool {
-	if !o.DependsOn(x.keys) {
-		return x.isUnique(words)
-	}
+// contextOf returns a context line of this origin, or "" if it has to go.
+func (x *loss) contextOf(o notes.Origin, line string) string {
 	shapers := append(o.SourceKeys(), o.Influences...)
-	return slices.ContainsFunc(termsAmong(words, x.terms), func(term string) bool {
+	unsupported := func(term string) bool {
 		return !slices.ContainsFunc(shapers, func(key graph.ID) bool { return x.others[key][term] })
-	})
+	}
+	if x.isUnique(line) || o.DependsOn(x.keys) && slices.ContainsFunc(termsAmong(line, x.terms), unsupported) {
+		return ""
+	}
+	return line
 }
 
 func (x *loss) isUnique(words string) bool { return len(termsAmong(words, x.unique)) > 0 }
 
 // takes reports whether text of this origin, with these words at its core, has to go.
 func (x *loss) takes(o notes.Origin, words string) bool {
-	return o.RestsOn(x.keys) || x.supplied(o, words)
+	return o.RestsOn(x.keys) || x.isUnique(words)
 }
 
 // strip takes the lost words out of the context line and the labels of a
 // statement that stays.
 func (x *loss) strip(st notes.Statement) notes.Statement {
-	if x.supplied(st.Origin, st.Context) {
-		st.Context = ""
-	}
+	st.Context = x.contextOf(st.Origin, st.Context)
 	if x.isUnique(st.Claim.Attribute) {
 		st.Claim.Attribute = ""
 	}
-	if x.supplied(st.Origin, st.Claim.Subject.Name) { // only a correction stays in spite of it
+	if x.isUnique(st.Claim.Subject.Name) { // only a correction stays in spite of it
 		st.Claim.Subject.Name = ""
 	}
 	for i, l := range st.Links {
@@ -183,7 +182,7 @@ func (x *loss) strip(st notes.Statement) notes.Statement {
 			st.Links[i].Relation = ""
 		}
 	}
-	st.Cues = slices.DeleteFunc(st.Cues, func(l graph.Label) bool { return x.supplied(st.Origin, l.Name) })
+	st.Cues = slices.DeleteFunc(st.Cues, func(l graph.Label) bool { return x.isUnique(l.Name) })
 	st.Tags = slices.DeleteFunc(st.Tags, func(l graph.Label) bool { return x.isUnique(l.Name) })
 	fileUnder(&st, graph.Label{}, st.Claim.Attribute)
 	return st

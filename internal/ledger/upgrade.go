@@ -105,7 +105,7 @@ func (l Ledger) UpgradeNotes(ctx context.Context, tx storage.Tx) error {
 		return err
 	}
 	b.Upgrade()
-	if err := b.orderSources(ctx); err != nil {
+	if err := b.rereadSources(ctx); err != nil {
 		return err
 	}
 	if err := PutCorrections(ctx, tx, slices.Collect(maps.Values(b.Corrections))); err != nil {
@@ -137,17 +137,30 @@ func (l Ledger) UpgradeNotes(ctx context.Context, tx storage.Tx) error {
 	return b.save(ctx, l.now())
 }
 
-// orderSources puts first, of each fact's sources, the one that states it.
-func (b *book) orderSources(ctx context.Context) error {
+// rereadSources orders each fact's sources as a commit does, and marks it as
+// standing if it reads so.
+func (b *book) rereadSources(ctx context.Context) error {
+	var keys []graph.ID
+	for _, st := range b.Statements {
+		if st.Kind == graph.Fact {
+			keys = append(keys, st.SourceKeys()...)
+		}
+	}
+	messages, err := messagesByKey(ctx, b.tx, keys)
+	if err != nil {
+		return err
+	}
 	for id, st := range b.Statements {
-		if st.Kind != graph.Fact || st.ByPerson || len(st.Sources) < 2 {
+		if st.Kind != graph.Fact {
 			continue
 		}
-		messages, err := b.tx.Messages(ctx, st.SourceKeys())
-		if err != nil {
-			return err
+		var sources []storage.Message
+		for _, key := range st.SourceKeys() {
+			sources = append(sources, messages[key])
 		}
-		st.Sources = statingFirst(st.Text, messages)
+		if st.Standing = st.Standing || readsAsStanding(st, sources); !st.ByPerson {
+			st.Sources = statingFirst(st.Text, sources)
+		}
 		b.Statements[id] = st
 	}
 	return nil

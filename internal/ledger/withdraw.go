@@ -103,6 +103,7 @@ func (b *book) detach(ctx context.Context, lost *loss, edited bool) error {
 		}
 	}
 	for id, r := range b.Revisions {
+		r.Context = lost.contextOf(r.Origin, r.Context)
 		r.Origin = without(r.Origin)
 		b.Revisions[id] = r
 	}

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -59,4 +60,14 @@ type MessageWriter interface {
 	// DeleteMessages removes messages. The caller has already removed or
 	// rewritten the contents that depend on them.
 	DeleteMessages(ctx context.Context, keys []graph.ID) error
+}
+
+const factPrefix = "fact:"
+
+// FactMessageID returns the id of the message that a fact added by hand rests on.
+func FactMessageID(unique graph.ID) string { return factPrefix + string(unique) }
+
+// HoldsFact reports whether the message was stored as the source of a fact added by hand.
+func (m Message) HoldsFact() bool {
+	return strings.HasPrefix(m.Message, factPrefix) && len(m.Message) == len(factPrefix)+24
 }

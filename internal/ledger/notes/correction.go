@@ -23,6 +23,32 @@ type Correction struct {
 	Terms       []graph.ID `json:"terms,omitempty"`
 	Spared      []graph.ID `json:"spared,omitempty"` // the other claims that the same messages made
 	Edited      bool       `json:"edited,omitempty"` // a source now says something else
+	Mark        Mark       `json:"mark,omitzero"`    // if set, the fact is not wrong, and gets this mark
+}
+
+// Mark is what a person says of a fact that is not wrong.
+type Mark struct {
+	Standing *bool  `json:"standing,omitempty"`
+	Ended    string `json:"ended,omitempty"` // the day on which they ended it
+}
+
+// MarkOf returns the mark that the statements of one fact have between them.
+func MarkOf(statements []Statement) (m Mark) {
+	for _, st := range statements {
+		m = Mark{cmp.Or(st.Mark.Standing, m.Standing), cmp.Or(st.Mark.Ended, m.Ended)}
+	}
+	return m
+}
+
+// marked returns a statement with the latest mark that a person has given its fact.
+func (s Set) marked(st Statement) Statement {
+	var latest Correction
+	for _, c := range s.Corrections {
+		if c.Mark != (Mark{}) && c.Strikes(st, s.Names) && cmp.Or(c.At.Compare(latest.At), cmp.Compare(c.ID, latest.ID)) > 0 {
+			latest, st.Mark = c, c.Mark
+		}
+	}
+	return st
 }
 
 // NewCorrection strikes the statements of one fact. Others are the statements
@@ -70,7 +96,7 @@ func (c Correction) Strikes(s Statement, names Names) bool {
 // names it, or else the earliest that recognises it.
 func (s Set) Striking(st Statement) (found Correction, ok bool) {
 	for _, c := range s.Corrections {
-		if !c.Strikes(st, s.Names) || s.takenBack(c) {
+		if c.Mark != (Mark{}) || !c.Strikes(st, s.Names) || s.takenBack(c) {
 			continue
 		}
 		byName := last(slices.Contains(found.Statements, st.ID), slices.Contains(c.Statements, st.ID))

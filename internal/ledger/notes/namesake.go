@@ -15,6 +15,28 @@ var (
 	nounAfter  = regexp.MustCompile(`^(?:, | \()(?:my|our|the) (?:old |new |best )?(\p{Ll}+)[,.)]`)
 )
 
+// deed matches a fact whose verb says that someone made or achieved something.
+var deed = regexp.MustCompile(`^(?:[Tt]he user |\p{Lu}\S* )+(?:(?:originally|first) )?(wrote|built|created|founded|designed|invented|composed|won|graduated|was born)\b`)
+
+// byDeed parts statements that cannot end each other. A deed stays true whoever
+// takes over, so only another word on that deed competes with it.
+func byDeed(statements []Statement) map[string][]Statement {
+	groups := map[string][]Statement{}
+	for _, st := range statements {
+		var verb string
+		if match := deed.FindStringSubmatch(st.Text); match != nil {
+			verb = strings.Join(text.Terms(match[1]), " ")
+		}
+		for _, term := range text.Terms(st.Text) { // as in "did not write"
+			if verb == "" && groups[term] != nil {
+				verb = term
+			}
+		}
+		groups[verb] = append(groups[verb], st)
+	}
+	return groups
+}
+
 // Introduction returns a hash of the noun in "my friend Apple" or "Apple, the
 // company,". It is empty if the message does not introduce the name so.
 func Introduction(name, message string) graph.ID {

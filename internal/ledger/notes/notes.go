@@ -82,13 +82,15 @@ type Statement struct {
 	Role     string         `json:"role,omitempty"`
 	Speaker  string         `json:"speaker,omitempty"`
 	Links    []Link         `json:"links,omitempty"`
-	Topic    graph.ID       `json:"topic,omitempty"` // topics only: the note that its title names
-	Claim    Claim          `json:"claim,omitzero"`  // facts only
-	ByPerson bool           `json:"by_person,omitempty"`
+	Topic    graph.ID       `json:"topic,omitempty"`     // topics only: the note that its title names
+	Claim    Claim          `json:"claim,omitzero"`      // facts only
+	ByPerson bool           `json:"by_person,omitempty"` // it is a correction
+	ByHand   bool           `json:"by_hand,omitempty"`   // a caller added it
 
 	Status      graph.Status `json:"status,omitempty"`   // events only
 	Standing    bool         `json:"standing,omitempty"` // facts only
 	BeganBy     string       `json:"began_by,omitempty"` // facts only: the last day of the period that starts at Happened.From
+	Mark        Mark         `json:"mark,omitzero"`      // facts only
 	Replaces    graph.ID     `json:"replaces,omitempty"` // the note that it makes untrue
 	Contradicts graph.ID     `json:"contradicts,omitempty"`
 	Origin

@@ -24,12 +24,14 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 		if c, ok := s.Striking(st); ok {
 			struck[c.ID] = append(struck[c.ID], st)
 		} else {
-			valid = append(valid, st)
+			valid = append(valid, s.marked(st))
 		}
 	}
 	var facts []Note
 	for _, bearer := range namesakes(valid) {
-		facts = append(facts, succession(bearer)...)
+		for _, rivals := range byDeed(bearer) {
+			facts = append(facts, succession(rivals)...)
+		}
 	}
 	corrected := map[graph.ID]graph.ID{} // from a person's fact to the wrong one
 	for id, statements := range struck {
@@ -102,6 +104,10 @@ func factOf(r run) Note {
 	c.Standing = slices.ContainsFunc(r, func(st Statement) bool { return st.Standing })
 	if r[0].planned() {
 		c.Status = graph.Planned
+	}
+	mark := MarkOf(r)
+	if c.Standing = *cmp.Or(mark.Standing, &c.Standing); mark.Ended != "" {
+		c.Status, c.Happened.To = graph.Done, max(c.Happened.From, min(mark.Ended, cmp.Or(c.Happened.To, mark.Ended)))
 	}
 	return fact
 }

@@ -102,7 +102,7 @@ func (r run) end() (day string) {
 // continuedBy reports whether st repeats the value while it still holds.
 func (r run) continuedBy(st Statement) bool {
 	ended := r.end() != "" && r.end() < cmp.Or(st.Happened.To, st.knownDay()) && (st.Happened.To == "" || r.end() < st.Happened.From)
-	return r[0].Claim.sameValue(st.Claim) && !st.ByPerson && !ended
+	return r[0].Claim.sameValue(st.Claim) && !st.ByPerson && !ended && st.Mark.Ended == r[len(r)-1].Mark.Ended
 }
 
 // contradicts reports whether a statement of r was marked as contradicting one of other.

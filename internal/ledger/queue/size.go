@@ -14,10 +14,11 @@ const lineTokens = 5
 // PersonTokens is the largest allowance: that of a person's message.
 const PersonTokens = 3000
 
-// Distillable reports whether a model is ever shown a message. System prompts and documents are not.
+// Distillable reports whether a model is ever shown a message. System prompts,
+// documents and facts that were added by hand are not.
 func Distillable(m storage.Message) bool {
 	document := m.Role == graph.RoleTool && strings.HasPrefix(m.Conversation, graph.DocumentPrefix)
-	return m.Role != graph.RoleSystem && !document && strings.TrimSpace(m.Text) != ""
+	return m.Role != graph.RoleSystem && !document && !m.HoldsFact() && strings.TrimSpace(m.Text) != ""
 }
 
 // Allowance returns how many tokens of a message a prompt may show. What people

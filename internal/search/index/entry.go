@@ -34,7 +34,7 @@ func HashOf[S ~string](s S) Hash {
 }
 
 // Traits are yes-or-no properties of a content. Their values are stored.
-type Traits uint16
+type Traits uint32
 
 // The traits.
 const (
@@ -53,6 +53,7 @@ const (
 	Ended                          // a fact that a person has ended
 	Correction                     // a fact that a person put in the place of a wrong one
 	NotEnglish                     // plainly in another language
+	HoldsFact                      // the passage of a fact that was added by hand
 )
 
 // Doc is what the index knows of a content. It never changes.
@@ -148,6 +149,9 @@ const entryVersion = 1
 // part of m and has these words.
 func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
 	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
+	if m.HoldsFact() {
+		d.Traits = HoldsFact
+	}
 	finish(c, d, words, MetadataPairs(m.Metadata))
 	c.Entry = append(c.Entry, m.Metadata...)
 }

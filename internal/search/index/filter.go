@@ -19,18 +19,23 @@ type Filter struct {
 }
 
 // Restrict hides retracted facts, the passages of messages that f does not
-// select, and every note whose text rests on such a message.
+// select, and every note whose text rests on such a message. A fact that was
+// added by hand is shown in place of its passage.
 func (v *View) Restrict(f Filter) {
 	selects, limited := f.compile()
-	if v.limited = limited; !limited && v.retracted == 0 {
+	if v.limited = limited; !limited && v.retracted+v.handFacts == 0 {
 		return
 	}
 	var notes []Ref
+	v.folded = map[Ref]bool{}
 	for i := range v.docs {
 		switch d := &v.docs[i]; {
 		case !v.visible[i]:
 		case d.Is(Retracted) || limited && d.Kind == graph.Passage && !selects(d):
 			v.Hide(Ref(i))
+		case d.Is(HoldsFact):
+			v.Hide(Ref(i))
+			v.folded[Ref(i)] = true
 		case limited && d.Kind != graph.Passage:
 			notes = append(notes, Ref(i))
 		}
@@ -42,13 +47,15 @@ func (v *View) Restrict(f Filter) {
 		sources := d.list(sourceList)
 		shown := f.inTime(d)
 		for i := range min(int(d.basis), sources.len()) {
-			shown = shown && slices.ContainsFunc(v.x.messages[sources.at(i)], v.Visible)
+			shown = shown && slices.ContainsFunc(v.x.messages[sources.at(i)], v.selected)
 		}
 		if !shown {
 			v.Hide(ref)
 		}
 	}
 }
+
+func (v *View) selected(passage Ref) bool { return v.Visible(passage) || v.folded[passage] }
 
 // Hide takes a content out of the view.
 func (v *View) Hide(ref Ref) {
@@ -75,7 +82,7 @@ func (v *View) Permits(s string) bool {
 		var hidden, shown bool
 		for _, p := range v.x.postings[HashOf(term)] {
 			if v.x.docs[p.doc].Kind == graph.Passage && !v.x.state[p.doc].dead {
-				if shown = v.Visible(p.doc); shown {
+				if shown = v.selected(p.doc); shown {
 					break
 				}
 				hidden = true

@@ -55,6 +55,7 @@ type index struct {
 
 	terms      int64 // in all living docs
 	retracted  int   // living docs that are
+	handFacts  int   // living docs that hold one
 	entryBytes int64
 	foreign    map[string]int // living docs with a vector of another model
 }
@@ -160,6 +161,9 @@ func (x *index) remove(ref Ref) {
 // count adds a doc to the space's statistics, or takes it out.
 func (x *index) count(d *Doc, sign int) {
 	x.terms += int64(sign) * int64(d.Length)
+	if d.Is(HoldsFact) {
+		x.handFacts += sign
+	}
 	if d.Is(Retracted) {
 		x.retracted += sign
 	}

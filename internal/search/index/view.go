@@ -17,11 +17,13 @@ type View struct {
 	family    family.Family // of the model that made the vectors
 	docs      []Doc
 	visible   []bool
-	threads   []int32 // of each doc
-	count     int     // of visible docs
-	terms     int64   // in them
-	missing   int     // of them that have no vector
-	retracted int     // of them
+	threads   []int32      // of each doc
+	count     int          // of visible docs
+	terms     int64        // in them
+	missing   int          // of them that have no vector
+	retracted int          // of them
+	handFacts int          // of them
+	folded    map[Ref]bool // passages that the filter selects, and that their facts stand for
 	vectors   bool
 	limited   bool // a filter is in force
 
@@ -32,7 +34,7 @@ func (x *index) view() *View {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	v := &View{
-		x: x, family: family.Of(x.model), docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted,
+		x: x, family: family.Of(x.model), docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted, handFacts: x.handFacts,
 		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)),
 	}
 	for i := range x.state {
@@ -180,7 +182,7 @@ func (v *View) Passages(ref Ref) []Ref {
 func (v *View) Shows(message graph.ID) bool {
 	v.x.mu.RLock()
 	defer v.x.mu.RUnlock()
-	return slices.ContainsFunc(v.x.messages[HashOf(message)], v.Visible)
+	return slices.ContainsFunc(v.x.messages[HashOf(message)], v.selected)
 }
 
 // MessagesWith returns those of the message keys whose passages hold a term,

@@ -221,6 +221,18 @@ func TestFactsAndBackup(t *testing.T) {
 	})
 }
 
+func TestFactsByHand(t *testing.T) {
+	onBothStores(t, setup{}, func(t *testing.T, r *rig, space string) {
+		r.do("POST "+space+"/facts", `{"tag": "prices"}`).refused(422, "text")
+		id := r.ok("POST "+space+"/facts", `{"text": "Prices include VAT.", "tag": "prices", "standing": true}`).text("id")
+		r.ok("GET "+space+"/facts?standing=true&search=vat", "").has("items.*.subject", `["user"]`)
+		r.do("POST "+space+"/facts/"+id+"/standing", `{}`).refused(422, "standing")
+		r.ok("POST "+space+"/facts/"+id+"/standing", `{"standing": false}`)
+		r.ok("GET "+space+"/facts?standing=true", "").has("items", `[]`)
+		r.ok("POST "+space+"/facts/"+id+"/end", "").has("outdated", `true`)
+	})
+}
+
 func TestEpisodes(t *testing.T) {
 	onBothStores(t, setup{}, func(t *testing.T, r *rig, space string) {
 		r.ok("POST "+space+"/episodes", `{"wait": true, "episodes": [{"id": "next", "task": "make tea", "reward": 1, "agent": "ignored",

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/server/access"
@@ -22,7 +23,8 @@ const (
 func init() {
 	define("remember", "Remember", access.Write, (*client).remember,
 		"Store something for later conversations: a fact, preference, decision or event. Write it so that it makes sense by itself, "+
-			"with names in place of pronouns. When something has changed, remember the new state: the old one need not be forgotten.")
+			"with names in place of pronouns. When something has changed, remember the new state: the old one need not be forgotten. "+
+			"For a lasting fact that the user gave, add a tag, and a subject and attribute if a later value should replace it.")
 	define("forget", "Forget", access.Forget, (*client).forget,
 		"Permanently erase one message, one conversation or one episode, and all that was derived from it. Use it only when the user asks. "+
 			"Find the ids with recall first: to erase a piece of evidence, forget each of its sources.")
@@ -36,20 +38,36 @@ type rememberArgs struct {
 	Role         string `json:"role,omitempty" jsonschema:"Where it comes from: user (the default) for what the user told you, assistant for your own conclusions, tool for what a tool or document said."`
 	Speaker      string `json:"speaker,omitempty" jsonschema:"The name of who said it."`
 	Time         string `json:"time,omitempty" jsonschema:"When it was said, if not now: 2025-03-10 or 2025-03-10T09:00:00+01:00."`
+
+	Tag       string   `json:"tag,omitempty" jsonschema:"For a fact: one to three words to file it under. Reuse a tag of the outline."`
+	Cues      []string `json:"cues,omitempty" jsonschema:"For a fact: names and things to find it by."`
+	Subject   string   `json:"subject,omitempty" jsonschema:"Whom or what a fact is about; the user by default."`
+	Attribute string   `json:"attribute,omitempty" jsonschema:"What a fact settles, such as city. A later fact with this subject and attribute replaces it."`
+	Value     string   `json:"value,omitempty" jsonschema:"The attribute's value."`
+	Single    *bool    `json:"single,omitempty" jsonschema:"False if the attribute's values add up, as pets do."`
+	Standing  *bool    `json:"standing,omitempty" jsonschema:"True for an instruction or constraint of the user's that should shape every later turn."`
 }
 
 type remembered struct {
+	Fact         string `json:"fact,omitempty"` // its id, if it was stored as one
 	Conversation string `json:"conversation"`
 	Message      string `json:"message"`
 }
 
 func (c *client) remember(ctx context.Context, in rememberArgs) (remembered, error) {
-	raw, _ := json.Marshal(in) // it holds only text
+	raw, _ := json.Marshal(map[string]string{"content": in.Content, "role": in.Role, "speaker": in.Speaker, "time": in.Time}) // text cannot fail
 	_, parts, err := formats.ParseMessage(raw)
 	if err != nil {
 		return remembered{}, err
 	}
 	said := parts[0] // text is one message
+	stands := in.Standing != nil && *in.Standing
+	switch isFact := stands || len(in.Cues) > 0 || in.Tag+in.Subject+in.Attribute+in.Value != ""; {
+	case isFact && cmp.Or(said.Role, graph.RoleUser) == graph.RoleUser:
+		return c.rememberFact(ctx, in, said.Time)
+	case stands:
+		return remembered{}, invalid.Field("standing", "is only for what the user said: leave it out")
+	}
 	m := recollect.Message{Conversation: cmp.Or(in.Conversation, defaultConversation), Role: said.Role, Speaker: said.Speaker, Content: said.Text, Time: said.Time}
 	// This is no transcript that is sent again, so it may repeat what was forgotten.
 	added, err := c.space.Add(ctx, []recollect.Message{m}, recollect.AddOptions{Restore: true})
@@ -57,6 +75,18 @@ func (c *client) remember(ctx context.Context, in rememberArgs) (remembered, err
 		return remembered{}, err
 	}
 	return remembered{Conversation: m.Conversation, Message: added.IDs[0]}, nil
+}
+
+func (c *client) rememberFact(ctx context.Context, in rememberArgs, said time.Time) (remembered, error) {
+	fact, err := c.space.AddFact(ctx, recollect.NewFact{
+		Text: in.Content, Subject: in.Subject, Attribute: in.Attribute, Value: in.Value, Single: in.Single, Tag: in.Tag, Cues: in.Cues,
+		Standing: in.Standing, Conversation: in.Conversation, Speaker: in.Speaker, Time: said,
+	})
+	if err != nil {
+		return remembered{}, err
+	}
+	source := fact.Statements[len(fact.Statements)-1].Sources[0]
+	return remembered{Fact: fact.ID, Conversation: source.Conversation, Message: source.Message}, nil
 }
 
 // timeOf reads an argument that is a time, or empty.
