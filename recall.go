@@ -103,6 +103,8 @@ func (m *Memory) checkQuery(q Query) error {
 		return invalid.Field("mode", "must be fast or deep")
 	case q.Mode == Deep && m.recallModel == nil:
 		return invalid.Field("mode", "deep needs a model: set RECOLLECT_LLM_MODEL (or --llm-model), and RECOLLECT_LLM_URL for a local server; or use fast")
+	case !(q.MinScore >= 0 && q.MinScore <= 1):
+		return invalid.Field("min_score", "must be from 0 to 1")
 	case q.MaxTokens < 0:
 		return invalid.Field("max_tokens", "must be positive")
 	case q.Budget.Rounds < 0 || q.Budget.Rounds > maxModelRounds:

@@ -23,6 +23,7 @@ const (
 	fusionArm    = "fusion"
 	fullArm      = "full"
 	unevolvedArm = "no-evolution"
+	contextArm   = "context"
 )
 
 // productMemory names the memory that all arms but unevolvedArm recall from.
@@ -48,9 +49,10 @@ var optionalArms = []arm{
 	{name: "no-vectors", group: ablations, without: reconstruct.Ablation{Vectors: true}, vectors: true},
 	{name: "no-links", group: ablations, without: reconstruct.Ablation{Links: true}},
 	{name: unevolvedArm, group: ablations},
+	{name: contextArm, group: contextArm},
 }
 
-func (a arm) answers() bool { return a.mode == recollect.Deep }
+func (a arm) answers() bool { return a.mode == recollect.Deep && a.name != contextArm }
 
 // memory names the memory that the arm recalls from, and is empty for a baseline.
 func (a arm) memory() string {

@@ -36,8 +36,9 @@ type query struct {
 // attempt is what an arm made of a question.
 type attempt struct {
 	*report.Outcome
-	units     []string      // distinct, best first
-	items     []metric.Item // the evidence, best first
+	units     []string         // distinct, best first
+	items     []metric.Item    // the evidence, best first
+	blocks    map[int][]string // the units of the per-turn block, by its budget
 	abstained bool
 	result    recollect.Result // empty for a baseline
 }
@@ -76,6 +77,35 @@ func (t *trial) recall(ctx context.Context, a arm, q query) (attempt, error) {
 			return got, got.take(result)
 		}
 	}
+}
+
+// block takes the question for a turn, and gets its block in each budget of tokens.
+// The largest gives the ranking: what was recalled, best first, and then what stands.
+func (t *trial) block(ctx context.Context, a arm, q query) (attempt, error) {
+	got := newAttempt()
+	got.blocks = map[int][]string{}
+	budgets := t.bench.Budgets
+	if len(budgets) == 0 {
+		budgets = []int{t.opts.ContextTokens}
+	}
+	for _, budget := range budgets {
+		began := time.Now()
+		block, err := t.spaces[a.memory()].Context(ctx, recollect.Turn{Message: q.text, Now: q.now, MaxTokens: budget})
+		if err != nil {
+			return got, err
+		}
+		got.timed(began)
+		slices.SortStableFunc(block.Evidence, func(a, b reconstruct.BlockEvidence) int {
+			return cmp.Or(cmp.Compare(a.Why, b.Why), cmp.Compare(b.Score, a.Score))
+		})
+		var evidence []recollect.Evidence
+		for _, e := range block.Evidence {
+			evidence = append(evidence, e.Evidence)
+		}
+		got.units, got.ContextTokens = t.unitsOf(evidence...), block.Tokens
+		got.blocks[budget], got.ContentsScored, got.ContentsRead = got.units, block.Usage.ContentsScored, block.Usage.ContentsRead
+	}
+	return got, nil
 }
 
 // tooLittle reports whether some metric would look at more evidence than there is.

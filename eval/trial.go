@@ -106,6 +106,8 @@ func (t *trial) ask(ctx context.Context, q dataset.Question) (*report.Record, er
 		try := t.recall
 		if a.group == baselines {
 			try = t.baseline
+		} else if a.name == contextArm {
+			try = t.block
 		}
 		got, err := try(ctx, a, query{q.Text, q.Now})
 		if err == nil && a.answers() && got.Failure == "" {
@@ -139,7 +141,10 @@ func (t *trial) scoreEvidence(q dataset.Question, got *attempt) {
 		got.SourceTokens = append(got.SourceTokens, size)
 	}
 	for _, budget := range t.bench.Budgets {
-		units := metric.Within(got.items, budget)
+		units, ok := got.blocks[budget]
+		if !ok {
+			units = metric.Within(got.items, budget)
+		}
 		got.Scores[t.bench.In(budget)] = metric.Recall(units, q.Gold, len(units))
 	}
 	if len(q.AuthorsGold) > 0 {

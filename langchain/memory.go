@@ -14,6 +14,8 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/reconstruct"
 )
 
 // MemoryOptions configure a [Memory]. A zero field takes its default.
@@ -40,8 +42,8 @@ type MemoryOptions struct {
 }
 
 // Memory is a [schema.Memory] that stores every turn of a chain. Before each
-// turn it gives the prompt what the whole space recalls about the input, and
-// then the last messages of its own conversation. It is safe for concurrent use.
+// turn it gives the prompt the block of [recollect.Space.Context], and then
+// the last messages of its own conversation. It is safe for concurrent use.
 type Memory struct {
 	space *recollect.Space
 	opts  MemoryOptions
@@ -80,13 +82,9 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 	if err != nil {
 		return nil, fmt.Errorf("read the conversation: %w", err)
 	}
-	result, err := m.opts.Recall.recall(ctx, m.space, input)
+	recalled, err := m.remember(ctx, input, recent)
 	if err != nil {
 		return nil, fmt.Errorf("recall: %w", err)
-	}
-	recalled := ""
-	if slices.ContainsFunc(result.Evidence, func(e recollect.Evidence) bool { return !among(recent, e) }) {
-		recalled = result.Context
 	}
 
 	turns := make([]llms.ChatMessage, len(recent))
@@ -105,6 +103,29 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 	}
 	transcript, err := llms.GetBufferString(turns, "Human", "AI")
 	return map[string]any{m.opts.MemoryKey: strings.TrimSpace(recalled + "\n" + transcript)}, err
+}
+
+// remember returns the block for a turn or, in deep mode, what a recall finds.
+func (m *Memory) remember(ctx context.Context, input string, recent []recollect.Message) (string, error) {
+	o := m.opts.Recall
+	if o.Mode == recollect.Deep || strings.TrimSpace(input) == "" {
+		result, err := o.recall(ctx, m.space, input)
+		return result.Context, err
+	}
+	// The conversation is not named, since all but its last turns are still to be recalled.
+	turn := recollect.Turn{Message: text.Head(strings.TrimSpace(input), questionBytes), MaxTokens: o.MaxTokens, Limit: o.Limit, Filter: o.Filter}
+	for _, message := range recent {
+		turn.Recent = append(turn.Recent, message.Content)
+	}
+	block, err := m.space.Context(ctx, turn)
+	if err == nil && o.OnResult != nil {
+		result := recollect.Result{Status: reconstruct.NotFound, Context: block.Context, Warnings: block.Warnings, Usage: block.Usage}
+		for _, e := range block.Evidence {
+			result.Status, result.Evidence = reconstruct.OK, append(result.Evidence, e.Evidence)
+		}
+		o.OnResult(result)
+	}
+	return block.Context, err
 }
 
 // SaveContext stores the user's input and the model's output, both or neither.

@@ -3,7 +3,6 @@ package langchain
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
@@ -52,11 +51,4 @@ func (m *Memory) tail(ctx context.Context, around string, pageSize int) (turns [
 			return turns, nil
 		}
 	}
-}
-
-// among reports whether evidence only repeats one of some messages.
-func among(messages []recollect.Message, e recollect.Evidence) bool {
-	return e.Kind == graph.Passage && slices.ContainsFunc(messages, func(m recollect.Message) bool {
-		return slices.Contains(e.Sources, graph.Source{Conversation: m.Conversation, Message: m.ID})
-	})
 }

@@ -23,6 +23,7 @@ type Query struct {
 	Mode      Mode      `json:"mode,omitempty" doc:"Deep where a model is configured, and else fast. Without a model, deep is an error." enum:"fast,deep"`
 	Limit     int       `json:"limit,omitempty" doc:"The most evidence to return; 10 by default." minimum:"1" maximum:"200"`
 	MaxTokens int       `json:"max_tokens,omitempty" doc:"Bounds context, and nothing else; 2,000 by default." minimum:"1"`
+	MinScore  float64   `json:"min_score,omitempty" doc:"Leaves out evidence that scores less. At 0.5 a question on which memory has nothing finds nothing, and calls no model." minimum:"0" maximum:"1"`
 	Now       time.Time `json:"now,omitzero" doc:"Anchors relative dates in the question. By default as_of, or else the present."`
 	AsOf      time.Time `json:"as_of,omitzero" doc:"Answer from what had been said by then."`
 	Filter    Filter    `json:"filter,omitzero" doc:"Binds all that is read, and all that the model sees."`
@@ -108,7 +109,7 @@ type Evidence struct {
 	Text     string          `json:"text"`
 	Role     string          `json:"role,omitempty"`
 	Speaker  string          `json:"speaker"`
-	Score    float64         `json:"score" doc:"From 0 to 1. It orders evidence, and is no probability."`
+	Score    float64         `json:"score" doc:"From 0 to 1. That of the best evidence estimates how likely it is that memory holds anything on the question."`
 	SaidAt   *time.Time      `json:"said_at"` // nil if unknown
 	Happened *graph.Interval `json:"happened" doc:"When it happened or, for a fact, when it holds."`
 	Sources  []graph.Source  `json:"sources"`

@@ -72,7 +72,9 @@ func Run(ctx context.Context, parts Config, q Query, also ...Config) (Result, er
 		if err != nil {
 			return Result{Usage: usage}, err
 		}
-		r.result.Usage = usage
+		if r.result.Usage = usage; r.isIdle() {
+			return r.finish(), nil
+		}
 		var nav navigator = newLocalNavigators(r, q.Limit)
 		if q.Mode == Deep {
 			nav = newModelNavigator(r, spent)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
-	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/dates"
 )
@@ -22,12 +21,14 @@ func (r *run) finish() Result {
 	slices.SortStableFunc(ranked, func(a, b *candidate) int { return cmp.Compare(is(b.cited), is(a.cited)) })
 	ranked = ranked[:min(len(ranked), r.query.Limit)]
 
+	scores := r.publicScores(ranked)
+	for len(ranked) > 0 && scores[len(ranked)-1] < r.query.MinScore && !ranked[len(ranked)-1].cited {
+		ranked = ranked[:len(ranked)-1]
+	}
 	result := r.result
 	result.Evidence = make([]Evidence, len(ranked))
-	floor := 0.0
-	for i, c := range slices.Backward(ranked) {
-		floor = max(floor, rank.Confidence(c.score+c.run.handicap)) // so that scores follow the order
-		result.Evidence[i] = c.run.evidenceOf(c, floor)
+	for i, c := range ranked {
+		result.Evidence[i] = c.run.evidenceOf(c, scores[i])
 	}
 	if r.query.Mode == Deep {
 		result.Citations = []string{}

@@ -37,6 +37,7 @@ answers, and cites its evidence.`,
 	mode := choose(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
 	f.BoolVar(&q.Explain, "explain", false, "show each round: cues, scored tags, what was pruned and what was read")
 	f.IntVar(&q.Limit, "limit", 10, "the most evidence to return, up to 200")
+	f.Float64Var(&q.MinScore, "min-score", 0, "leave out evidence that scores less; 0.5 finds nothing for an unrelated question")
 	f.IntVar(&q.MaxTokens, "max-tokens", 2000, "the size of the context block in the JSON")
 	f.IntVar(&q.Budget.Rounds, "budget-rounds", 3, "the most rounds in which the model is asked")
 	f.IntVar(&q.Budget.Tokens, "budget-tokens", 8000, "the most tokens that the model may take")

@@ -101,7 +101,7 @@ limits and timeouts, are listed in docs/configuration.md.`,
 	root.SetVersionTemplate("recollect {{.Version}}\n")
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
-		a.distillCommand(), a.askCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
+		a.distillCommand(), a.askCommand(), a.contextCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
 		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	oneSpace(root)

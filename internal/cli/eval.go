@@ -77,7 +77,7 @@ func (p *printer) printReport(report *eval.Report) error {
 
 func declareEvalFlags(f *pflag.FlagSet, o *eval.Options) {
 	f.StringSliceVar(&o.Arms, "arms", nil, `what to run beside the product: baselines (bm25, vectors, fusion, full), ablations
-(no-tags, one-round, no-neighbours, no-vectors, no-links, no-evolution), all or none
+(no-tags, one-round, no-neighbours, no-vectors, no-links, no-evolution), context, all or none
 (default: all, or baselines if a model is called)`)
 	f.StringVar((*string)(&o.Mode), "mode", "", "deep, or fast, in which no arm answers (default: deep with a model)")
 	f.BoolVar(&o.LocalDistillation, "local-distill", false, "distil without the model, and use it for recall alone")

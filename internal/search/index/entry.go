@@ -48,12 +48,13 @@ const (
 	Retracted                      // a person said that it is wrong
 	Counts                         // holds a number
 	Names                          // holds a proper name or a quoted title
-	Standing                       // a fact that should shape what an assistant does unasked
+	Standing                       // a fact, or a person's words, that should shape what an assistant does unasked
 	Planned                        // it lay ahead when it was said
 	Ended                          // a fact that a person has ended
 	Correction                     // a fact that a person put in the place of a wrong one
 	NotEnglish                     // plainly in another language
 	HoldsFact                      // the passage of a fact that was added by hand
+	Lasting                        // its wording speaks of a limit or a routine
 )
 
 // Doc is what the index knows of a content. It never changes.
@@ -151,6 +152,8 @@ func FinishPassage(c *storage.Content, m storage.Message, part int, words []text
 	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
 	if m.HoldsFact() {
 		d.Traits = HoldsFact
+	} else {
+		d.Traits = standingTraits(c.Text, m)
 	}
 	finish(c, d, words, MetadataPairs(m.Metadata))
 	c.Entry = append(c.Entry, m.Metadata...)
@@ -163,6 +166,7 @@ func FinishNote(c *storage.Content, basis int, correction bool) {
 	if correction {
 		d.Traits = Correction
 	}
+	d.Traits |= lastingFact(*c)
 	finish(c, d, text.Words(noteText(*c)), nil)
 }
 

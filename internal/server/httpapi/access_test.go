@@ -25,7 +25,7 @@ func asMCP(headers ...string) []string {
 
 func TestEveryRouteIsGuarded(t *testing.T) {
 	open := []string{"/healthz", "/readyz", "/metrics", "/openapi.json", "/docs"}
-	reading := []string{inSpace + "/recall", inSpace + "/recall/stream", inSpace + "/episodes/next", inSpace + "/episodes/similar", "/mcp", "/mcp/{space}"}
+	reading := []string{inSpace + "/recall", inSpace + "/context", inSpace + "/recall/stream", inSpace + "/episodes/next", inSpace + "/episodes/similar", "/mcp", "/mcp/{space}"}
 	r := newRig(t, setup{Config: Config{MCPSpace: "mine"}})
 	r.ok("POST /v1/spaces/mine/messages", addExample)
 	old, revoked := r.key(true, "*")

@@ -24,7 +24,7 @@ const (
 )
 
 // wholeBytes is the length up to which a message is quoted whole.
-const wholeBytes = 240
+const wholeBytes = 200
 
 // Rule is what a person's message lays down.
 type Rule struct {
@@ -40,12 +40,15 @@ func Find(message string) Rule {
 	own := OwnWords(message)
 	sentences := splitSentences(own)
 	var rule Rule
-	var quoted []string
+	var quoted, lasting []string
 	last := -1
 	for i, sentence := range sentences {
 		s := normalise(sentence)
 		kind := s.kind(strings.HasSuffix(sentence, "?"))
 		if rule.Kind = max(rule.Kind, kind); kind < Release {
+			if kind == Lasting {
+				lasting = append(lasting, sentence)
+			}
 			continue
 		}
 		// "He carries an EpiPen for it" needs the sentence before.
@@ -55,6 +58,9 @@ func Find(message string) Rule {
 		quoted, last = append(quoted, sentence), i
 		rule.revokes = rule.revokes || kind == Release || s.has(revoking)
 		rule.terms = append(rule.terms, text.Terms(sentence)...)
+	}
+	if rule.Kind == Lasting {
+		quoted = lasting
 	}
 	if rule.Quote = strings.Join(quoted, " "); len(own) <= wholeBytes && len(quoted) > 0 {
 		rule.Quote = own

@@ -1,0 +1,68 @@
+package index
+
+import (
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/storage"
+	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/internal/text/standing"
+)
+
+// standingTraits returns what the wording of a passage of m lays down for later turns.
+func standingTraits(passage string, m storage.Message) Traits {
+	if m.Role != graph.RoleUser {
+		return 0
+	}
+	kind := standing.Find(m.Text).Kind
+	if kind != standing.None && len(passage) < len(m.Text) {
+		kind = min(kind, standing.Find(passage).Kind)
+	}
+	switch kind {
+	case standing.None:
+		return 0
+	case standing.Lasting:
+		return Lasting
+	}
+	return Lasting | Standing
+}
+
+// lastingFact returns Lasting for a fact that reads as an instruction or a constraint.
+func lastingFact(c storage.Content) Traits {
+	if c.Kind == graph.Fact && len(c.Tags) > 0 && standing.InNote(c.Text, c.Tags[0].Name) {
+		return Lasting
+	}
+	return 0
+}
+
+// Noted is what the facts that were drawn from a message say about it.
+type Noted struct {
+	Current, Outdated int
+	Lasting           bool // one of them is an instruction or a constraint
+}
+
+// NotedOn returns a function that tells, for a passage, of the visible facts that
+// were drawn from its message.
+func (v *View) NotedOn(day dates.Day) func(passage Ref) Noted {
+	byMessage := map[Hash]Noted{}
+	for i := range v.docs {
+		d := &v.docs[i]
+		if d.Kind != graph.Fact || !v.visible[i] {
+			continue
+		}
+		outdated := v.Outdated(Ref(i), day)
+		for j, sources := 0, d.list(sourceList); j < sources.len(); j++ {
+			noted := byMessage[sources.at(j)]
+			if noted.Lasting = noted.Lasting || d.Is(Lasting|Standing); outdated {
+				noted.Outdated++
+			} else {
+				noted.Current++
+			}
+			byMessage[sources.at(j)] = noted
+		}
+	}
+	return func(passage Ref) Noted {
+		if v.docs[passage].Kind != graph.Passage {
+			return Noted{}
+		}
+		return byMessage[v.docs[passage].list(sourceList).at(0)]
+	}
+}
