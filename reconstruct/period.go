@@ -25,14 +25,15 @@ var asksOverview = regexp.MustCompile(`(?i)\b(summar|sum up|overview|recap|timel
 	`(what|which) order|order (in which|of events|that)|in order([^ ]|$)|sequence of|(walk|take) me through|(history|story) of (my|our))`).MatchString
 
 // overview asks for the topics on a subject, and for a timeline of it: notes,
-// or in a space without them people's own words, spread over the whole history.
+// or in a space without them the openings of people's messages, spread over the
+// whole history.
 func (n *modelNavigator) overview(subject *rank.Match, name string, w way) {
 	topics := n.byRelevance(subject, n.matching(func(d *index.Doc) bool { return d.Kind == graph.Topic }))
 	n.request(&listing{refs: topics[:min(len(topics), overviewTopics)]}, w)
 
 	distilled := n.distilled()
 	pool := n.byRelevance(subject, n.matching(func(d *index.Doc) bool {
-		return d.Kind == graph.Event || d.Kind == graph.Fact || !distilled && d.Kind == graph.Passage && d.Is(index.ByPerson)
+		return d.Kind == graph.Event || d.Kind == graph.Fact || !distilled && d.Kind == graph.Passage && d.Part == 0 && d.Is(index.ByPerson)
 	}))
 	l := &listing{name: name, refs: n.spread(subject, pool[:min(len(pool), overviewPool)]), focus: subject, excerptBytes: timelineBytes}
 	if len(pool) > overviewPool {
