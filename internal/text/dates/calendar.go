@@ -204,6 +204,8 @@ func (r *reader) isYear(i int) bool {
 		return r.year(i+2) > r.year(i) && !ranged && r.isYear(i+2)
 	case next == "of", next == "a" && perUnit:
 		return false
+	case next == "." && r.word(i+2) != "" && r.tokens[i+1].end == r.tokens[i+2].start && r.tokens[i+2].isWord(): // a file name
+		return false
 	case r.capital(i + 1):
 		return next == "i" || r.source(i+1, i+2) != strings.ToUpper(next) // a name, and not "MB"
 	}

@@ -120,6 +120,8 @@ func (r *reader) partOfMore(p phrase) bool {
 	switch w := r.word(right); {
 	case p.Relative && (counted && r.word(left-2) != "for" || r.word(left) == "ago" || r.word(left) == "antes"):
 		return true
+	case p.recurs != nil && p.recurs.days == daysInYear && (isDigits(w, 2) || isDigits(r.word(r.skip(p.end, ",")), 4)):
+		return true // a year that was not read: "5 March 98", "2 May, 1887"
 	case w == "before" || w == "after":
 		return otherTimes[r.word(right+1)]
 	case otherTimes[w]:

@@ -40,14 +40,15 @@ func (r *reader) tense(p phrase) tense {
 		return unclear // "I found a seat on the 18 April train": the verb is not about the date
 	}
 	start, end := r.clause(p)
-	found, ok := unclear, false
+	found, ok, infinitive := unclear, false, false
 	for i := p.start - 1; i >= start && !ok; i-- {
 		found, ok = r.verb(i, p)
+		infinitive = infinitive || r.word(i) == "to" && scheduleVerbs[r.word(i+1)]
 	}
 	for i := p.end; i < end && !ok && p.start-start <= 1; i++ {
 		found, ok = r.verb(i, p)
 	}
-	if found == past && aheadPrepositions[preposition] { // "it was moved to Friday"
+	if found == past && (infinitive || aheadPrepositions[preposition]) { // "a house to move into in May", "it was moved to Friday"
 		return unclear
 	}
 	return found
@@ -59,7 +60,9 @@ func (r *reader) verb(i int, p phrase) (tense, bool) {
 	switch {
 	case futureWords[w] || strings.HasSuffix(w, "'ll") || w == "going" && r.word(i+1) == "to":
 		return future, !pastForms[auxiliary] // not "was going to"
-	case planningVerbs[w]:
+	case scheduleVerbs[w] && (auxiliary == "i" || auxiliary == "we"):
+		return future, true
+	case planningWords[w]:
 		return unclear, true // "I booked the dentist on Friday" may date either
 	case isPastForm(w) && (!r.capital(i) || i == 0 || !r.tokens[i-1].isWord()):
 		if isPresent(auxiliary) || auxiliary == "be" || auxiliary == "get" {

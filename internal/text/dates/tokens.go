@@ -80,6 +80,10 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
+func isDigits(word string, n int) bool {
+	return len(word) == n && strings.Trim(word, "0123456789") == ""
+}
+
 func (r *reader) word(i int) string {
 	if i < 0 || i >= len(r.tokens) {
 		return ""
@@ -134,7 +138,7 @@ var cjkWords = func() *strings.Replacer {
 	var pairs []string
 	for _, entry := range [][2]string{
 		{"目前 以前 之前 提前 如今 说明 证明 聪明 过去 失去 马上 晚上 早上 一下 以后 之后 然后 最后 今日头条 大大前天 大大后天 上上上 下下下", "·"},
-		{"前的今天 后的今天 前の今日 後の今日", "·"}, {"去年今天 去年的今天 去年の今日 去年今日", "last year"},
+		{"前的今天 前的昨天 后的今天 前の今日 後の今日", "·"}, {"去年今天 去年的今天 去年の今日 去年今日", "last year"},
 		{"大前天 一昨昨日", "3 days ago"}, {"前天 一昨日", "2 days ago"}, {"昨天 昨日", "yesterday"}, {"今天 今日", "today"},
 		{"明天 明日", "tomorrow"}, {"大后天", "3 days from now"}, {"后天 明後日", "2 days from now"},
 		{"上上周 先々週", "2 weeks ago"}, {"上周 先週", "last week"}, {"下下周 再来週", "2 weeks from now"}, {"下周 来週", "next week"},

@@ -83,7 +83,7 @@ var (
 // Words that make a number an amount.
 var (
 	measures    = set("% $ € £ times percent am pm hours minutes seconds ms kg km miles dollars euros pounds people")
-	amountWords = set("rent price cost costs salary pay fee budget limit score rose raised increased grew fell dropped cut up down")
+	amountWords = set("rent price cost costs salary pay fee budget limit score port changed rose raised increased grew fell dropped cut up down")
 )
 
 // Verbs that show a tense.
@@ -95,10 +95,12 @@ var (
 		goes comes starts begins ends opens closes leaves arrives runs want wants need needs can could would should might must`)
 	// plannedActions make a plan of a present tense: "we are flying".
 	plannedActions = set("going coming flying leaving moving starting visiting meeting arriving travelling traveling heading seeing off planning")
-	// planningVerbs are in the past while what they speak of may lie ahead.
-	planningVerbs = set(`booked planned scheduled rescheduled agreed arranged signed registered ordered reserved asked said told decided
+	// scheduleVerbs speak of the future in the present tense: "we fly on Friday".
+	scheduleVerbs = set("start begin fly leave move arrive return graduate marry retire launch open finish travel visit attend")
+	// planningWords may stand in a past clause while what they speak of lies ahead.
+	planningWords = set(`booked planned scheduled rescheduled agreed arranged signed registered ordered reserved asked said told decided
 		invited promised wanted hoped expected confirmed cancelled canceled offered suggested mentioned pushed postponed added pencilled
-		penciled supposed accepted ticket tickets appointment`)
+		penciled supposed accepted planning ticket tickets seat seats slot appointment reservation booking deadline`)
 )
 
 func set(list string) map[string]bool {
