@@ -77,6 +77,14 @@ func (r *run) score() {
 	for _, c := range r.candidates {
 		c.score = max(r.probe.Score(c.signals), c.floor) + c.steering
 	}
+	ranked := r.ranked(func(c *candidate) bool { return c.content != nil || c.available() })
+	scores := make([]float32, len(ranked))
+	for i, c := range ranked {
+		scores[i] = c.score
+	}
+	for i, change := range r.probe.Adjust(signalsOf(ranked), scores, max(r.width, r.query.Limit)) {
+		ranked[i].score += change
+	}
 	r.preferCurrent()
 }
 
@@ -100,8 +108,7 @@ func (r *run) preferCurrent() {
 			current.score = max(current.score, old.score-rank.OutdatedCost)
 			continue
 		}
-		current.score = max(current.score, old.score+0.01)
-		old.score -= rank.OutdatedCost
+		current.score = max(current.score, old.score+rank.OutdatedCost)
 		for _, source := range r.view.Passages(old.ref) {
 			if c := r.candidates[source]; c != nil {
 				c.score = min(c.score, max(c.score-rank.OutdatedCost, current.score-0.01))

@@ -34,12 +34,14 @@ func (r *run) embed(ctx context.Context, s string) vec.Vector {
 }
 
 // enter finds where to enter the graph: the question's own cues, and the
-// contents that match it best, with their neighbours.
+// contents that match it best, with their neighbours. It reads through any tag
+// that stands out as a whole.
 func (r *run) enter() {
 	for _, l := range r.probe.Cues {
 		r.activate(l, fromQuestion, nil)
 	}
-	for _, ref := range r.probe.Entries(r.query.Limit) {
+	entries := r.probe.Entries(r.query.Limit)
+	for _, ref := range entries {
 		r.reach(ref, way{via: r.probe.Grounds(ref)})
 		if r.query.Without.Neighbours {
 			continue
@@ -48,6 +50,11 @@ func (r *run) enter() {
 			if near != ref {
 				r.reach(near, way{via: viaNeighbour})
 			}
+		}
+	}
+	if len(entries) > 0 {
+		for _, ref := range r.probe.Through() {
+			r.reach(ref, way{via: rank.ByTag})
 		}
 	}
 }

@@ -215,7 +215,7 @@ func (n *modelNavigator) scoreBranches(scores []prompts.PathScore) {
 func (n *modelNavigator) open(b *branch) []*candidate {
 	b.asked, b.pruned = true, false
 	l := &listing{name: "open: " + b.name(), refs: n.byRelevance(n.probe, b.refs)}
-	if asksOverview(n.query.Question) {
+	if n.probe.AsksOverview {
 		l.refs = n.spread(n.probe, b.refs)
 	}
 	n.request(l, way{via: viaTag, path: &path{cue: &cue{Label: graph.Label{Name: b.cue}}, tag: b.tag}})

@@ -2,7 +2,6 @@ package reconstruct
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,11 +17,6 @@ const (
 	overviewPool   = 80  // the contents nearest to a subject, from which its timeline is drawn
 	timelineBytes  = 300 // of a passage in a timeline
 )
-
-// asksOverview reports whether a question is about a whole history, or an order
-// of events. In other languages, the model makes the timeline move itself.
-var asksOverview = regexp.MustCompile(`(?i)\b(summar|sum up|overview|recap|timeline|chronolog|evolved|progress(ed|ion)|over (time|the (year|months))|` +
-	`(what|which) order|order (in which|of events|that)|in order([^ ]|$)|sequence of|(walk|take) me through|(history|story) of (my|our))`).MatchString
 
 // overview asks for the topics on a subject, and for a timeline of it: notes,
 // or in a space without them the openings of people's messages, spread over the

@@ -34,7 +34,7 @@ const (
 // seed chooses the evidence of the first prompt: the best by score, the
 // standing facts nearest to the question, and an overview if it asks for one.
 func (n *modelNavigator) seed(ctx context.Context) error {
-	best, overview := restatedLast(n.allEvidence()), asksOverview(n.query.Question)
+	best, overview := restatedLast(n.allEvidence()), n.probe.AsksOverview
 	if overview {
 		best = best[:min(len(best), surelyShown)]
 	}
@@ -107,7 +107,7 @@ func (n *modelNavigator) prompt(ctx context.Context) (*prompts.Navigate, error) 
 func (n *modelNavigator) addEvidence(budget int) (added bool) {
 	allowance := laterTokens
 	if len(n.shown) == 0 {
-		if allowance = firstTokens; asksOverview(n.query.Question) {
+		if allowance = firstTokens; n.probe.AsksOverview {
 			allowance = overviewTokens
 		}
 	}

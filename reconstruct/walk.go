@@ -100,7 +100,6 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 		for _, branch := range fan.Branches {
 			p := r.addPath(c, branch.Tag, branch.Contents)
 			for _, content := range p.contents {
-				content.signals.Tag = max(content.signals.Tag, r.probe.Coverage(p.tag.Name))
 				if !slices.Contains(reached, content) {
 					reached = append(reached, content)
 				}
@@ -156,7 +155,6 @@ func (r *run) followLinks(ctx context.Context, anchors []*candidate, via string)
 				continue
 			}
 			reached = append(reached, to)
-			to.signals.Link += rank.Odds(from.score, anchors[0].score)
 			// A model linked these for a reason that their words need not show.
 			if to.doc.Kind != graph.Passage && l.Kind == graph.Related {
 				to.follow(w, rank.LinkCost)

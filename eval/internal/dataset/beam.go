@@ -29,35 +29,35 @@ var beam = Benchmark{
 // beamBookkeeping is the mark, such as "->-> 1,1", that ends some messages.
 var beamBookkeeping = regexp.MustCompile(`\s*->->[^\n]{0,20}\s*$`)
 
-// readBEAM yields each folder at or below files.Data that holds a chat.json.
-// A sample is named by its path from there.
+// readBEAM yields each folder at or below files.Data that holds a chat.json, in
+// numerical order. A sample is named by its path from there.
 func readBEAM(ctx context.Context, files Files, yield func(*Sample) bool) error {
-	found := false
+	var dirs []string
 	err := filepath.WalkDir(files.Data, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() != "chat.json" {
-			return cmp.Or(err, ctx.Err())
+		if err == nil && entry.Name() == "chat.json" {
+			dirs = append(dirs, filepath.Dir(path))
 		}
-		found = true
-		dir := filepath.Dir(path)
+		return cmp.Or(err, ctx.Err())
+	})
+	if err != nil || len(dirs) == 0 {
+		return cmp.Or(err, fmt.Errorf("%s holds no chat.json: name a folder of BEAM's chats, such as chats/100K", files.Data))
+	}
+	slices.SortStableFunc(dirs, func(a, b string) int {
+		return cmp.Or(cmp.Compare(filepath.Dir(a), filepath.Dir(b)), len(a)-len(b))
+	})
+	for _, dir := range dirs {
 		s := &Sample{ID: filepath.Base(dir), Unit: func(_, message string) string { return message }}
 		if below, err := filepath.Rel(files.Data, dir); err == nil && !strings.HasPrefix(below, ".") {
 			s.ID = filepath.ToSlash(below)
 		}
-		if err := s.readBEAMChat(path); err != nil {
+		if err := s.readBEAMChat(filepath.Join(dir, "chat.json")); err != nil {
 			return err
 		}
-		if err := s.readBEAMQuestions(filepath.Join(dir, "probing_questions", "probing_questions.json")); err != nil {
+		if err := s.readBEAMQuestions(filepath.Join(dir, "probing_questions", "probing_questions.json")); err != nil || !yield(s) {
 			return err
 		}
-		if !yield(s) {
-			return filepath.SkipAll
-		}
-		return nil
-	})
-	if err == nil && !found {
-		return fmt.Errorf("%s holds no chat.json: name a folder of BEAM's chats, such as chats/100K", files.Data)
 	}
-	return err
+	return nil
 }
 
 // readBEAMChat takes each batch of turns as a conversation. A time anchor dates

@@ -49,6 +49,7 @@ type index struct {
 	messages map[Hash][]Ref // the passages of each message
 	threads  [][]Ref        // the passages of each conversation, in order
 	threadOf map[Hash]int32
+	tagOf    map[Hash]int32
 	speakers map[Hash]map[Hash]int // a term of a name, to the speakers who bear it and their contents
 	vectors  vec.Matrix
 	aliases  map[graph.ID][]graph.Label
@@ -63,6 +64,7 @@ type index struct {
 // docState is what changes about a doc.
 type docState struct {
 	thread   int32 // its conversation, or -1
+	tag      int32 // its main tag, or -1
 	dead     bool
 	embedded bool
 	model    *string // of a vector that is not kept
@@ -72,7 +74,7 @@ type docState struct {
 func newIndex(epoch, model string) *index {
 	return &index{
 		epoch: epoch, model: model, byID: map[graph.ID]Ref{}, postings: map[Hash][]posting{}, messages: map[Hash][]Ref{},
-		threadOf: map[Hash]int32{}, speakers: map[Hash]map[Hash]int{}, foreign: map[string]int{},
+		threadOf: map[Hash]int32{}, tagOf: map[Hash]int32{}, speakers: map[Hash]map[Hash]int{}, foreign: map[string]int{},
 	}
 }
 
@@ -109,7 +111,7 @@ func (x *index) apply(changes []storage.Change) error {
 
 func (x *index) add(d Doc, digest Hash) Ref {
 	ref := Ref(len(x.docs))
-	x.docs, x.state = append(x.docs, d), append(x.state, docState{thread: -1, digest: digest})
+	x.docs, x.state = append(x.docs, d), append(x.state, docState{thread: -1, tag: x.tagNumber(d.Tags), digest: digest})
 	x.byID[d.ID] = ref
 	x.entryBytes += int64(len(d.lists))
 	x.count(&d, 1)

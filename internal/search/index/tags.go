@@ -14,6 +14,22 @@ func (v *View) Tags() map[Hash][]Ref {
 	return tags
 }
 
+// Tag returns a number below TagCount for the main tag of a content, or -1.
+func (v *View) Tag(ref Ref) int { return int(v.tags[ref]) }
+
+// TagCount returns how many tags have been given a number.
+func (v *View) TagCount() int { return v.tagCount }
+
+func (x *index) tagNumber(tags []Hash) int32 {
+	if len(tags) == 0 {
+		return -1
+	}
+	if _, known := x.tagOf[tags[0]]; !known {
+		x.tagOf[tags[0]] = int32(len(x.tagOf))
+	}
+	return x.tagOf[tags[0]]
+}
+
 // Origin returns where a content stands among the messages: a passage itself,
 // and for a note a passage of its first source.
 func (v *View) Origin(ref Ref) *Doc {

@@ -17,7 +17,9 @@ type View struct {
 	family    family.Family // of the model that made the vectors
 	docs      []Doc
 	visible   []bool
-	threads   []int32      // of each doc
+	threads   []int32 // of each doc
+	tags      []int32 // of each doc
+	tagCount  int
 	count     int          // of visible docs
 	terms     int64        // in them
 	missing   int          // of them that have no vector
@@ -35,11 +37,11 @@ func (x *index) view() *View {
 	defer x.mu.RUnlock()
 	v := &View{
 		x: x, family: family.Of(x.model), docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted, handFacts: x.handFacts,
-		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)),
+		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)), tags: make([]int32, len(x.docs)), tagCount: len(x.tagOf),
 	}
 	for i := range x.state {
 		s := &x.state[i]
-		v.visible[i], v.threads[i] = !s.dead, s.thread
+		v.visible[i], v.threads[i], v.tags[i] = !s.dead, s.thread, s.tag
 		if s.embedded {
 			v.missing--
 		}

@@ -12,9 +12,7 @@ import (
 type Candidate struct {
 	// What walking the graph has told of it:
 	Cues float32 // paths from the question's cues that converge on it
-	Tag  float32 // how much of the question the tag of its best path says
 	Hop  float32 // paths from the cues of evidence
-	Link float32 // links from evidence
 
 	ref          index.Ref
 	doc          *index.Doc
@@ -22,6 +20,10 @@ type Candidate struct {
 	thread       int // the view's number for its conversation, or -1
 	conversation conversation
 	resembles    float32 // how near it is to evidence from other conversations
+
+	// What is too costly to work out each time that it is scored:
+	typical, distinctive, recency float32
+	replaced, rule, change        bool
 }
 
 // Locate returns a content as a candidate.
@@ -38,11 +40,21 @@ func (m *Match) Locate(ref index.Ref) *Candidate {
 	if c.thread = m.view.Thread(passage); c.thread >= 0 && !m.without.Neighbours {
 		c.around, c.conversation = m.view.Around(passage), m.conversations[c.thread]
 	}
+	if m.near == nil {
+		return c
+	}
+	c.typical, c.distinctive = m.typical(ref), m.view.RareShare(ref, distinctiveSample, distinctiveHolders)
+	c.replaced = !m.AsksPast && m.view.Outdated(ref, m.today)
+	c.rule = m.requests && c.doc.Is(index.ByPerson) && (c.doc.Is(index.Standing) || m.holdsAny(ref, ruleTerms))
+	c.recency, c.change = m.recency(c.doc), m.asksCurrent && m.holdsAny(ref, changeTerms)
 	return c
 }
 
 // Score returns the weighted sum of a candidate's signals.
 func (m *Match) Score(c *Candidate) (sum float32) {
+	if c.doc.Is(index.NotEnglish) != m.notEnglish {
+		sum = otherLanguageWeight * max(0, m.near[c.ref])
+	}
 	for i, s := range signals {
 		sum += m.weights[i] * s.value(m, c)
 	}

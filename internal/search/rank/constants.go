@@ -37,8 +37,39 @@ const (
 	nearEnough = 3
 	// A content with no vector yet is taken to be as near as its terms suggest.
 	nearPerTerms = 3.5
+	// A content in another language than the question's can share no terms with
+	// it, so its meaning counts this much more. An English model cannot fit this.
+	otherLanguageWeight = 1
 	// priorMembers are imagined unrelated members that steady the mean of a small group.
 	priorMembers = 2
+)
+
+// What sets a content apart from the rest of its space.
+const (
+	centreSample       = 200 // about so many passages make the space's mean vector
+	distinctiveSample  = 16  // terms of a content that are looked up
+	distinctiveHolders = 3   // the most contents that hold a distinctive term
+	recencySample      = 20  // the best entries, against which a content is early or late
+)
+
+// Tags as wholes.
+const (
+	minTagDeviation = 0.25
+	tagStandsOut    = 2 // standard deviations above the mean of the tags
+	tagDepth        = 1 // and no more than so many below the best
+	tagEntries      = 40
+)
+
+// Ordering candidates against each other.
+const (
+	repeatCost, maxRepeats = 2, 4 // for each earlier repeat, up to so many
+	repeatCosine           = 0.9
+	restatementCost        = 2 // of a content whose message a better note or passage shows
+	crowdingCost           = 1 // in a list, times the logarithm of how many share a conversation
+	maxOriginals           = 250
+	// A later statement on the same matter overtakes the best one from so far behind.
+	latestDepth      = 3
+	sameMatterCosine = 0.6
 )
 
 // Time. A content counts half if it was said so many days outside the days in

@@ -4,13 +4,10 @@ import "github.com/recollect/recollect/internal/search/index"
 
 // conversation is how a conversation matches the question as a whole.
 type conversation struct {
-	length  float32 // in terms
-	lexical float32 // BM25, as a share of the best
-	near    float32 // of its nearest passage
-
-	// Of the passages of those whom the question is about:
-	subjectHolds          termSet
-	subjectNear, subjects float32 // the sum of their nearness, and their number
+	length       float32 // in terms
+	lexical      float32 // BM25, as a share of the best
+	near         float32 // of its nearest passage
+	subjectHolds termSet // the terms in the passages of those whom the question is about
 }
 
 // measureConversations makes the table of conversations, with their lengths.
@@ -31,8 +28,8 @@ func (m *Match) matchConversations() {
 		}
 		c := &m.conversations[m.view.Thread(ref)]
 		c.near = max(c.near, m.near[ref])
-		if m.bySubject(m.view.Doc(ref)) {
-			c.subjectHolds, c.subjectNear, c.subjects = c.subjectHolds|m.holds[ref], c.subjectNear+m.near[ref], c.subjects+1
+		if m.holds[ref] != 0 && m.bySubject(m.view.Doc(ref)) {
+			c.subjectHolds |= m.holds[ref]
 		}
 	}
 }

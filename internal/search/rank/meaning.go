@@ -1,8 +1,8 @@
 package rank
 
 import (
-	"math"
-
+	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/search/vec"
 )
 
@@ -11,18 +11,17 @@ import (
 func (m *Match) matchVector(q vec.Vector) {
 	if q != nil {
 		m.cosine = m.view.Cosines(q)
+		m.findCentre()
 	} else {
 		m.cosine = make([]float32, m.view.Len())
 	}
-	n, sum, squares := float64(priorTexts), priorTexts*priorMean, priorTexts*(priorMean*priorMean+priorDeviation*priorDeviation)
+	usual := statistics{priorTexts, priorTexts * priorMean, priorTexts * (priorMean*priorMean + priorDeviation*priorDeviation)}
 	for _, c := range m.cosine {
 		if c != 0 {
-			n, sum, squares = n+1, sum+float64(c), squares+float64(c*c)
+			usual.add(c)
 		}
 	}
-	mean := float32(sum / n)
-	deviation := max(minDeviation, float32(math.Sqrt(max(0, squares/n-sum*sum/n/n))))
-
+	mean, deviation := usual.mean(), max(minDeviation, usual.deviation())
 	m.near = make([]float32, len(m.cosine))
 	for i, c := range m.cosine {
 		if z := (c - mean) / deviation; c != 0 {
@@ -31,4 +30,40 @@ func (m *Match) matchVector(q vec.Vector) {
 			m.near[i] = nearPerTerms * m.lexical[i]
 		}
 	}
+}
+
+// findCentre takes the mean vector of a sample of the passages, and how near to
+// it they are. The sample goes by the order of messages, which no store changes.
+func (m *Match) findCentre() {
+	stride := int64(m.view.Count()/centreSample) | 1 // odd, since speakers take turns
+	var sample []index.Ref
+	var sum []float64
+	for ref := range index.Ref(len(m.cosine)) {
+		if d := m.view.Doc(ref); m.cosine[ref] == 0 || d.Kind != graph.Passage || d.Ordinal%stride != 0 {
+			continue
+		}
+		floats := m.view.Vector(ref).Floats()
+		sample, sum = append(sample, ref), append(sum, make([]float64, max(0, len(floats)-len(sum)))...)
+		for i, x := range floats {
+			sum[i] += float64(x)
+		}
+	}
+	mean := make([]float32, len(sum))
+	for i, x := range sum {
+		mean[i] = float32(x)
+	}
+	m.centre = vec.Pack(mean)
+	for _, ref := range sample {
+		m.centrality.add(m.view.Cosine(m.centre, ref))
+	}
+}
+
+// typical is how much nearer than others a content is to the centre of its
+// space, in standard deviations. A typical content is near to every question.
+func (m *Match) typical(ref index.Ref) float32 {
+	if m.centrality.n == 0 || m.cosine[ref] == 0 {
+		return 0
+	}
+	z := (m.view.Cosine(m.centre, ref) - m.centrality.mean()) / max(minDeviation, m.centrality.deviation())
+	return z * float32(m.centrality.n/(m.centrality.n+priorTexts))
 }

@@ -14,20 +14,16 @@ import (
 
 // Question is what can be told from the wording of a question.
 type Question struct {
-	Cues     []graph.Label
-	Gist     string // the text to embed
-	AsksPast bool   // about an earlier state or a named time, not about what holds now
+	Cues []graph.Label
+	Gist string // the text to embed
+	intent
 
-	terms    []term
-	speakers map[index.Hash]float32 // those it names, and how central each is to it
-	windows  []dates.Span           // the days it asks about
-
-	specific      bool // it has an uncommon word besides speakers' names
-	aboutAsker    bool // "I", "my": about what a person said
-	aboutListener bool // "you": about what the assistant said
-	asksWhen      bool
-	asksCount     bool
-	asksName      bool
+	terms      []term
+	speakers   map[index.Hash]float32 // those it names, and how central each is to it
+	windows    []dates.Span           // the days it asks about
+	today      dates.Day
+	notEnglish bool
+	specific   bool // it has an uncommon word besides speakers' names
 }
 
 // term is a word to look for.
@@ -45,8 +41,9 @@ func (t term) weight() float32 {
 
 // Parse reads a question that is asked of a space at some time.
 func Parse(s string, now time.Time, view *index.View) Question {
-	words := text.Words(s)
-	q := Question{Cues: text.Mentions(words, MaxCues), speakers: map[index.Hash]float32{}, windows: windows(s, now)}
+	subject := subjectOf(s)
+	words := text.Words(subject)
+	q := Question{Cues: text.Mentions(words, MaxCues), speakers: map[index.Hash]float32{}, windows: windows(s, now), today: dates.DayOf(now)}
 	names := map[string]bool{}
 	seen := map[index.Hash]bool{}
 	add := func(w text.Word) {
@@ -56,7 +53,6 @@ func Parse(s string, now time.Time, view *index.View) Question {
 		}
 	}
 	for i, w := range words {
-		q.note(words, i)
 		aliases := aliasWords(view, w)
 		if q.name(view, words, i, aliases) {
 			names[w.Text] = true
@@ -67,7 +63,8 @@ func Parse(s string, now time.Time, view *index.View) Question {
 			add(alias)
 		}
 	}
-	q.Gist, q.AsksPast = withoutNames(s, names), q.AsksPast || len(q.windows) > 0
+	q.notEnglish = text.NotEnglish(words)
+	q.Gist, q.intent = withoutNames(subject, names), readIntent(s, len(names) > 0, len(q.windows) > 0)
 	return q
 }
 
@@ -103,37 +100,6 @@ func (q *Question) name(view *index.View, words []text.Word, i int, aliases []te
 		}
 	}
 	return named
-}
-
-// note reads what sort of answer words[i] asks for.
-func (q *Question) note(words []text.Word, i int) {
-	next := ""
-	if i+1 < len(words) {
-		next = words[i+1].Term
-	}
-	switch words[i].Term {
-	case "i", "my", "i've", "i'm", "we", "our", "ich", "mein", "meine", "我":
-		q.aboutAsker = true
-	case "you", "your":
-		// "Can you…" only makes a request. "You said" and "did you" ask what was said.
-		request := i > 0 && slices.Contains([]string{"can", "could", "would", "do", "will", "if"}, words[i-1].Term)
-		q.aboutListener = q.aboutListener || !request
-	case "assist", "tool", "bot":
-		q.aboutListener = q.aboutListener || i > 0 && words[i-1].Term == "the"
-	case "when", "wann":
-		q.asksWhen = q.asksWhen || words[i].Opens
-		q.AsksPast = q.AsksPast || slices.Contains([]string{"did", "was", "were"}, next)
-	case "how":
-		q.asksWhen = q.asksWhen || next == "long"
-		q.asksCount = q.asksCount || slices.Contains([]string{"mani", "much", "long", "old", "often"}, next)
-	case "which", "what":
-		q.asksWhen = q.asksWhen || slices.Contains([]string{"year", "month", "day", "date"}, next)
-		q.asksName = q.asksName || words[i].Term == "which"
-	case "who", "where", "name", "call":
-		q.asksName = true
-	case "befor", "before", "previous", "former", "origin", "earlier", "initi", "first":
-		q.AsksPast = true
-	}
 }
 
 // withoutNames drops speakers' names from a question. In a vector they would

@@ -28,12 +28,17 @@ type Match struct {
 	trainer *Trainer // nil unless weights are being fitted
 	weights Weights
 
-	share         []float32 // by term: its part of the question's weight
-	holds         []termSet // the question's terms that a content holds
-	lexical       []float32 // BM25, as a share of the best
-	cosine        []float32 // 0 where there is no vector
-	near          []float32 // cosine in standard deviations above the space's mean
-	conversations []conversation
+	share         []float32      // by term: its part of the question's weight
+	holds         []termSet      // the question's terms that a content holds
+	lexical       []float32      // BM25, as a share of the best
+	cosine        []float32      // 0 where there is no vector
+	near          []float32      // cosine in standard deviations above the space's mean
+	conversations []conversation // by the view's number
+	tags          []tag          // by the view's number
+	best          []index.Ref    // the first entries
+
+	centre     vec.Vector // of the space; nil if vectors are not compared
+	centrality statistics // the cosines of passages with it
 }
 
 // Without switches groups of signals off, to measure what they add.
@@ -48,6 +53,7 @@ func NewMatch(ctx context.Context, view *index.View, q Question, vector vec.Vect
 	m.matchTerms()
 	m.matchVector(vector)
 	m.matchConversations()
+	m.matchTags()
 	return m
 }
 
@@ -62,6 +68,7 @@ const (
 	ByVector  = "vector"
 	ByTime    = "time"
 	BySpeaker = "speaker"
+	ByTag     = "tag"
 )
 
 // Grounds says why a content might bear on the question, or "" if it does not.
@@ -105,7 +112,13 @@ func (m *Match) Entries(results int) []index.Ref {
 	if !related {
 		return nil
 	}
-	return m.view.Top(rough, max(minEntries, 2*results))
+	k := max(minEntries, 2*results)
+	entries := m.view.Top(rough, k)
+	if m.thinRepeats(entries, rough) {
+		entries = m.view.Top(rough, k)
+	}
+	m.best = entries[:min(len(entries), recencySample)]
+	return entries
 }
 
 // Search returns the k best contents that allow accepts, without walking the graph.

@@ -3,176 +3,124 @@ package rank
 import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/search/index"
-	"github.com/recollect/recollect/internal/text/dates"
 )
 
 // A signal is one reason to think that a content bears on a question. Its name
 // is its key in weights.json. After changing the list, fit the weights again.
 type signal struct {
 	name  string
-	value func(*Match, *Candidate) float32
+	value measure
 }
 
+type measure func(*Match, *Candidate) float32
+
 var signals = []signal{
-	{"terms", func(m *Match, c *Candidate) float32 { return m.lexical[c.ref] }},
-	{"meaning", func(m *Match, c *Candidate) float32 { return m.near[c.ref] }},
-
-	{"terms nearby", (*Match).coverageNearby},
-	{"terms before", func(m *Match, c *Candidate) float32 { return c.beside(-1, m.lexical) }},
-	{"terms two before", func(m *Match, c *Candidate) float32 { return c.beside(-2, m.lexical) }},
-	{"meaning before", func(m *Match, c *Candidate) float32 { return c.beside(-1, m.near) }},
-	{"meaning after", func(m *Match, c *Candidate) float32 { return c.beside(1, m.near) }},
-	{"meaning two before", func(m *Match, c *Candidate) float32 { return c.beside(-2, m.near) }},
-	{"replies by terms", func(m *Match, c *Candidate) float32 { return m.replies(c) * c.beside(-1, m.lexical) }},
-	{"replies by meaning", func(m *Match, c *Candidate) float32 { return m.replies(c) * c.beside(-1, m.near) }},
+	// The content by itself.
+	{"terms", terms(0)},
+	{"meaning", meaning(0)},
 	{"brings it up", (*Match).bringsUp},
-
-	{"conversation's terms", func(_ *Match, c *Candidate) float32 { return c.conversation.lexical }},
-	{"subject's terms there", func(m *Match, c *Candidate) float32 { return m.coverage(c.conversation.subjectHolds) }},
-	{"subject's drift there", func(_ *Match, c *Candidate) float32 {
-		return c.conversation.subjectNear / (c.conversation.subjects + priorMembers)
-	}},
-	{"conversation's meaning", func(_ *Match, c *Candidate) float32 { return c.conversation.near }},
-
-	{"named speaker", func(m *Match, c *Candidate) float32 { return m.speaker(c.doc) }},
-	{"asker's side", func(m *Match, c *Candidate) float32 { return m.fromAskersSide(c.doc) }},
-	{"asker's own account", func(m *Match, c *Candidate) float32 { return is(m.byAsker(c.doc) && ownAccount(c.doc)) }},
-	{"asker's own terms", func(m *Match, c *Candidate) float32 { return is(m.byAsker(c.doc)) * m.lexical[c.ref] }},
-
-	{"in the window", func(m *Match, c *Candidate) float32 { return m.inWindow(c.doc) }},
-	{"happened in the window", func(m *Match, c *Candidate) float32 { return m.happenedInWindow(c.doc) }},
-
-	{"first person", func(_ *Match, c *Candidate) float32 { return is(ownAccount(c.doc)) }},
-	{"asks", trait(index.EndsAsking)},
-	{"dated news", func(m *Match, c *Candidate) float32 { return is(m.bySubject(c.doc) && c.doc.Is(index.Dated)) }},
-	{"names", trait(index.Names)},
-	{"opens", func(_ *Match, c *Candidate) float32 { return is(c.doc.Kind == graph.Passage && c.doc.Position < 2) }},
-	{"gives a date", func(m *Match, c *Candidate) float32 { return is(m.asksWhen && c.doc.Is(index.Dated)) }},
-	{"gives a number", func(m *Match, c *Candidate) float32 { return is(m.asksCount && c.doc.Is(index.Counts)) }},
-	{"gives a name", func(m *Match, c *Candidate) float32 { return is(m.asksName && c.doc.Is(index.Names)) }},
-
+	{"typical of its space", when(namesNobody, typical)},
+	{"distinctive", when(namesNobody, func(_ *Match, c *Candidate) float32 { return 3 * c.distinctive })},
+	{"names something", trait(index.Names)},
+	{"ends by asking", trait(index.EndsAsking)},
+	{"later part of a message", func(_ *Match, c *Candidate) float32 { return is(c.doc.Part > 0) }},
 	{"event", kind(graph.Event)},
 	{"fact", kind(graph.Fact)},
 	{"topic", kind(graph.Topic)},
+	{"replaced", func(_ *Match, c *Candidate) float32 { return is(c.replaced) }},
 
+	// The messages around it, and its conversation.
+	{"terms nearby", (*Match).coverageNearby},
+	{"terms before", terms(-1)},
+	{"terms two before", terms(-2)},
+	{"meaning before", meaning(-1)},
+	{"meaning after", meaning(1)},
+	{"conversation's meaning", func(_ *Match, c *Candidate) float32 { return c.conversation.near }},
+	{"subject's terms there", func(m *Match, c *Candidate) float32 { return m.coverage(c.conversation.subjectHolds) }},
+
+	// Who said it, and when.
+	{"asker's side", func(m *Match, c *Candidate) float32 { return m.fromAskersSide(c.doc) }},
+	{"first person", func(_ *Match, c *Candidate) float32 { return is(ownAccount(c.doc)) }},
+	{"by a tool", trait(index.ByTool)},
+	{"in the window", inWindow},
+	{"happened in the window", func(m *Match, c *Candidate) float32 { return m.happenedInWindow(c.doc) }},
+	{"dated news", func(m *Match, c *Candidate) float32 { return is(m.bySubject(c.doc) && c.doc.Is(index.Dated)) }},
+
+	// A question that names a speaker is about talk between people, which keeps
+	// to a subject for longer than talk with an assistant.
+	{"named speaker", func(m *Match, c *Candidate) float32 { return m.speaker(c.doc) }},
+	{"named: conversation's terms", when(namesSpeaker, conversationTerms)},
+	{"named: opens the conversation", when(namesSpeaker, opens)},
+	{"named: replies to a match", when(namesSpeaker, func(m *Match, c *Candidate) float32 { return m.replies(c) * c.beside(-1, m.near) })},
+	{"named: meaning two before", when(namesSpeaker, meaning(-2))},
+	{"named: in the window", when(namesSpeaker, inWindow)},
+
+	// What the question asks for.
+	{"when: gives a date", when(func(m *Match) bool { return m.asksWhen }, trait(index.Dated))},
+	{"count: gives a number", when(func(m *Match) bool { return m.asksCount }, trait(index.Counts))},
+	{"name: gives a name", when(func(m *Match) bool { return m.asksName }, trait(index.Names))},
+	{"current: said late", when(asksCurrent, recency)},
+	{"current: tells of a change", when(asksCurrent, func(_ *Match, c *Candidate) float32 { return is(c.change) })},
+	{"past: said late", when(asksHistory, recency)}, // the first telling has the news, and later ones allude to it
+	{"past: terms and meaning agree", when(asksHistory, product(terms(0), meaning(0)))},
+	{"list: a person's meaning", when(asksList, product(trait(index.ByPerson), meaning(0)))},
+	{"list: conversation's terms", when(asksList, conversationTerms)},
+	{"request: by a person", when(requests, trait(index.ByPerson))},
+	{"request: a rule", when(requests, func(_ *Match, c *Candidate) float32 { return is(c.rule) })},
+	{"request: typical of its space", when(requests, typical)},
+
+	// The graph.
+	{"tag's meaning", when(namesNobody, func(m *Match, c *Candidate) float32 { return m.tagOf(c.ref).near })},
+	{"tag's terms", when(namesNobody, func(m *Match, c *Candidate) float32 { return roughTerms * m.tagOf(c.ref).lexical })},
 	{"converging cues", func(_ *Match, c *Candidate) float32 { return c.Cues }},
-	{"tag", func(_ *Match, c *Candidate) float32 { return c.Tag }},
-	{"hop", func(_ *Match, c *Candidate) float32 { return min(c.Hop, 1) }},
-	{"link", func(_ *Match, c *Candidate) float32 { return min(c.Link, 1) }},
+	{"hop from evidence", func(_ *Match, c *Candidate) float32 { return min(c.Hop, 1) }},
 	{"resembles evidence", func(_ *Match, c *Candidate) float32 { return c.resembles }},
 }
 
-// beside returns the value of the passage so many places away, or 0.
-func (c *Candidate) beside(offset int, values []float32) float32 {
-	if ref := c.around[index.Reach+offset]; ref != index.None {
-		return values[ref]
-	}
-	return 0
-}
-
-// coverageNearby is how much of the question a content and its neighbours
-// cover between them: an exchange names its subject once, then goes on about it.
-func (m *Match) coverageNearby(c *Candidate) float32 {
-	holds := m.holds[c.ref]
-	for _, ref := range c.around {
-		if ref != index.None {
-			holds |= m.holds[ref]
+// when makes a measure count for some questions only.
+func when(applies func(*Match) bool, value measure) measure {
+	return func(m *Match, c *Candidate) float32 {
+		if !applies(m) {
+			return 0
 		}
+		return value(m, c)
 	}
-	return m.coverage(holds)
 }
 
-// bringsUp is how much of the question a content says that the two before it
-// did not: who raises a subject tells the news, and who echoes it does not.
-func (m *Match) bringsUp(c *Candidate) float32 {
-	holds := m.holds[c.ref]
-	for _, ref := range c.around[:index.Reach] {
-		if ref != index.None {
-			holds &^= m.holds[ref]
-		}
-	}
-	return m.coverage(holds)
+func namesSpeaker(m *Match) bool { return len(m.speakers) > 0 }
+func namesNobody(m *Match) bool  { return len(m.speakers) == 0 }
+func asksCurrent(m *Match) bool  { return m.asksCurrent }
+func asksList(m *Match) bool     { return m.asksList }
+func requests(m *Match) bool     { return m.requests }
+func asksHistory(m *Match) bool  { return namesNobody(m) && !m.asksCurrent && !m.requests }
+
+// terms measures the content, or the passage so many places from it, by BM25.
+func terms(offset int) measure {
+	return func(m *Match, c *Candidate) float32 { return c.beside(offset, m.lexical) }
 }
 
-// replies is 1 if the passage before asks a question.
-func (m *Match) replies(c *Candidate) float32 {
-	before := c.around[index.Reach-1]
-	return is(before != index.None && m.view.Doc(before).Is(index.Asks))
+// meaning measures the content, or the passage so many places from it, by its vector.
+func meaning(offset int) measure {
+	return func(m *Match, c *Candidate) float32 { return c.beside(offset, m.near) }
 }
 
-// speaker is how central to the question a content's speaker is.
-func (m *Match) speaker(d *index.Doc) float32 {
-	if len(m.speakers) == 0 {
-		return 0
-	}
-	return m.speakers[d.Speaker]
-}
-
-// fromAskersSide favours people's own words, unless the question is about what
-// the assistant said.
-func (m *Match) fromAskersSide(d *index.Doc) float32 {
-	return is(m.aboutListener || d.Is(index.ByPerson))
-}
-
-// byAsker reports whether a question is about its asker, and a person said a content.
-func (m *Match) byAsker(d *index.Doc) bool {
-	return m.aboutAsker && !m.aboutListener && d.Is(index.ByPerson)
-}
-
-// bySubject reports whether a content was said by someone whom the question is about.
-func (m *Match) bySubject(d *index.Doc) bool {
-	if len(m.speakers) > 0 {
-		return m.speaker(d) == 1
-	}
-	return m.fromAskersSide(d) > 0
-}
-
-// inWindow is 1 for a content said or set in the days that the question asks
-// about, and fades with distance. It fades more slowly afterwards, since
-// people tell of things some days after they happen.
-func (m *Match) inWindow(d *index.Doc) (best float32) {
-	if len(m.windows) == 0 {
-		return 0
-	}
-	for _, w := range m.windows {
-		if d.Is(index.Timed) {
-			halfLife := float32(halfDaysBefore)
-			if d.SaidDay > w.To {
-				halfLife = halfDaysAfter
-			}
-			gap := float32(w.Gap(dates.Span{From: d.SaidDay, To: d.SaidDay})) / halfLife
-			best = max(best, 1/(1+gap*gap))
-		}
-	}
-	return max(best, m.happenedInWindow(d))
-}
-
-// happenedInWindow is 1 if a content dates something inside the question's
-// days, and less if its date is much vaguer than they are.
-func (m *Match) happenedInWindow(d *index.Doc) (best float32) {
-	for _, w := range m.windows {
-		if d.Is(index.Dated) && w.Gap(d.Happened) <= 1 {
-			best = max(best, min(1, float32(w.To-w.From+1+slackDays)/float32(d.Happened.To-d.Happened.From+1)))
-		}
-	}
-	return best
-}
-
-// ownAccount reports whether a speaker tells of themselves. A note has put
-// their name in place of "I".
-func ownAccount(d *index.Doc) bool { return d.Is(index.FirstPerson) || d.Kind != graph.Passage }
-
-func trait(t index.Traits) func(*Match, *Candidate) float32 {
+func trait(t index.Traits) measure {
 	return func(_ *Match, c *Candidate) float32 { return is(c.doc.Is(t)) }
 }
 
-func kind(k graph.Kind) func(*Match, *Candidate) float32 {
+func kind(k graph.Kind) measure {
 	return func(_ *Match, c *Candidate) float32 { return is(c.doc.Kind == k) }
 }
 
-func is(b bool) float32 {
-	if b {
-		return 1
-	}
-	return 0
+func product(a, b measure) measure {
+	return func(m *Match, c *Candidate) float32 { return a(m, c) * b(m, c) }
+}
+
+func typical(_ *Match, c *Candidate) float32           { return c.typical }
+func recency(_ *Match, c *Candidate) float32           { return c.recency }
+func inWindow(m *Match, c *Candidate) float32          { return m.inWindow(c.doc) }
+func conversationTerms(_ *Match, c *Candidate) float32 { return c.conversation.lexical }
+
+func opens(_ *Match, c *Candidate) float32 {
+	return is(c.doc.Kind == graph.Passage && c.doc.Position < 2)
 }
