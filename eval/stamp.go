@@ -32,7 +32,7 @@ func (r *run) settingsStamp(o recollect.Options) string {
 		parts = append(parts, r.embedder.Model())
 	}
 	if m, d := o.LLM, o.Distill; m.DistillModel != "" {
-		parts = append(parts, m.Provider, m.URL, m.DistillModel, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
+		parts = append(parts, m.Provider, m.URL, m.DistillModel+m.Effort, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
 	}
 	return stamp(parts...)
 }

@@ -38,7 +38,7 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 	url := flags.String("url", cmp.Or(os.Getenv("RECOLLECT_LLM_URL"), openAI), "its OpenAI-compatible base URL; the key is $RECOLLECT_LLM_KEY")
 	store := flags.String("store", "chat-agent.db", "a SQLite file or a Neo4j URL")
 	user := flags.String("space", recollect.DefaultSpace, "whose memory it is")
-	embedder := flags.String("embedder", cmp.Or(os.Getenv("RECOLLECT_EMBEDDER"), "local"), "local, none or a model folder")
+	embedder := flags.String("embedder", os.Getenv("RECOLLECT_EMBEDDER"), "local, multilingual, none or a model folder (default: the store's own)")
 	distill := flags.Bool("distill", false, "also let the model distil the chat into facts and events")
 	_ = flags.Parse(args) // it exits on an error
 	if *model == "" {

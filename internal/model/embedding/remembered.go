@@ -125,7 +125,7 @@ func (r *remembered) reread(ctx context.Context) error {
 func (r *remembered) follow(stored choice) {
 	switch {
 	case r.config.Spec == "" && stored.Base != "":
-		if stored.Base != r.used.Base || stored.Source != r.used.Source && strings.Contains(stored.Source, "://") {
+		if stored.Base != r.used.Base || stored.Source != r.used.Source {
 			r.embedder = reopen(r.config, stored)
 		}
 		r.used = stored

@@ -3,6 +3,7 @@ package embedding_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 	"github.com/recollect/recollect/internal/model/embedding"
+	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -120,5 +122,24 @@ func TestAChangeOfSizeGivesANewStamp(t *testing.T) {
 		_, err = asker.Embed(t.Context(), []string{"kayak"})
 		require.ErrorContains(t, err, "answers in both")
 		assert.Equal(t, "api:m@16", asker.Model())
+	})
+}
+
+func TestVectorsTellTheEmbedderOfAStoreThatNamesNone(t *testing.T) {
+	eachStore(t, func(t *testing.T, store storage.Store, start func(embedding.Config) embedding.Embedder) {
+		ctx, id := t.Context(), graph.NewID("content")
+		require.NoError(t, store.Space(store.(ownPart).name).Update(ctx, func(tx storage.Tx) error {
+			return errors.Join(
+				tx.PutContents(ctx, []storage.Content{{ID: id, Kind: graph.Passage, Text: "kayak", Entry: []byte{1}, VectorOf: id}}),
+				tx.PutEmbeddings(ctx, []storage.Embedding{{Content: id, Of: id, Model: "api:m", Vector: vec.Pack([]float32{1, 2, 3})}}))
+		}))
+		follower := start(embedding.Config{})
+		_, err := follower.Embed(ctx, []string{"kayak"})
+		require.ErrorContains(t, err, "those of api:m: name it")
+
+		url, _ := sizedServer(t)
+		health, err := embedding.Check(ctx, store, start(embedding.Config{Spec: url, Model: "m"}))
+		require.NoError(t, err)
+		assert.Equal(t, embedding.Health{Model: "api:m@8", Dimensions: 8, Behind: 1}, health)
 	})
 }

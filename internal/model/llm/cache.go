@@ -21,12 +21,17 @@ func Cached(m Model, dir string) (Model, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the reply cache: %w", err)
 	}
-	return &cache{Model: m, dir: dir}, nil
+	c := &cache{Model: m, dir: dir, name: m.Name()}
+	if g, ok := m.(*Gateway); ok && g.cfg.Effort != "" {
+		c.name += " at effort " + g.cfg.Effort
+	}
+	return c, nil
 }
 
 type cache struct {
 	Model
-	dir string
+	dir  string
+	name string // of all that shapes a reply besides the request
 }
 
 // entry is a recorded call. Of failures only truncation is kept: it is costly,
@@ -52,7 +57,7 @@ func (c *cache) Call(ctx context.Context, req Request, reply any) (Usage, error)
 		}
 		return err
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d", c.Name(), req.Name, req.System, req.User, req.Schema, req.MaxTokens))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d", c.name, req.Name, req.System, req.User, req.Schema, req.MaxTokens))
 	path := filepath.Join(c.dir, hex.EncodeToString(key[:])+".json")
 
 	// An entry that is unreadable, or fails today's checks, is a miss.
