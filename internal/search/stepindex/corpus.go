@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/recollect/recollect/internal/model/embedding/family"
 	"github.com/recollect/recollect/internal/search/vec"
 	"github.com/recollect/recollect/internal/text"
 )
@@ -199,17 +200,18 @@ type probe struct {
 	mass    float32
 	same    int32 // the text that it equals, or -1
 	vector  vec.Vector
+	family  family.Family // of the model that made it
 }
 
-func (c *corpus) probe(vocabulary *pool[term], vector vec.Vector, texts ...string) *probe {
-	p := &probe{corpus: c, weights: make([]float32, len(c.weights)), same: -1, vector: vector}
+func (x *Index) probe(c *corpus, vector vec.Vector, texts ...string) *probe {
+	p := &probe{corpus: c, weights: make([]float32, len(c.weights)), same: -1, vector: vector, family: family.Of(x.model)}
 	var terms []term
 	for _, s := range texts {
 		terms = append(terms, termsOf(s)...)
 	}
 	slices.Sort(terms)
 	for _, t := range slices.Compact(terms) {
-		if id, ok := vocabulary.ids[t]; ok {
+		if id, ok := x.vocabulary.ids[t]; ok {
 			p.known, p.weights[id] = append(p.known, id), c.weights[id]
 			p.mass += c.weights[id]
 		} else {
@@ -248,7 +250,7 @@ func (p *probe) similarity(id int32) float32 {
 	score := p.cosine(p.corpus.terms[id], p.corpus.masses[id])
 	if p.vector != nil {
 		if row := p.corpus.vectors.Row(int(id)); row != nil {
-			score += meaningShare * (max(0, vec.Cosine(p.vector, row)) - score)
+			score += meaningShare * (max(0, p.family.Scale(vec.Cosine(p.vector, row))) - score)
 		}
 	}
 	return almost * min(score, 1)

@@ -61,9 +61,9 @@ func (x *Index) situation(q Query) *situation {
 	actions := q.Actions[max(0, len(q.Actions)-history):]
 	s := &situation{
 		Index: x, hasTask: q.Task != "", hasState: q.State != "", depth: len(actions),
-		task:    x.tasks.probe(&x.vocabulary, q.TaskVector, q.Task),
-		state:   x.states.probe(&x.vocabulary, q.StateVector, q.State),
-		history: x.actions.probe(&x.vocabulary, nil, actions...),
+		task:    x.probe(&x.tasks, q.TaskVector, q.Task),
+		state:   x.probe(&x.states, q.StateVector, q.State),
+		history: x.probe(&x.actions, nil, actions...),
 	}
 	s.taskScores, s.stateScores = s.task.similarities(), make([]float32, len(x.states.terms))
 	if s.hasTask {
@@ -78,7 +78,7 @@ func (x *Index) situation(q Query) *situation {
 	}
 	for back := range min(s.depth, len(actionWeights)) {
 		action := actions[len(actions)-1-back]
-		s.recent = append(s.recent, recentAction{formOf(action).verb, x.actions.probe(&x.vocabulary, nil, action).similarities()})
+		s.recent = append(s.recent, recentAction{formOf(action).verb, x.probe(&x.actions, nil, action).similarities()})
 		s.total += actionWeights[back] + verbWeights[back]
 	}
 	s.inState = s.share(&x.tasks, s.task.known, s.state.has)

@@ -35,8 +35,8 @@ type Hit struct {
 // is as far as can be. One that has nothing in common with the query is left
 // out, unless time counts.
 func (x *Index) Similar(q Query, f Filter, alpha float64, at time.Time, limit int) []Hit {
-	task := x.tasks.probe(&x.vocabulary, q.TaskVector, q.Task)
-	state := x.states.probe(&x.vocabulary, q.StateVector, q.State)
+	task := x.probe(&x.tasks, q.TaskVector, q.Task)
+	state := x.probe(&x.states, q.StateVector, q.State)
 	var stateShare float64
 	switch {
 	case q.Task == "":
