@@ -18,6 +18,7 @@ type intent struct {
 	// AsksOverview means the course of something or an order of events, not one fact.
 	AsksOverview bool
 
+	aboutAsker    bool // "I", "my": about a person's own affairs
 	aboutListener bool // "you": about what the assistant said
 	asksWhen      bool
 	asksCount     bool
@@ -35,6 +36,7 @@ func anyOf(pattern string) func(string) bool {
 var (
 	// "Can you…" only makes a request. "You said" and "did you" ask what was said.
 	politeYou    = regexp.MustCompile(`\b(can|could|would|do|will|if) your?\b`)
+	firstPerson  = regexp.MustCompile(`\b(i|my|we|our|ich|meine?)\b|我`).MatchString
 	secondPerson = anyOf(`your?|the (assistant|tool|bot)`)
 
 	whenWords    = anyOf(`^when|^wann|how long|(which|what) (year|month|day|date)`)
@@ -57,6 +59,7 @@ func readIntent(question string, namesSpeaker, namesTime bool) intent {
 	s := strings.Join(strings.Fields(text.Fold(question)), " ")
 	in := intent{
 		AsksPast:      earlierWords(s) || namesTime,
+		aboutAsker:    firstPerson(s),
 		aboutListener: secondPerson(politeYou.ReplaceAllString(s, "")),
 		asksWhen:      whenWords(s), asksCount: countWords(s), asksName: nameWords(s), AsksOverview: overviewWords(s) || inOrder(s),
 	}
