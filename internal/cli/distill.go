@@ -188,8 +188,12 @@ func (a *app) printSummary(s distillSummary) {
 		if len(r.Spaces) > 0 && len(r.Spaces) <= 5 {
 			where += " (" + strings.Join(r.Spaces, ", ") + ")"
 		}
+		what := count(r.Stored-r.Edited-r.Facts, "message")
+		if r.Facts > 0 {
+			what += " and " + count(r.Facts, "fact")
+		}
 		a.printf("%s %s in %s: %d edited, %d unchanged, %d forgotten before, %d refused.",
-			verb, count(r.Stored-r.Edited, "message"), where, r.Edited, r.Unchanged, r.Forgotten, r.Refused)
+			verb, what, where, r.Edited, r.Unchanged, r.Forgotten, r.Refused)
 	}
 	if r := s.Read; r != nil && r.Removed > 0 {
 		a.printf("Gone from the documents: %s.", count(r.Removed, "section"))

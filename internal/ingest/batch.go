@@ -26,7 +26,8 @@ type batch struct {
 	File     string // where its first message is
 	Line     int
 	Messages []storage.Message
-	Doubts   []doubt // one for each message
+	Doubts   []doubt           // one for each message
+	Facts    []ledger.HandFact // in place of messages
 }
 
 // currentFile is the file being read. Under Job.Space, a file that can name
@@ -71,9 +72,16 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 		checked, err := r.Limits.CheckOne(ledger.Message{
 			ID: m.ID, Conversation: read.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.Time, Metadata: m.Metadata,
 		})
-		if err = cmp.Or(badSpace, err); err != nil {
+		var fact ledger.HandFact
+		if err == nil && m.Subject != "" {
+			fact, err = factOf(checked, m.Subject)
+		}
+		switch err = cmp.Or(badSpace, err); {
+		case err != nil:
 			r.refuse(&formats.RecordError{File: b.File, Line: m.Line, Err: err})
-		} else {
+		case m.Subject != "":
+			b.Facts = append(b.Facts, fact)
+		default:
 			b.Messages, b.Doubts = append(b.Messages, checked), append(b.Doubts, doubt{m.Origin, m.Resent})
 		}
 	}
@@ -96,6 +104,9 @@ func (r *run) endFile(ctx context.Context) error {
 // less. But IDs are hashes, so the larger the indexes on them, the more pages
 // it rewrites for each message, and a long import would slow down.
 func (r *run) gather(ctx context.Context, b batch) error {
+	if b.Facts != nil {
+		return r.storeFacts(ctx, b)
+	}
 	o := &r.open
 	for _, m := range b.Messages {
 		o.messages, o.bytes = o.messages+1, o.bytes+len(m.Text)+len(m.Metadata)

@@ -46,6 +46,7 @@ type Input struct {
 type Report struct {
 	Stored          int                  `json:"stored" doc:"New or edited."`
 	Edited          int                  `json:"edited" doc:"Those of stored that changed a message of the same id."`
+	Facts           int                  `json:"facts,omitempty" doc:"Those of stored that are new facts from another memory."`
 	Removed         int                  `json:"removed,omitempty" doc:"Sections that a document has lost."`
 	Unchanged       int                  `json:"unchanged" doc:"There already."`
 	Forgotten       int                  `json:"forgotten" doc:"Passed over, having been forgotten."`

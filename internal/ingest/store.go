@@ -103,6 +103,12 @@ func (r *run) store(ctx context.Context, b batch, deferEdits bool) (edits []stor
 		added, err = r.Ledger.Add(ctx, space, b.Messages, ledger.AddOptions{History: true, Restore: r.Restore, DryRun: r.DryRun, HoldEdits: deferEdits})
 		return err
 	})
+	r.count(b, added)
+	return added.Held, err
+}
+
+// count adds what became of a batch to the report.
+func (r *run) count(b batch, added ledger.Added) {
 	r.report.Stored += added.Stored
 	r.report.Edited += added.Edited
 	r.report.Unchanged += added.Unchanged
@@ -112,7 +118,6 @@ func (r *run) store(ctx context.Context, b batch, deferEdits bool) (edits []stor
 	if added.Stored > 0 && !r.DryRun {
 		r.Wake()
 	}
-	return added.Held, err
 }
 
 // write changes a batch's space, and waits for a store that is away. A space
@@ -124,7 +129,7 @@ func (r *run) write(ctx context.Context, b batch, change func(storage.Space) err
 		err = queue.Persist(ctx, queue.Patience, waiting, func() error { return change(space) })
 	}
 	if errors.Is(err, invalid.ErrConflict) {
-		r.refuse(&formats.RecordError{File: b.File, Line: b.Line, Err: fmt.Errorf("%d messages from here on: %w", len(b.Messages), err)})
+		r.refuse(&formats.RecordError{File: b.File, Line: b.Line, Err: fmt.Errorf("%d records from here on: %w", len(b.Messages)+len(b.Facts), err)})
 	} else if err != nil {
 		return fmt.Errorf("store the messages from %s:%d on: %w", b.File, b.Line, err)
 	}

@@ -19,20 +19,16 @@ type header struct {
 
 func isTable(f *file) bool { return f.findHeader().keys != nil }
 
-// findHeader returns the first row, among the first 50, that names a message's
-// fields. A single column is enough only in a file named as a table.
+// findHeader returns the first row, among the first 50, that names a message's fields.
 func (f *file) findHeader() (best header) {
 	lines := f.headLines()
 	for i, line := range lines[:min(len(lines), 50)] {
-		if !f.namedTable() && i > 0 && (strings.ContainsAny(line, "=.") || strings.HasPrefix(line, "  ")) {
-			continue // prose or code
-		}
 		for _, separator := range ",\t;|" {
 			h := header{line: i + 1, separator: separator}
 			h.padded = separator != '\t' && strings.Count(line, string(separator)+" ") >= max(1, strings.Count(line, string(separator))-1)
 			names, _ := h.reader(strings.NewReader(line[:min(len(line), 4096)])).Read()
 			h.keys = columnKeys(names)
-			if len(names) > len(best.keys) && (len(names) > 1 || f.namedTable()) && f.namesMessage(h.row(names)) {
+			if len(names) > len(best.keys) && f.namesMessage(h.row(names)) && (f.namedTable() || h.leads(lines[i:])) {
 				best = h
 			}
 		}
@@ -41,6 +37,16 @@ func (f *file) findHeader() (best header) {
 		}
 	}
 	return best
+}
+
+// leads reports whether lines, which begin with the header, go on as a table.
+// A line of prose or code can look like a header too.
+func (h header) leads(lines []string) bool {
+	rows := h.reader(strings.NewReader(strings.Join(lines, "\n")))
+	rows.LazyQuotes = true
+	all, _ := rows.ReadAll()
+	fitting := len(slices.DeleteFunc(slices.Clone(all), func(row []string) bool { return len(row) != len(h.keys) }))
+	return len(h.keys) > 1 && !strings.HasPrefix(lines[0], "  ") && fitting*2 >= len(all)
 }
 
 // namesMessage judges a header, as a row that holds its own names.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,9 @@ import (
 
 // headBytes is how much of a file is looked at to tell its format.
 const headBytes = 128 << 10
+
+// loneCR fits text whose first line ends as on older Macs.
+var loneCR = regexp.MustCompile(`^[^\r\n]*\r[^\n]`)
 
 var errEncoding = errors.New("the text is not UTF-8: name its encoding, as in --encoding windows-1252")
 
@@ -41,12 +45,14 @@ func (s *source) decode(r io.Reader, name string) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if s.head = string(head); !strings.Contains(s.head, "\n") && strings.Contains(s.head, "\r") { // as older Macs end lines
+	if s.head = string(head); loneCR.MatchString(s.head) {
 		s.head = strings.ReplaceAll(s.head, "\r", "\n")
 		s.text = buffered(transform.NewReader(s.text, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }),
 			runes.Map(func(rune) rune { return '\n' }), nil)))
 	}
-	if strings.Contains(s.head[:min(len(head), 512)], "\x00") || strings.HasPrefix(s.head, "%PDF-") {
+	// A log may hold a few NULs, or a run of them after a crash.
+	if nuls := strings.Count(s.head[:min(len(head), 64)], "\x00"); nuls > 2 || strings.HasPrefix(s.head, "%PDF-") ||
+		strings.Contains(s.head, "\x00") && !utf8.ValidString(s.head[:min(len(head), 4096)]) {
 		return notHistory{"not a text file", ", unless it needs --encoding utf-16le or utf-16be"}
 	}
 	for i, r := range s.head {

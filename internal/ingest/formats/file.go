@@ -40,7 +40,7 @@ type entry struct {
 
 // draft is a message as its format gives it, before its time and metadata are parsed.
 type draft struct {
-	ID, Role, Speaker, Text, When, Metadata string
+	ID, Role, Speaker, Text, When, Metadata, Subject string
 }
 
 // checked is a message that lacks at most its id.
@@ -146,7 +146,7 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 		when = shared
 	}
 	return checked{
-		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), Metadata: metadata},
+		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), Metadata: metadata, Subject: d.Subject},
 		digestOf(d.Role, d.Speaker, own.key(), wording(d.Text)), !own.time.IsZero(),
 	}, nil
 }

@@ -40,6 +40,9 @@ type Message struct {
 	Time     time.Time // zero if unknown; keeps the speaker's offset
 	Metadata map[string]any
 	Line     int // where its record starts
+	// Subject is set where the text is a fact from another memory, and is whom it
+	// is about. The messages of a batch are all facts, or none is.
+	Subject string
 	// Origin is set where ID rests on the text alone, so that another log may
 	// give it to another message. It stands for the log, or the request's time.
 	Origin string

@@ -56,7 +56,10 @@ var fixtures = map[string]struct {
 	"subtitles.vtt": {"subtitles", []string{"user|Ines||The roof needs slate & lead.", "user|Uwe Lenz||How much?"}},
 	"otter.txt":     {"otter", []string{"user|Ines||The roof leaks.\nBadly.", "user|Speaker 2||Since when?"}},
 	"markdown.md":   {"markdown", []string{"user|||A soup, please.", "assistant|||### User\nServes: two\n```\n## Assistant\n```"}},
-	"locomo.json":   {formats.FormatLoCoMo, []string{"user|Ada|2023-05-08T00:56:00Z|Hey", "user|Al|2023-06-02T09:05:00Z|Look! [image: a kite]"}},
+	"mem0.json":     {"mem0", []string{"user||2025-03-10T09:00:00-07:00|Plays the oboe"}},
+	"mcp-memory.jsonl": {"mcp-memory", []string{
+		"user|||Ines Roth: Plays the oboe", "user|||Ines Roth is left-handed", "user|||Tarn: orchestra", "user|||Ines Roth plays in Tarn"}},
+	"locomo.json": {formats.FormatLoCoMo, []string{"user|Ada|2023-05-08T00:56:00Z|Hey", "user|Al|2023-06-02T09:05:00Z|Look! [image: a kite]"}},
 	"longmemeval.json": {formats.FormatLongMemEval, []string{
 		"assistant||2023-05-22T18:25:00Z| Hi\n", "user||2023-05-20T02:21:00Z|In May.", "user|||Yo"}},
 }
@@ -165,7 +168,12 @@ func TestOtherShapes(t *testing.T) {
 		"a Claude branch": {`{"uuid":"c","current_leaf_message_uuid":"2","chat_messages":[{"uuid":"1","sender":"human","text":"Hi","attachments":[{"file_name":"a.txt","extracted_content":"cv"}]},
 			{"uuid":"2","parent_message_uuid":"1","sender":"assistant","text":"Yo"},{"uuid":"3","parent_message_uuid":"1","sender":"assistant","text":"No"}]}`,
 			[]string{"tool|a.txt||cv", "user|||Hi", "assistant|||Yo"}},
-		"SRT": {"1\n00:00:01,000 --> 00:00:02,000\nso we\n\n2\n00:00:02,000 --> 00:00:03,000\n{\\an8}wait.\n", []string{"user|||so we wait."}},
+		"a trace encoded twice":         {`{"type":"GENERATION","input":"\"{\\\"contents\\\":\\\"Hi\\\"}\"","output":{"candidates":[{"content":{"role":"model","parts":[{"text":"Yo"}]}}]}}`, exchange},
+		"a prompt as one text":          {`{"type":"GENERATION","input":"system: Be brief.\nuser: Hi","output":"[{\"toolName\":\"t\",\"input\":\"{}\"}]"}`, []string{"system|||Be brief.", "user|||Hi"}},
+		"a cue with no name":            {"WEBVTT\n\n00:01.0 --> 00:02.0\nAl: so\n\n00:02.0 --> 00:03.0\nAl: are you\n\n00:03.0 --> 00:04.0\nYes.\n", []string{"user|Al||so are you", "user|||Yes."}},
+		"WhatsApp with hard spaces":     {"21/03/25,\u00a009:00\u00a0-\u00a0Al\u00a0:\u00a0Hi\n", []string{"user|Al|2025-03-21T09:00:00Z|Hi"}},
+		"CR around a cell of two lines": {"role,text\ruser,\"a\nb\"\r", []string{"user|||a\nb"}},
+		"SRT":                           {"1\n00:00:01,000 --> 00:00:02,000\nso we\n\n2\n00:00:02,000 --> 00:00:03,000\n{\\an8}wait.\n", []string{"user|||so we wait."}},
 		"WhatsApp's times": {"30/08/25 18.00 - A: a\n2025/8/30 下午3:50 - B: b\n\u200f٣٠\u200f/٨\u200f/٢٠٢٥، ٦:٠٥ م - C: c\n2025. 8. 30. 오전 9:00 - D: <Media omitted>\n",
 			[]string{"user|A|2025-08-30T18:00:00Z|a", "user|B|2025-08-30T15:50:00Z|b", "user|C|2025-08-30T18:05:00Z|c"}},
 		"a cycle in the tree": {`{"current_node":"a","mapping":{"a":{"parent":"a","message":{"content":{"parts":["Hi"]}}}}}`, exchange[:1]},

@@ -41,6 +41,8 @@ var (
 		{"langfuse", isLangfuse, readLangfuse, false},
 		{"langsmith", isLangSmith, readLangSmith, false},
 		{"otel", isOTel, readOTel, false},
+		{"mem0", isMem0, readMem0, false},
+		{"mcp-memory", isMCPMemory, readMCPMemory, false},
 		{"slack", isSlack, readSlack, false},
 		{"telegram", isTelegram, readTelegram, false},
 		{"messenger", isMessenger, readMessenger, false},
@@ -83,5 +85,5 @@ func (o Options) allows(format string) bool {
 
 // NamesSpaces reports whether the records of a format commonly name their space.
 func NamesSpaces(format string) bool {
-	return slices.Contains([]string{"native", "messages", "sharegpt", "csv"}, format)
+	return slices.Contains([]string{"native", "messages", "sharegpt", "csv", "mem0"}, format)
 }

@@ -2,11 +2,14 @@ package formats
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 )
+
+var metaNotice = regexp.MustCompile(`^(Liked a message|Reacted \S+ to your message ?|.{1,60} sent an attachment\.)$`)
 
 func isMessenger(o object) bool {
 	first := objectOf(o.list("messages").Get("0"))
@@ -23,7 +26,7 @@ func readMessenger(f *file, e entry, o object) error {
 		return cmp.Compare(a.get("timestampms", "timestamp").Int(), b.get("timestampms", "timestamp").Int())
 	})
 	for _, m := range messages {
-		if m.has("callduration") || m.get("isunsent").Bool() || m.has("users") {
+		if m.has("callduration") || m.get("isunsent").Bool() || m.has("users") || metaNotice.MatchString(m.get("content").Str) {
 			f.leaveOut(notice)
 			continue
 		}

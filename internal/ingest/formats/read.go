@@ -88,7 +88,7 @@ func (f *file) read() error {
 			return nil
 		}
 	}
-	if allowsJSON && strings.Contains(f.head, "\n{\"") { // JSON Lines under a stray first line
+	if allowsJSON && strings.Count(f.head, "\n{\"")*2 >= max(1, strings.Count(strings.TrimSpace(f.head), "\n")) { // JSON Lines under a stray line
 		return f.readJSON()
 	}
 	if columns := f.firstColumns(); columns != nil {

@@ -24,7 +24,7 @@ var (
 		"from to cc bcc replyto sent received messageid contenttype mimeversion begin end version name description type kind status "+
 			"owner author purpose scope policy approver approvedby effective review reviewed department priority category tags "+
 			"invoice total subtotal tax vat amount price quantity item due duedate terms billto shipto address phone email "+
-			"host port username password token key path image package depends license reminder problem solution action context decision")
+			"id data event thought host port username password token key path image package depends license reminder problem solution action context decision")
 	particles = numbered("van von de der den la le da di del bin al the")
 	// spokenWords mark what one person says to another: a question, a greeting, "I" or "you".
 	spokenWords = regexp.MustCompile(`(?i)[\pL\pN][?!]+(\s|$)|[？！¿¡؟我你私]|(^|[^\pL\pN/._-])(` +
@@ -90,7 +90,9 @@ func isTranscript(f *file) bool {
 			}
 		}
 		if kind != startsTurn {
-			text += " " + line
+			if blank(text) { // only its first line counts, since any long text has a "you"
+				text = line
+			}
 			continue
 		}
 		if label != "" {
@@ -107,7 +109,8 @@ func isTranscript(f *file) bool {
 	}
 	s.add(label, text)
 	dense := t.stamped || s.turns*2 >= s.lines-min(s.above, 5)
-	recurring := s.turns > len(s.speakers) && len(s.speakers) > 1
+	// In prose, a few labels recur too, but far apart.
+	recurring := s.turns >= 2*len(s.speakers)-1 && len(s.speakers) > 1 && s.turns*6 >= s.lines
 	switch {
 	case f.opts.Format != "":
 		return true

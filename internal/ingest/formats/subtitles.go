@@ -29,7 +29,7 @@ func readSubtitles(f *file) {
 	var offset, speaker, voice, last string // offset is empty between cues
 	var length int
 	rolling := strings.Contains(f.head, "><c>") // automatic captions show each line twice
-	named := namesSpeakers(f.headLines())
+	named := namedShare(f.headLines())
 	f.readTurns(func(line string) (draft, lineKind) {
 		if m := cueTiming.FindStringSubmatch(line); m != nil {
 			offset, voice = m[1], ""
@@ -44,13 +44,14 @@ func readSubtitles(f *file) {
 		text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line, "")))
 		if m := cueVoice.FindStringSubmatch(line); m != nil {
 			voice = html.UnescapeString(strings.TrimSpace(m[1]))
-		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) && (named || m[1] == strings.ToUpper(m[1])) {
+		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) && (named >= 0.125 || m[1] == strings.ToUpper(m[1])) {
 			voice, text = strings.TrimSpace(m[1]), m[2]
 		}
 		if text == "" || rolling && text == last {
 			return draft{}, markupLine
 		}
-		goesOn := last != "" && !sentenceEnd.MatchString(last) && length < longestCaption && (voice == "" || voice == speaker) && text[0] != '-'
+		sameVoice := voice == speaker || voice == "" && named <= 0.5 && text[0] != '-' // where most cues have a name, one without is unknown
+		goesOn := last != "" && sameVoice && !sentenceEnd.MatchString(last) && length < longestCaption
 		if last, length = text, length+len(text); goesOn {
 			return draft{Text: text}, joinsTurn
 		}
@@ -59,9 +60,9 @@ func readSubtitles(f *file) {
 	})
 }
 
-// namesSpeakers reports whether cues commonly begin with "Name: ". Where they do
-// not, such words are part of what was said.
-func namesSpeakers(lines []string) bool {
+// namedShare returns the share of cues that begin with "Name: ". Where few do,
+// such words are part of what was said.
+func namedShare(lines []string) float64 {
 	var cues, named int
 	for i := 1; i < len(lines); i++ {
 		if cueTiming.MatchString(lines[i-1]) {
@@ -70,7 +71,7 @@ func namesSpeakers(lines []string) bool {
 			}
 		}
 	}
-	return named*8 >= cues
+	return float64(named) / float64(max(cues, 1))
 }
 
 // offsetMetadata records how far into a recording something was said.

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -73,21 +74,41 @@ func (f *file) addTraces() {
 // callMessages finds the messages in a call's input or output, which each
 // framework wraps in its own way, often as JSON inside a string. What does
 // not name its role has the one given.
-func callMessages(v gjson.Result, role string) []draft { return unwrapCall(v, role, 0) }
-
-func unwrapCall(v gjson.Result, role string, depth int) (drafts []draft) {
-	if v.Type == gjson.String && depth == 0 && jsonStart.MatchString(v.Str[:min(len(v.Str), 256)]) {
-		if inner, err := parseJSON([]byte(v.Str)); err == nil {
+func callMessages(v gjson.Result, role string) []draft {
+	for range 2 { // some are encoded twice
+		if inner, err := parseJSON([]byte(v.Str)); err == nil && (inner.Type == gjson.JSON || inner.Type == gjson.String) {
 			v = inner
 		}
 	}
+	return unwrapCall(v, role, 0)
+}
+
+// roleLabel starts each message of a prompt that was logged as one text.
+var roleLabel = regexp.MustCompile(`(?m)^(system|user|assistant|tool|System|Human|AI|Tool): `)
+
+func splitPrompt(text, role string) (drafts []draft) {
+	labels := roleLabel.FindAllStringSubmatchIndex(text, -1)
+	if role != RoleUser || labels == nil || labels[0][0] > 0 {
+		return []draft{{Role: role, Text: text}}
+	}
+	for i, at := range labels {
+		end := len(text)
+		if i+1 < len(labels) {
+			end = labels[i+1][0]
+		}
+		drafts = append(drafts, spokenBy(text[at[2]:at[3]], "", strings.TrimSpace(text[at[1]:end])))
+	}
+	return drafts
+}
+
+func unwrapCall(v gjson.Result, role string, depth int) (drafts []draft) {
 	o := messageOf(v)
 	_, named := Role(o.str("role", "type"))
 	switch {
-	case depth > 8, o.child("content").has("function"): // the description of a tool, listed as a message
+	case depth > 8, o.child("content").has("function"), !named && o.has("toolname"): // a tool's description, or a call to it
 		return nil
 	case v.Type == gjson.String:
-		return []draft{{Role: role, Text: v.Str}}
+		return splitPrompt(v.Str, role)
 	case v.IsArray():
 		for _, item := range v.Array() {
 			drafts = append(drafts, unwrapCall(item, role, depth+1)...)
@@ -103,7 +124,7 @@ func unwrapCall(v gjson.Result, role string, depth int) (drafts []draft) {
 	if system := partsText(o.get("system")); system != "" {
 		drafts = append(drafts, draft{Role: RoleSystem, Text: system})
 	}
-	inner := o.get("messages", "contents", "content", "input", "output", "message", "prompt", "prompts", "completion")
+	inner := o.get("messages", "contents", "content", "input", "output", "message", "prompt", "prompts", "args", "completion")
 	if alternatives := o.list("choices", "candidates", "generations"); alternatives.Exists() {
 		inner = alternatives.Get("0")
 	}

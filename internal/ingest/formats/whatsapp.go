@@ -10,7 +10,10 @@ import (
 var (
 	// The groups are the date, a word before the clock, the clock, and a word after it.
 	whatsAppStamp = regexp.MustCompile(`^(\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4})\.?[,،]? (\pL{1,5}\.? ?)?(\d\d?[:.]\d\d(?:[:.]\d\d)?) ?([\pL\pM. ]{0,12})$`)
-	halvesOfDay   = numbered("am ص 上午 早上 清晨 凌晨 午前 오전 vorm öö", "pm م 下午 中午 傍晚 晚上 午後 오후 nachm ös", "à um klo kl uhr")
+	// The groups are the time in brackets, or else bare.
+	whatsAppLine = regexp.MustCompile(`^[\x{200E}\x{200F}]*(?:\[([^\]]{10,48})\]|(\p{Nd}.{9,47}?)\p{Zs}[-–])\p{Zs}`)
+	senderEnd    = regexp.MustCompile(`:(\p{Zs}|$)`)
+	halvesOfDay  = numbered("am ص 上午 早上 清晨 凌晨 午前 오전 vorm öö", "pm م 下午 中午 傍晚 晚上 午後 오후 nachm ös", "à um klo kl uhr")
 	// whatsAppPlaceholder stands for a picture or a deleted message.
 	whatsAppPlaceholder = regexp.MustCompile(`^(\x{200E}.*|<[\pL\pM]+( [\pL\pM]+){1,3}>|This message was deleted|You deleted this message|null)$`)
 )
@@ -27,8 +30,8 @@ func isWhatsApp(f *file) bool {
 			}
 		}
 		// Programs write seconds, and no comma after the date.
-		marked = marked || strings.ContainsAny(stamp, ",،") || stamp != "" && strings.Count(stamp, ":") < 2 && !strings.Contains(line, "] ")
-		if name, text, ok := strings.Cut(rest, ": "); ok {
+		marked = marked || strings.ContainsAny(stamp, ",،") || stamp != "" && strings.Count(stamp, ":") < 2 && !strings.Contains(line, "]")
+		if name, text, ok := cutSender(rest); ok {
 			s.add(name, text)
 		}
 	}
@@ -41,8 +44,8 @@ func readWhatsApp(f *file) {
 	started := false
 	f.readTurns(func(line string) (draft, lineKind) {
 		stamp, rest, when := cutWhatsAppStamp(line)
-		name, text, hasSender := strings.Cut(rest+" ", ": ")
-		switch text = strings.TrimSuffix(text, " "); {
+		name, text, hasSender := cutSender(rest)
+		switch {
 		case stamp == "" && started && partialStamp.MatchString(line):
 			return draft{}, unfinished
 		case stamp == "":
@@ -59,14 +62,11 @@ func readWhatsApp(f *file) {
 // cutWhatsAppStamp splits "time - rest" or "[time] rest". It gives the time as
 // written, and respelled for parseStamp. The stamp is empty if there is none.
 func cutWhatsAppStamp(line string) (stamp, rest, when string) {
-	line = strings.TrimLeft(line, "\u200e\u200f")
-	stamp, rest, ok := strings.Cut(line, " - ")
-	if inner, bracketed := strings.CutPrefix(line, "["); bracketed {
-		stamp, rest, ok = strings.Cut(inner, "] ")
-	}
-	if !ok || len(stamp) > 80 {
+	start := whatsAppLine.FindStringSubmatch(line)
+	if start == nil {
 		return "", "", ""
 	}
+	stamp, rest = start[1]+start[2], line[len(start[0]):]
 	m := whatsAppStamp.FindStringSubmatch(strings.Map(plainStampRune, stamp))
 	if m == nil {
 		return "", "", ""
@@ -77,6 +77,13 @@ func cutWhatsAppStamp(line string) (stamp, rest, when string) {
 		when += [...]string{" " + word, " am", " pm", ""}[halvesOfDay[word]]
 	}
 	return stamp, rest, when
+}
+
+func cutSender(rest string) (name, text string, ok bool) {
+	if at := senderEnd.FindStringIndex(rest); at != nil {
+		return rest[:at[0]], rest[at[1]:], true
+	}
+	return "", "", false
 }
 
 // plainStampRune gives Arabic and Persian digits as ASCII, and drops marks of direction.
