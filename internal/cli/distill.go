@@ -189,7 +189,9 @@ func (a *app) printSummary(s distillSummary) {
 			where += " (" + strings.Join(r.Spaces, ", ") + ")"
 		}
 		what := count(r.Stored-r.Edited-r.Facts, "message")
-		if r.Facts > 0 {
+		if r.Facts > 0 && r.Facts == r.Stored-r.Edited {
+			what = count(r.Facts, "fact")
+		} else if r.Facts > 0 {
 			what += " and " + count(r.Facts, "fact")
 		}
 		a.printf("%s %s in %s: %d edited, %d unchanged, %d forgotten before, %d refused.",

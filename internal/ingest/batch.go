@@ -89,6 +89,7 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 		return r.replaceDocument(ctx, b, read.Conversation)
 	}
 	if r.Space != "" && (f.space != "" || f.held.Len() > 0 || formats.NamesSpaces(read.Format)) {
+		r.showProgress()
 		return f.held.Push(b)
 	}
 	return r.gather(ctx, b)
@@ -134,8 +135,12 @@ func (r *run) storeOpen(ctx context.Context) error {
 			return err
 		}
 	}
+	r.showProgress()
+	return nil
+}
+
+func (r *run) showProgress() {
 	if r.Progress != nil {
 		r.Progress(r.report)
 	}
-	return nil
 }

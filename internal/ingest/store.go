@@ -87,9 +87,8 @@ func (r *run) replaceDocument(ctx context.Context, b batch, conversation string)
 		removed, err = r.Ledger.KeepOnly(ctx, space, conversation, all, r.DryRun)
 		return err
 	})
-	if r.report.Removed += removed; r.Progress != nil {
-		r.Progress(r.report)
-	}
+	r.report.Removed += removed
+	r.showProgress()
 	return err
 }
 
