@@ -39,7 +39,7 @@ var importers = map[string][]string{
 	"internal/model/llm/llmtest": {},
 }
 
-var frontEnds = []string{"eval", "langchain", "examples", "internal/cli", "internal/server/httpapi", "internal/server/mcp", "internal/dev/bench"}
+var frontEnds = []string{"eval", "langchain", "examples", "internal/cli", "internal/agent", "internal/server/httpapi", "internal/server/mcp", "internal/dev/bench"}
 
 func within(pkg, parent string) bool { return pkg == parent || strings.HasPrefix(pkg, parent+"/") }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
 	"slices"
 	"syscall"
@@ -29,6 +30,8 @@ type Env struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	// Start, if set, runs this binary in the background with more variables.
+	Start func(args, env []string) error
 }
 
 // app is one invocation.
@@ -44,7 +47,17 @@ func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	return Run(ctx, args, Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
+	return Run(ctx, args, Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Start: startDetached})
+}
+
+func startDetached(args, env []string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(context.Background(), self, args...)
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), env...), detached
+	return cmd.Start()
 }
 
 // MainAs is Main for a binary that is one subcommand.
@@ -65,6 +78,9 @@ func Run(ctx context.Context, args []string, env Env) int {
 		return 0
 	}
 	a.notef("recollect: %v", err)
+	if cmd.Name() == "hook" { // an agent would take another status for a veto
+		return 0
+	}
 	if !a.running || errors.As(err, new(usageError)) {
 		a.notef("Run '%s --help' for usage.", cmd.CommandPath())
 		return exitUsage
@@ -102,7 +118,7 @@ limits and timeouts, are listed in docs/configuration.md.`,
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
 		a.distillCommand(), a.askCommand(), a.contextCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
-		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.doctorCommand(), a.versionCommand(),
+		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.setupCommand(), a.hookCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	oneSpace(root)
 	return root

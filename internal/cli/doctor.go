@@ -34,7 +34,7 @@ func found(part, detail string, err error, advice string) finding {
 
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Test the store, the embedder and the model, and say what to change",
+		Use: "doctor", Short: "Test the store, the embedder, the model and the clients that were set up, and say what to change",
 		Long: "Tests each part with the present settings. It makes one small call to each model, and sends no memory.", Args: cobra.NoArgs,
 	}
 	out := a.printer(cmd)
@@ -46,6 +46,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		for _, model := range slices.Compact([]string{cmp.Or(o.DistillModel, o.Model), cmp.Or(o.RecallModel, o.Model)}) {
 			findings = append(findings, checkModel(ctx, o, model))
 		}
+		findings = append(findings, a.checkClients()...)
 		err := out.print(findings, func() {
 			for _, f := range findings {
 				a.printf("%-5s%-10s%s", map[bool]string{true: "ok", false: "FAIL"}[f.OK], f.Part, f.Detail)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/agent"
 	"github.com/recollect/recollect/internal/server/mcp"
 )
 
@@ -22,9 +23,15 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 	cfg := mcp.Config{Version: version()}
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
 	cmd.Flags().StringArrayVar(&cfg.Also, "also", nil, "another `space` for recall to read (repeatable)")
+	project := cmd.Flags().String("project", "", "serve the space of the project in this `folder` (alone: the working one), and read the personal space too")
+	cmd.Flags().Lookup("project").NoOptDefVal = "."
+	cmd.MarkFlagsMutuallyExclusive("project", "space")
 	readOnly := cmd.Flags().Bool("read-only", false, "offer no tool that writes, and do no background work")
 	mcpSecondsFlag(cmd, &cfg.Budget.Seconds)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *project != "" {
+			*name, cfg.Also = agent.ProjectSpace(*project, agent.Home(a.Getenv)), append(cfg.Also, agent.PersonalSpace)
+		}
 		opts := a.options()
 		opts.Logger = a.logger(slog.LevelWarn)
 		cfg.Logger = opts.Logger

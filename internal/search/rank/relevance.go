@@ -27,7 +27,7 @@ const (
 	steepness     = 12
 
 	// Without vectors, terms stand in for the cosine.
-	bareCosine, cosinePerTerms = 0.1, 0.4
+	bareCosine, cosinePerTerms = 0.2, 0.4
 	// The best of many unrelated contents comes nearer than the best of few.
 	usualContents, chancePerLog = 600, 0.02
 )

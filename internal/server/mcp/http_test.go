@@ -41,7 +41,7 @@ func TestThePathOrTheKeyChoosesTheSpace(t *testing.T) {
 	}
 
 	s := connect(t, overHTTP(url+"/ada", reader))
-	assert.Len(t, s.tools(), 8)
+	assert.Len(t, s.tools(), 9)
 	for tool, a := range map[string]args{"remember": {"content": "My cat is gone."}, "forget": {"message": stored.Message}, "record_episode": {"task": "x"}} {
 		_, err := s.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: a})
 		assert.ErrorContains(t, err, "unknown tool", tool)

@@ -26,7 +26,7 @@ func (s session) read(a args) (turns []turn) {
 
 func TestToolsSayWhatTheyDo(t *testing.T) {
 	tools := newSession(t).tools()
-	assert.Len(t, tools, 11)
+	assert.Len(t, tools, 12)
 	for name, tool := range tools {
 		assert.Equal(t, name != "remember" && name != "record_episode" && name != "forget", tool.Annotations.ReadOnlyHint, name)
 		assert.Equal(t, name == "forget", *tool.Annotations.DestructiveHint, name)
