@@ -3,7 +3,6 @@ package recollect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -113,8 +112,6 @@ func (s *Space) namesOf(ctx context.Context, subject string) (ids []graph.ID, ot
 	return ids, append([]string{}, slices.Sorted(maps.Values(spelled))...), err
 }
 
-var errEnoughFacts = errors.New("enough facts")
-
 // factsOf returns facts by ID, among them the first limit after an ID.
 func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID, limit int, selects func(storage.Content) bool) ([]storage.Content, error) {
 	return whileLive(ctx, s, func() (facts []storage.Content, err error) {
@@ -122,12 +119,9 @@ func (s *Space) factsOf(ctx context.Context, subjects []graph.ID, after graph.ID
 			others := len(facts)
 			err := ledger.EachContentPage(ctx, s.store, storage.ContentQuery{Kind: graph.Fact, Subject: subject, After: after}, func(page []storage.Content) error {
 				facts = append(facts, slices.DeleteFunc(page, func(c storage.Content) bool { return !selects(c) })...)
-				if len(facts)-others >= limit {
-					return errEnoughFacts
-				}
-				return nil
+				return ledger.StopIf(len(facts)-others >= limit)
 			})
-			if err != nil && !errors.Is(err, errEnoughFacts) {
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -182,7 +176,7 @@ func (s *Space) Aliases(ctx context.Context) ([]Alias, error) {
 }
 
 func (s *Space) storedAliases(ctx context.Context) (map[graph.ID]notes.Alias, error) {
-	return whileLive(ctx, s, func() (map[graph.ID]notes.Alias, error) { return ledger.Aliases(ctx, s.store) })
+	return whileLive(ctx, s, func() (map[graph.ID]notes.Alias, error) { return ledger.Aliases.All(ctx, s.store) })
 }
 
 // Alias makes name another name for of: recall follows one to the other, and

@@ -29,7 +29,7 @@ func (a *app) factsAdd() *cobra.Command {
   recollect facts add "Give prices with VAT." --standing`,
 	}
 	var fact recollect.NewFact
-	f, out := cmd.Flags(), a.printer(cmd)
+	f := cmd.Flags()
 	f.StringVar(&fact.Subject, "subject", "", "whom or what it is about (default: user)")
 	f.StringVar(&fact.Attribute, "attribute", "", "what it settles; a later value supersedes this one")
 	f.StringVar(&fact.Value, "value", "", "how it settles that")
@@ -40,18 +40,14 @@ func (a *app) factsAdd() *cobra.Command {
 	f.StringVar(&fact.Replaces, "replaces", "", "the id of a fact that it supersedes")
 	single := f.Bool("single", false, "the attribute has one value at a time; =false if values add up (default: by the attribute)")
 	standing := f.Bool("standing", false, "it should shape what an assistant does unasked (default: by its wording)")
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
 		if fact.Text = args[0]; f.Changed("single") {
 			fact.Single = single
 		}
 		if f.Changed("standing") {
 			fact.Standing = standing
 		}
-		note, err := space.AddFact(ctx, fact)
-		if err != nil {
-			return asUsage(err)
-		}
-		return out.print(note, func() { a.printNote(note) })
+		return space.AddFact(ctx, fact)
 	})
 }
 
@@ -120,15 +116,22 @@ func (a *app) factsProfile() *cobra.Command {
 	})
 }
 
-func (a *app) factsShow() *cobra.Command {
-	cmd := &cobra.Command{Use: "show ID", Short: "Show a fact, or any evidence, with its history, sources and links", Args: cobra.ExactArgs(1)}
+// showsNote makes cmd print the note that run returns.
+func (a *app) showsNote(cmd *cobra.Command, run func(context.Context, *recollect.Space, []string) (recollect.NoteDetail, error)) *cobra.Command {
 	out := a.printer(cmd)
 	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
-		note, err := space.Note(ctx, args[0])
+		note, err := run(ctx, space, args)
 		if err != nil {
 			return asUsage(err)
 		}
 		return out.print(note, func() { a.printNote(note) })
+	})
+}
+
+func (a *app) factsShow() *cobra.Command {
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a fact, or any evidence, with its history, sources and links", Args: cobra.ExactArgs(1)}
+	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
+		return space.Note(ctx, args[0])
 	})
 }
 
@@ -164,13 +167,8 @@ func (a *app) printNote(n recollect.NoteDetail) {
 
 func (a *app) factsCorrect() *cobra.Command {
 	cmd := &cobra.Command{Use: "correct ID TEXT", Short: "Replace a wrong fact by your own words; it outlasts a rebuild", Args: cobra.ExactArgs(2)}
-	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
-		note, err := space.Correct(ctx, args[0], args[1])
-		if err != nil {
-			return asUsage(err)
-		}
-		return out.print(note, func() { a.printNote(note) })
+	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
+		return space.Correct(ctx, args[0], args[1])
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/recollect/recollect/internal/ingest/formats"
-	"github.com/recollect/recollect/internal/ingest/spool"
 	"github.com/recollect/recollect/internal/ledger"
+	"github.com/recollect/recollect/internal/spool"
 	"github.com/recollect/recollect/internal/storage"
 )
 

@@ -5,46 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger/notes"
-	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
-
-const undoneKind = "alias_undone"
-
-// Aliases returns the aliases of a space, by their IDs.
-func Aliases(ctx context.Context, r storage.Reader) (map[graph.ID]notes.Alias, error) {
-	return readRecords[notes.Alias](ctx, r, index.AliasKind)
-}
-
-// PutAliases stores aliases as they are, and leaves facts alone.
-func PutAliases(ctx context.Context, tx storage.Tx, aliases []notes.Alias) error {
-	byID := map[graph.ID]notes.Alias{}
-	for _, a := range aliases {
-		byID[a.ID()] = a
-	}
-	return writeRecords(ctx, tx, index.AliasKind, byID)
-}
-
-// Undone returns the IDs of the aliases that people have undone, in order.
-func Undone(ctx context.Context, r storage.Reader) ([]graph.ID, error) {
-	undone, err := readRecords[struct{}](ctx, r, undoneKind)
-	return slices.Sorted(maps.Keys(undone)), err
-}
-
-// PutUndone keeps a model from making these aliases.
-func PutUndone(ctx context.Context, tx storage.Tx, ids []graph.ID) error {
-	undone := map[graph.ID]struct{}{}
-	for _, id := range ids {
-		undone[id] = struct{}{}
-	}
-	return writeRecords(ctx, tx, undoneKind, undone)
-}
 
 // Name returns the label of a name that a caller gave.
 func Name(field, name string) (graph.Label, error) {
@@ -70,13 +37,11 @@ func (l Ledger) Alias(ctx context.Context, sp storage.Space, name, of string) er
 	case text.Identity(name) == text.Identity(of):
 		return invalid.Field("name", "counts as the same name as %q already", y.Name)
 	}
-	return l.amend(ctx, sp, func(b *book, _ *State) error {
+	return l.amend(ctx, sp, func(d *draft, _ *State) error {
 		a := notes.Alias{Name: x, Of: y, ByPerson: true}
-		a.Origins = b.aliases[a.ID()].Origins
-		if err := b.tx.DeleteRecords(ctx, undoneKind, []graph.ID{a.CueID()}); err != nil {
-			return err
-		}
-		return b.setAliases(ctx, []notes.Alias{a})
+		a.Origins = d.aliases[a.ID()].Origins
+		d.aliases[a.ID()] = a
+		return d.tx.DeleteRecords(ctx, string(Undone), []graph.ID{a.CueID()})
 	})
 }
 
@@ -86,64 +51,43 @@ func (l Ledger) Unalias(ctx context.Context, sp storage.Space, name string) erro
 	if err != nil {
 		return err
 	}
-	return l.amend(ctx, sp, func(b *book, _ *State) error {
-		var ids []graph.ID
-		var parted []notes.Alias
-		for _, a := range b.aliases {
+	return l.amend(ctx, sp, func(d *draft, _ *State) error {
+		parted := map[graph.ID]struct{}{}
+		for id, a := range d.aliases {
 			if text.Identity(a.Name.Name) == text.Identity(label.Name) {
-				ids, parted = append(ids, a.CueID()), append(parted, notes.Alias{Name: a.Name, Of: a.Of})
+				parted[a.CueID()] = struct{}{}
+				delete(d.aliases, id)
 			}
 		}
-		if len(ids) == 0 {
+		if len(parted) == 0 {
 			return fmt.Errorf("%w: that name is not an alias of another: list the aliases, and give the first name of one", invalid.ErrNotFound)
 		}
-		if err := PutUndone(ctx, b.tx, ids); err != nil {
-			return err
-		}
-		return b.setAliases(ctx, parted)
+		return Undone.Put(ctx, d.tx, parted)
 	})
 }
 
-// setAliases stores aliases, deletes those that nobody stands behind, and
-// opens the facts whose slots this changes.
-func (b *book) setAliases(ctx context.Context, changed []notes.Alias) error {
-	if len(changed) == 0 {
-		return nil
-	}
-	var kept []notes.Alias
-	var gone []graph.ID
-	for _, a := range changed {
-		if a.ByPerson || len(a.Origins) > 0 {
-			b.aliases[a.ID()], kept = a, append(kept, a)
-		} else {
-			delete(b.aliases, a.ID())
-			gone = append(gone, a.ID())
-		}
-	}
-	if err := PutAliases(ctx, b.tx, kept); err != nil {
-		return err
-	}
-	if err := b.tx.DeleteRecords(ctx, index.AliasKind, gone); err != nil {
-		return err
-	}
-	before := b.Names
-	b.Names = notes.NamesOf(b.aliases)
+// regroup follows a change of the aliases: it deletes those that neither a
+// person nor a message supports, and loads the facts whose slots change.
+func (d *draft) regroup(ctx context.Context) error {
+	maps.DeleteFunc(d.aliases, func(_ graph.ID, a notes.Alias) bool { return !a.ByPerson && len(a.Origins) == 0 })
+	before := d.Names
+	d.Names = notes.NamesOf(d.aliases)
 	named := notes.Names{}
 	maps.Copy(named, before)
-	maps.Copy(named, b.Names)
+	maps.Copy(named, d.Names)
 	// A fact under one name may hold statements under another, so whole groups are opened.
 	regrouped := map[graph.ID]bool{}
 	for subject := range named {
-		if was := before.Main(subject); was != b.Names.Main(subject) {
+		if was := before.Main(subject); was != d.Names.Main(subject) {
 			regrouped[was] = true
 		}
 	}
 	for subject := range named {
 		if regrouped[before.Main(subject)] {
-			if err := EachContentPage(ctx, b.tx, storage.ContentQuery{Subject: subject}, b.take); err != nil {
+			if err := EachContentPage(ctx, d.tx, storage.ContentQuery{Subject: subject}, d.load); err != nil {
 				return err
 			}
 		}
 	}
-	return b.tx.Touch(ctx)
+	return nil
 }

@@ -41,14 +41,14 @@ func (l Ledger) AddFact(ctx context.Context, sp storage.Space, f HandFact) (id g
 		if err := l.apply(ctx, tx, state, p); err != nil {
 			return false, err
 		}
-		id, err = commitByHand(ctx, tx, f, Shown{Removals: state.Removals}, m.Key())
+		id, err = l.commitByHand(ctx, tx, f, Shown{Removals: state.Removals}, m.Key())
 		return true, err
 	})
 	return id, err
 }
 
-func commitByHand(ctx context.Context, tx storage.Tx, f HandFact, shown Shown, source graph.ID) (graph.ID, error) {
-	c, err := beginCommit(ctx, tx, shown, []graph.ID{source}, nil)
+func (l Ledger) commitByHand(ctx context.Context, tx storage.Tx, f HandFact, shown Shown, source graph.ID) (graph.ID, error) {
+	c, err := l.beginCommit(ctx, tx, shown, []graph.ID{source}, nil)
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +72,7 @@ func commitByHand(ctx context.Context, tx storage.Tx, f HandFact, shown Shown, s
 		}
 		c.join(st, old[0])
 	}
-	projected, err := c.settle(ctx)
+	projected, err := c.apply(ctx)
 	for _, n := range projected {
 		if slices.Contains(n.Content.Sources, st.Sources[0]) {
 			return n.Content.ID, err
@@ -108,12 +108,12 @@ func (c *commit) isSingle(ctx context.Context, f HandFact) (single bool, err err
 // Mark records a person's word that a fact is standing or is not, or that it
 // has ended. Like a correction it outlasts a rebuild.
 func (l Ledger) Mark(ctx context.Context, sp storage.Space, id graph.ID, standing *bool, end bool) error {
-	return l.amend(ctx, sp, func(b *book, _ *State) error {
-		statements, err := b.openFact(ctx, "id", id)
+	return l.amend(ctx, sp, func(d *draft, _ *State) error {
+		statements, err := d.openFact(ctx, "id", id)
 		if err != nil {
 			return err
 		}
-		c, err := b.newCorrection(ctx, statements, l.now())
+		c, err := d.newCorrection(ctx, statements)
 		if err != nil {
 			return err
 		}
@@ -122,6 +122,7 @@ func (l Ledger) Mark(ctx context.Context, sp storage.Space, id graph.ID, standin
 		if end {
 			c.Mark.Ended = cmp.Or(c.Mark.Ended, l.now().Format(time.DateOnly))
 		}
-		return b.putCorrection(ctx, c)
+		d.Corrections[c.ID] = c
+		return nil
 	})
 }

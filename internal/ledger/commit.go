@@ -12,13 +12,13 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// commit is one window's proposal on its way into the book.
+// commit is one window's proposal while it is checked and applied.
 type commit struct {
-	*book
+	*draft
 	Outcome
 	generation int
 	window     map[graph.ID]storage.Message
-	existing   map[graph.ID]bool            // the messages that can be influences
+	existing   map[graph.ID]storage.Message // the messages that can be influences
 	targets    map[graph.ID]storage.Content // the stored contents that the proposal names
 	added      map[graph.ID]bool
 }
@@ -28,32 +28,26 @@ type commit struct {
 // any number of times. The caller finishes the job in the same transaction.
 func (l Ledger) Commit(ctx context.Context, tx storage.Tx, job storage.Job, p Proposal) (Outcome, error) {
 	influences, targets := p.references()
-	c, err := beginCommit(ctx, tx, p.Shown, job.Messages, influences)
+	c, err := l.beginCommit(ctx, tx, p.Shown, job.Messages, influences)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if c.targets, err = c.fetch(ctx, targets); err != nil {
+	if c.targets, err = c.loadByID(ctx, targets); err != nil {
 		return Outcome{}, err
 	}
 	inWindow := setOf(slices.Collect(maps.Keys(c.window)))
-	dropped, err := c.drop(ctx, func(o notes.Origin, _ string) bool { return o.RestsOn(inWindow) })
-	if err != nil {
-		return Outcome{}, err
-	}
+	dropped := c.drop(func(o notes.Origin, _ string) bool { return o.RestsOn(inWindow) })
 	if err := c.propose(ctx, p); err != nil {
 		return Outcome{}, err
 	}
-	projected, err := c.settle(ctx)
+	projected, err := c.apply(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	c.count(projected)
 	// What an earlier generation said is queued already, by the rebuild that ended it.
 	dropped = slices.DeleteFunc(dropped, func(o notes.Origin) bool { return o.Generation < c.generation })
-	if err := l.requeue(ctx, tx, dropped, inWindow, nil); err != nil || len(projected) == 0 {
-		return c.Outcome, err
-	}
-	return c.Outcome, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+	return c.Outcome, l.requeue(ctx, tx, dropped, inWindow, nil)
 }
 
 // references returns the messages that shaped a proposal, and the notes that it names.
@@ -75,7 +69,7 @@ func (p Proposal) references() (influences, targets []graph.ID) {
 
 // beginCommit checks that the prompt showed nothing that is gone, and loads the
 // notes that depend on the window's messages.
-func beginCommit(ctx context.Context, tx storage.Tx, shown Shown, window, influences []graph.ID) (*commit, error) {
+func (l Ledger) beginCommit(ctx context.Context, tx storage.Tx, shown Shown, window, influences []graph.ID) (*commit, error) {
 	if live, err := Live(ctx, tx); err != nil || !live {
 		return nil, cmp.Or(err, ErrStale)
 	}
@@ -90,21 +84,20 @@ func beginCommit(ctx context.Context, tx storage.Tx, shown Shown, window, influe
 	if err := shown.verify(ctx, tx, state, messages, influences); err != nil {
 		return nil, err
 	}
-	c := &commit{generation: state.Generation, added: map[graph.ID]bool{}, window: map[graph.ID]storage.Message{}}
-	c.existing = setOf(slices.Collect(maps.Keys(messages)))
+	c := &commit{generation: state.Generation, added: map[graph.ID]bool{}, window: map[graph.ID]storage.Message{}, existing: messages}
 	for _, key := range window {
 		if m, ok := messages[key]; ok {
 			c.window[key] = m
 		}
 	}
-	if c.book, err = openBook(ctx, tx); err != nil {
+	if c.draft, err = l.newDraft(ctx, tx); err != nil {
 		return nil, err
 	}
 	dependents, err := tx.Dependents(ctx, window)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.take(dependents)
+	return c, c.load(dependents)
 }
 
 // verify returns ErrStale if the model may have read words that have since
@@ -122,11 +115,7 @@ func (s Shown) verify(ctx context.Context, r storage.Reader, state State, messag
 	if slices.ContainsFunc(influences, func(key graph.ID) bool { _, ok := messages[key]; return !ok }) {
 		return ErrStale
 	}
-	var ids []graph.ID
-	for _, c := range s.Contents {
-		ids = append(ids, c.ID)
-	}
-	contents, err := contentsByID(ctx, r, ids)
+	contents, err := contentsByID(ctx, r, idsOf(s.Contents, func(c storage.Content) graph.ID { return c.ID }))
 	if err == nil && slices.ContainsFunc(s.Contents, func(c storage.Content) bool { return !sameWords(c, contents[c.ID]) }) {
 		return ErrStale
 	}
@@ -153,17 +142,14 @@ func (c *commit) count(projected []notes.Note) {
 	}
 }
 
-// requeue sends to the model again the sources of text that was dropped, but
-// for those that are settled otherwise, together with edited messages.
+// requeue queues edited messages for the model, and the sources of dropped text
+// that are not in except.
 func (l Ledger) requeue(ctx context.Context, tx storage.Tx, dropped []notes.Origin, except map[graph.ID]bool, edited []storage.Message) error {
 	wanted := map[graph.ID]bool{}
 	for _, o := range dropped {
-		for _, key := range o.SourceKeys() {
-			if !except[key] {
-				wanted[key] = true
-			}
-		}
+		maps.Copy(wanted, setOf(o.SourceKeys()))
 	}
+	subtract(wanted, except)
 	messages, err := tx.Messages(ctx, slices.Collect(maps.Keys(wanted)))
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -21,7 +20,7 @@ func (l Ledger) forgetSpace(ctx context.Context, sp storage.Space, dryRun bool) 
 		if live, err := Live(ctx, sp); err != nil || !live {
 			return total, err
 		}
-		return census(ctx, sp)
+		return countAll(ctx, sp)
 	}
 	err = sp.Update(ctx, func(tx storage.Tx) error {
 		if live, err := Live(ctx, tx); err != nil || !live {
@@ -38,14 +37,14 @@ func (l Ledger) forgetSpace(ctx context.Context, sp storage.Space, dryRun bool) 
 	if err != nil {
 		return total, err
 	}
-	if total, err = census(ctx, sp); err != nil {
+	if total, err = countAll(ctx, sp); err != nil {
 		return total, err
 	}
 	return total, l.Erase(ctx, sp)
 }
 
-// census counts what a space holds.
-func census(ctx context.Context, r storage.Reader) (total Forgotten, err error) {
+// countAll counts what a space holds.
+func countAll(ctx context.Context, r storage.Reader) (total Forgotten, err error) {
 	err = EachMessagePage(ctx, r, func(messages []storage.Message) error {
 		total.Messages += len(messages)
 		return nil
@@ -111,11 +110,7 @@ func erase(ctx context.Context, sp storage.Space, epoch string) error {
 		return err
 	}
 	err = EachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
-		keys := make([]graph.ID, len(episodes))
-		for i, e := range episodes {
-			keys[i] = e.Key
-		}
-		return step(func(tx storage.Tx) error { return tx.PutTombstones(ctx, keys) })
+		return step(func(tx storage.Tx) error { return tx.PutTombstones(ctx, idsOf(episodes, episodeKey)) })
 	})
 	for done := false; err == nil && !done; {
 		err = step(func(tx storage.Tx) (err error) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
-	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -38,7 +37,7 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 	var total Forgotten
 	head, err := sp.Head(ctx)
 	switch {
-	case err == nil && head.Erasing && !s.DryRun: // the part is hidden, but still there
+	case err == nil && head.Erasing && !s.DryRun: // the space is hidden, but its data is still there
 		return total, l.Erase(ctx, sp)
 	case err != nil || head.Erasing || head.Epoch == "":
 		return total, err
@@ -61,12 +60,7 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 		return total, err
 	}
 	err = s.eachEpisodePage(ctx, sp, func(episodes []storage.Episode) error {
-		var keys []graph.ID
-		for _, e := range episodes {
-			if s.covers(e.Time, e.StoredAt) {
-				keys = append(keys, e.Key)
-			}
-		}
+		keys := idsOf(slices.DeleteFunc(episodes, func(e storage.Episode) bool { return !s.covers(e.Time, e.StoredAt) }), episodeKey)
 		if total.Episodes += len(keys); s.DryRun || len(keys) == 0 {
 			return nil
 		}
@@ -80,7 +74,7 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 	if err != nil || s.DryRun {
 		return total, err
 	}
-	// Also when nothing was found: an earlier call may have been cut off before this.
+	// Scrub even if nothing was found: an earlier call may have been cut off before it did.
 	return total, l.Store.Scrub(ctx)
 }
 
@@ -94,9 +88,13 @@ func (f *Forgotten) count(ctx context.Context, r storage.Reader, messages []stor
 	if err != nil {
 		return err
 	}
-	err = lost.countNotes(counted)
+	for _, g := range lost.affected {
+		if lost.takes(g.Origin, g.core) {
+			counted[g.note.ID] = true
+		}
+	}
 	f.Messages, f.Passages, f.Notes = f.Messages+len(messages), f.Passages+len(slices.DeleteFunc(dependents, isNote)), len(counted)
-	return err
+	return nil
 }
 
 func (s Selection) covers(said, stored time.Time) bool {
@@ -164,12 +162,5 @@ func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State,
 	if err := bury(ctx, tx, messages); err != nil {
 		return false, err
 	}
-	if err := tx.DeleteMessages(ctx, keys); err != nil {
-		return false, err
-	}
-	// A note that lives on in other words needs a new vector.
-	if !slices.ContainsFunc(dependents, isNote) {
-		return true, nil
-	}
-	return true, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+	return true, tx.DeleteMessages(ctx, keys)
 }

@@ -7,7 +7,7 @@
 //	state         the space's counters
 //	groups        the tags that passages are grouped under
 //	request       the outcome of a request that had an idempotency key
-//	correction    which statements a person has struck, as hashes
+//	correction    which facts a person has retracted, corrected or marked, as hashes
 //	alias         two names that mean the same, and who says so
 //	alias_undone  the hash of a pair of names that a person has parted
 //
@@ -51,7 +51,7 @@ func (l Ledger) Update(ctx context.Context, sp storage.Space, fn func(storage.Tx
 	})
 }
 
-// UpdateState is Update for a caller that judges the space's state itself.
+// UpdateState is Update for a caller that checks for an unfinished import itself.
 func (l Ledger) UpdateState(ctx context.Context, sp storage.Space, fn func(storage.Tx, State) error) error {
 	for {
 		err := sp.Update(ctx, func(tx storage.Tx) error {
@@ -77,7 +77,7 @@ func (l Ledger) UpdateState(ctx context.Context, sp storage.Space, fn func(stora
 	}
 }
 
-// change is Update with the space's state at hand. If fn reports a change, the
+// change is Update for a function that needs the space's state. If fn reports a change, the
 // state is saved and the change sequence advanced.
 func (l Ledger) change(ctx context.Context, sp storage.Space, fn func(storage.Tx, *State) (bool, error)) error {
 	return l.UpdateState(ctx, sp, func(tx storage.Tx, state State) error {
@@ -127,7 +127,7 @@ func EachNotePage(ctx context.Context, r storage.Reader, visit func([]storage.Co
 
 // EachEpisodePage visits all episodes of a space, by key.
 func EachEpisodePage(ctx context.Context, r storage.Reader, visit func([]storage.Episode) error) error {
-	return eachPage("", func(e storage.Episode) graph.ID { return e.Key },
+	return eachPage("", episodeKey,
 		func(after graph.ID) ([]storage.Episode, error) { return r.ListEpisodes(ctx, after, page) }, visit)
 }
 
@@ -137,6 +137,16 @@ func EachTombstonePage(ctx context.Context, r storage.Reader, visit func([]graph
 		func(after graph.ID) ([]graph.ID, error) { return r.Tombstones(ctx, after, page) }, visit)
 }
 
+var errStop = errors.New("stop")
+
+// StopIf is what a visitor of pages returns to end the visit early, with no error.
+func StopIf(done bool) error {
+	if done {
+		return errStop
+	}
+	return nil
+}
+
 func eachPage[T, C any](after C, cursor func(T) C, list func(C) ([]T, error), visit func([]T) error) error {
 	for {
 		items, err := list(after)
@@ -144,18 +154,24 @@ func eachPage[T, C any](after C, cursor func(T) C, list func(C) ([]T, error), vi
 			return err
 		}
 		after = cursor(items[len(items)-1])
-		if err := visit(items); err != nil || len(items) < page {
+		if err := visit(items); errors.Is(err, errStop) {
+			return nil
+		} else if err != nil || len(items) < page {
 			return err
 		}
 	}
 }
 
-func keysOf(messages []storage.Message) []graph.ID {
-	keys := make([]graph.ID, len(messages))
-	for i, m := range messages {
-		keys[i] = m.Key()
+func keysOf(messages []storage.Message) []graph.ID { return idsOf(messages, storage.Message.Key) }
+
+func episodeKey(e storage.Episode) graph.ID { return e.Key }
+
+func idsOf[T any](items []T, id func(T) graph.ID) []graph.ID {
+	ids := make([]graph.ID, len(items))
+	for i, item := range items {
+		ids[i] = id(item)
 	}
-	return keys
+	return ids
 }
 
 func setOf[T comparable](items []T) map[T]bool {

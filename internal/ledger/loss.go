@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -20,11 +19,11 @@ import (
 // Only they supplied a word if no other message of the space holds it. A context
 // line is cheap to lose, so it also goes if no other message that shaped it does.
 type loss struct {
-	keys   map[graph.ID]bool
-	terms  termSet              // of the messages, without everyday words
-	unique termSet              // those that a model took from them, and that no other message holds
-	others map[graph.ID]termSet // of the messages that shaped the same notes
-	notes  []storage.Content    // those that may be affected
+	keys     map[graph.ID]bool
+	terms    termSet              // of the messages, without everyday words
+	unique   termSet              // those that a model took from them, and that no other message holds
+	others   map[graph.ID]termSet // of the messages that shaped the same notes
+	affected []generated          // the text that may have to go
 }
 
 type termSet = map[string]bool
@@ -32,8 +31,11 @@ type termSet = map[string]bool
 // assessLoss works out the loss of messages. Dependents are the contents that
 // depend on them.
 func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents []storage.Content) (*loss, error) {
-	x := &loss{keys: setOf(keysOf(w.before)), terms: termSet{}, unique: termSet{}, others: map[graph.ID]termSet{}}
-	x.notes = slices.DeleteFunc(slices.Clone(dependents), func(c storage.Content) bool { return !isNote(c) })
+	affected, err := generatedIn(dependents)
+	if err != nil {
+		return nil, err
+	}
+	x := &loss{affected: affected, keys: setOf(keysOf(w.before)), terms: termSet{}, unique: termSet{}, others: map[graph.ID]termSet{}}
 	for _, m := range w.before {
 		for _, word := range text.Words(m.Speaker + "\n" + m.Text) {
 			if !word.Common || !word.Stop && !word.Opens && text.IsName(word.Text) {
@@ -48,44 +50,52 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 	if err := x.findReuse(ctx, r, w.before); err != nil {
 		return nil, err
 	}
+	aliases, err := Aliases.All(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range aliases {
+		maps.Copy(x.unique, setOf(termsAmong(a.Words(), x.terms)))
+	}
 	return x, x.keepUnique(ctx, r)
 }
 
-// generated is the words of a statement or a revision.
+// generated is a statement or a revision.
 type generated struct {
 	notes.Origin
-	words string
+	note        storage.Content
+	core, words string // those that it cannot do without, and all
 }
 
-func generatedIn(c storage.Content) (all []generated, err error) {
-	h, err := notes.HistoryOf(c)
-	for _, st := range h.Statements {
-		words := []string{st.Text, st.Context, st.Claim.Subject.Name, st.Claim.Attribute, namesOf(st.Cues), namesOf(st.Tags)}
-		for _, l := range st.Links {
-			words = append(words, l.Relation)
+// generatedIn takes the notes among contents apart.
+func generatedIn(contents []storage.Content) (all []generated, err error) {
+	for _, c := range contents {
+		h, err := notes.HistoryOf(c)
+		if err != nil {
+			return nil, err
 		}
-		all = append(all, generated{st.Origin, strings.Join(words, "\n")})
+		for _, st := range h.Statements {
+			words := []string{coreOf(st), st.Context, st.Claim.Attribute, namesOf(st.Cues), namesOf(st.Tags)}
+			for _, l := range st.Links {
+				words = append(words, l.Relation)
+			}
+			all = append(all, generated{st.Origin, c, coreOf(st), strings.Join(words, "\n")})
+		}
+		for _, r := range h.Revisions {
+			all = append(all, generated{r.Origin, c, wordsOf(r), wordsOf(r)})
+		}
 	}
-	for _, r := range h.Revisions {
-		all = append(all, generated{r.Origin, wordsOf(r)})
-	}
-	return all, err
+	return all, nil
 }
 
-// readOthers takes for unique every term that the dependent notes carry, and
-// then reads the other messages that shaped those notes.
+// readOthers starts unique with every term that dependent text carries, and
+// takes out those of the other messages that shaped it.
 func (x *loss) readOthers(ctx context.Context, r storage.Reader) error {
 	keys := map[graph.ID]bool{}
-	for _, c := range x.notes {
-		all, err := generatedIn(c)
-		if err != nil {
-			return err
-		}
-		for _, g := range all {
-			if carried := termsAmong(g.words, x.terms); len(carried) > 0 && g.DependsOn(x.keys) {
-				maps.Copy(x.unique, setOf(carried))
-				maps.Copy(keys, setOf(append(g.SourceKeys(), g.Influences...)))
-			}
+	for _, g := range x.affected {
+		if carried := termsAmong(g.words, x.terms); len(carried) > 0 && g.DependsOn(x.keys) {
+			maps.Copy(x.unique, setOf(carried))
+			maps.Copy(keys, setOf(append(g.SourceKeys(), g.Influences...)))
 		}
 	}
 	subtract(keys, x.keys)
@@ -97,55 +107,42 @@ func (x *loss) readOthers(ctx context.Context, r storage.Reader) error {
 	return err
 }
 
-// findReuse adds the notes that took a unique term from another note. A term
-// that a model wrote before the messages were said is its own, and not unique.
+// findReuse adds the text that took a unique term from another note. A term that
+// a model wrote before the messages were said is its own, and not unique. A term
+// that only text citing the messages carries needs no more looking for.
 func (x *loss) findReuse(ctx context.Context, r storage.Reader, messages []storage.Message) error {
 	if len(x.unique) == 0 {
 		return nil
 	}
-	first := notes.OrderOf(slices.MinFunc(messages, inOrderOfSaying))
+	first := notes.OrderOf(slices.MinFunc(messages, bySaidAt))
 	reused := termSet{}
 	err := EachNotePage(ctx, r, func(page []storage.Content) error {
-		for _, c := range page {
-			all, err := generatedIn(c)
-			if err != nil {
-				return err
+		all, err := generatedIn(page)
+		for _, g := range all {
+			carried := setOf(termsAmong(g.words, x.unique))
+			if len(carried) == 0 || g.RestsOn(x.keys) {
+				continue
 			}
-			for _, g := range all {
-				carried := setOf(termsAmong(g.words, x.unique))
-				if len(carried) == 0 || g.RestsOn(x.keys) {
-					continue
-				}
-				if maps.Copy(reused, carried); !g.DependsOn(x.keys) && g.Order.Compare(first) < 0 {
-					subtract(x.unique, carried)
-				}
-				x.notes = append(x.notes, c)
+			if maps.Copy(reused, carried); !g.DependsOn(x.keys) && g.Order.Compare(first) < 0 {
+				subtract(x.unique, carried)
 			}
+			x.affected = append(x.affected, g)
 		}
-		return nil
+		return err
 	})
 	maps.DeleteFunc(x.unique, func(term string, _ bool) bool { return !reused[term] })
 	return err
 }
-
-var errNoneUnique = errors.New("no term is unique")
 
 // keepUnique reads the space's messages until it has found each term of unique in another.
 func (x *loss) keepUnique(ctx context.Context, r storage.Reader) error {
 	if len(x.unique) == 0 {
 		return nil
 	}
-	err := EachMessagePage(ctx, r, func(messages []storage.Message) error {
+	return EachMessagePage(ctx, r, func(messages []storage.Message) error {
 		subtract(x.unique, termsOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return x.keys[m.Key()] })))
-		if len(x.unique) == 0 {
-			return errNoneUnique
-		}
-		return nil
+		return StopIf(len(x.unique) == 0)
 	})
-	if errors.Is(err, errNoneUnique) {
-		return nil
-	}
-	return err
 }
 
 // contextOf returns a context line of this origin, or "" if it has to go.
@@ -186,21 +183,6 @@ func (x *loss) strip(st notes.Statement) notes.Statement {
 	st.Tags = slices.DeleteFunc(st.Tags, func(l graph.Label) bool { return x.isUnique(l.Name) })
 	fileUnder(&st, graph.Label{}, st.Claim.Attribute)
 	return st
-}
-
-// countNotes adds the notes that lose a statement or a revision to counted.
-func (x *loss) countNotes(counted map[graph.ID]bool) error {
-	for _, c := range x.notes {
-		h, err := notes.HistoryOf(c)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(h.Statements, func(st notes.Statement) bool { return x.takes(st.Origin, coreOf(st)) }) ||
-			slices.ContainsFunc(h.Revisions, func(r notes.Revision) bool { return x.takes(r.Origin, wordsOf(r)) }) {
-			counted[c.ID] = true
-		}
-	}
-	return nil
 }
 
 // coreOf returns the words that a statement cannot do without.

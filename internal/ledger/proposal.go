@@ -27,7 +27,7 @@ type Shown struct {
 }
 
 // Statement is an event, a fact or a topic that the model found. Its role,
-// speaker and time of saying are taken from its sources.
+// speaker and time are taken from its sources.
 type Statement struct {
 	// Handle, if set, is any ID that is unique in the proposal. Replaces,
 	// Contradicts and links may name it, as they name a stored note.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
-	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -30,7 +29,7 @@ type Pair struct {
 // Reconcile applies what code accepts of a reconciliation. It returns ErrStale
 // if something that the model was shown has been forgotten since.
 func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) (Outcome, error) {
-	c, err := beginCommit(ctx, tx, r.Shown, nil, slices.Concat(slices.Collect(maps.Values(r.Influences))...))
+	c, err := l.beginCommit(ctx, tx, r.Shown, nil, slices.Concat(slices.Collect(maps.Values(r.Influences))...))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -41,10 +40,10 @@ func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) 
 	for _, p := range r.Pairs {
 		named = append(named, p.New, p.Old)
 	}
-	if _, err := c.fetch(ctx, named); err != nil {
+	if _, err := c.loadByID(ctx, named); err != nil {
 		return Outcome{}, err
 	}
-	if err := c.complete(ctx); err != nil {
+	if err := c.loadRelated(ctx); err != nil {
 		return Outcome{}, err
 	}
 	for _, p := range r.Pairs {
@@ -54,22 +53,19 @@ func (l Ledger) Reconcile(ctx context.Context, tx storage.Tx, r Reconciliation) 
 			c.replace(p.New, p.Old, true)
 		}
 	}
-	projected, err := c.settle(ctx)
-	if err != nil || len(projected) == 0 {
-		return c.Outcome, err
-	}
+	projected, err := c.apply(ctx)
 	c.count(projected)
-	return c.Outcome, queue.Ensure(ctx, tx, storage.IndexJob, l.now())
+	return c.Outcome, err
 }
 
 // retag renames tags in all the notes that have them.
-func (b *book) retag(ctx context.Context, renamed map[graph.ID]graph.Label, influences map[graph.ID][]graph.ID) error {
+func (d *draft) retag(ctx context.Context, renamed map[graph.ID]graph.Label, influences map[graph.ID][]graph.ID) error {
 	if len(renamed) == 0 {
 		return nil
 	}
 	isRenamed := func(tag graph.Label) bool { return renamed[tag.ID].ID != "" }
-	err := EachNotePage(ctx, b.tx, func(page []storage.Content) error {
-		return b.take(slices.DeleteFunc(page, func(c storage.Content) bool { return !slices.ContainsFunc(c.Tags, isRenamed) }))
+	err := EachNotePage(ctx, d.tx, func(page []storage.Content) error {
+		return d.load(slices.DeleteFunc(page, func(c storage.Content) bool { return !slices.ContainsFunc(c.Tags, isRenamed) }))
 	})
 	rename := func(tags []graph.Label, o *notes.Origin) []graph.Label {
 		for i, tag := range tags {
@@ -80,13 +76,13 @@ func (b *book) retag(ctx context.Context, renamed map[graph.ID]graph.Label, infl
 		}
 		return notes.Labels(tags)
 	}
-	for id, st := range b.Statements {
+	for id, st := range d.Statements {
 		st.Tags = rename(st.Tags, &st.Origin)
-		b.Statements[id] = st
+		d.Statements[id] = st
 	}
-	for id, r := range b.Revisions {
+	for id, r := range d.Revisions {
 		r.Tags = rename(r.Tags, &r.Origin)
-		b.Revisions[id] = r
+		d.Revisions[id] = r
 	}
 	return err
 }

@@ -1,12 +1,18 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/internal/ledger/notes"
+	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -64,6 +70,41 @@ func ReadState(ctx context.Context, r storage.Reader) (State, error) {
 // Write stores the state.
 func (s State) Write(ctx context.Context, tx storage.Tx) error {
 	return writeRecords(ctx, tx, stateKind, map[graph.ID]State{stateID: s})
+}
+
+// RecordKind names the records of a space that hold values of one type.
+type RecordKind[T any] string
+
+// The kinds of record that an export holds.
+const (
+	Corrections RecordKind[notes.Correction] = "correction"
+	Aliases     RecordKind[notes.Alias]      = index.AliasKind
+	Undone      RecordKind[struct{}]         = "alias_undone" // pairs of names that no model may join
+)
+
+// All returns the records by their IDs.
+func (k RecordKind[T]) All(ctx context.Context, r storage.RecordReader) (map[graph.ID]T, error) {
+	return readRecords[T](ctx, r, string(k))
+}
+
+// Put stores records as they are, and leaves notes alone.
+func (k RecordKind[T]) Put(ctx context.Context, tx storage.Tx, values map[graph.ID]T) error {
+	return writeRecords(ctx, tx, string(k), values)
+}
+
+// update turns the records that were read into the next ones, and advances the
+// change sequence if they differ.
+func (k RecordKind[T]) update(ctx context.Context, tx storage.Tx, read, next map[graph.ID]T) error {
+	gone, changed := maps.Clone(read), maps.Clone(next)
+	for id, value := range next {
+		if delete(gone, id); reflect.DeepEqual(value, read[id]) {
+			delete(changed, id)
+		}
+	}
+	if len(gone)+len(changed) == 0 {
+		return nil
+	}
+	return cmp.Or(tx.DeleteRecords(ctx, string(k), slices.Collect(maps.Keys(gone))), k.Put(ctx, tx, changed), tx.Touch(ctx))
 }
 
 func readRecord[T any](ctx context.Context, r storage.Reader, kind string, id graph.ID) (value T, found bool, err error) {

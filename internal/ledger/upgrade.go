@@ -12,7 +12,6 @@ import (
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/ledger/queue"
-	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
@@ -97,31 +96,22 @@ func (l Ledger) derivePassages(ctx context.Context, tx storage.Tx, messages []st
 // UpgradeNotes brings the notes, corrections and aliases of a space from format
 // 1 to today's, and reconciles its facts again.
 func (l Ledger) UpgradeNotes(ctx context.Context, tx storage.Tx) error {
-	b, err := openBook(ctx, tx)
+	d, err := l.newDraft(ctx, tx)
 	if err != nil {
 		return err
 	}
-	if err := EachNotePage(ctx, tx, b.take); err != nil {
+	if err := EachNotePage(ctx, tx, d.load); err != nil {
 		return err
 	}
-	b.Upgrade()
-	if err := b.rereadSources(ctx); err != nil {
+	d.Upgrade()
+	if err := d.rereadSources(ctx); err != nil {
 		return err
 	}
-	if err := PutCorrections(ctx, tx, slices.Collect(maps.Values(b.Corrections))); err != nil {
-		return err
-	}
-	var aliases []notes.Alias
-	for _, id := range slices.Sorted(maps.Keys(b.aliases)) {
-		a := b.aliases[id]
+	d.aliases = map[graph.ID]notes.Alias{}
+	for _, id := range slices.Sorted(maps.Keys(d.storedAliases)) {
+		a := d.storedAliases[id]
 		a.Name, a.Of = text.Cue(a.Name.Name), text.Cue(a.Of.Name)
-		aliases = append(aliases, a)
-	}
-	if err := tx.DeleteRecords(ctx, index.AliasKind, slices.Collect(maps.Keys(b.aliases))); err != nil {
-		return err
-	}
-	if err := PutAliases(ctx, tx, aliases); err != nil {
-		return err
+		d.aliases[a.ID()] = a
 	}
 	// Format 1 kept hashes of forgotten messages here, which nothing reads or deletes.
 	gaps, err := readRecords[json.RawMessage](ctx, tx, "gaps")
@@ -131,26 +121,24 @@ func (l Ledger) UpgradeNotes(ctx context.Context, tx storage.Tx) error {
 	if err := tx.DeleteRecords(ctx, "gaps", slices.Collect(maps.Keys(gaps))); err != nil {
 		return err
 	}
-	if err := tx.Touch(ctx); err != nil {
-		return err
-	}
-	return b.save(ctx, l.now())
+	_, err = d.apply(ctx)
+	return err
 }
 
 // rereadSources orders each fact's sources as a commit does, and marks it as
 // standing if it reads so.
-func (b *book) rereadSources(ctx context.Context) error {
+func (d *draft) rereadSources(ctx context.Context) error {
 	var keys []graph.ID
-	for _, st := range b.Statements {
+	for _, st := range d.Statements {
 		if st.Kind == graph.Fact {
 			keys = append(keys, st.SourceKeys()...)
 		}
 	}
-	messages, err := messagesByKey(ctx, b.tx, keys)
+	messages, err := messagesByKey(ctx, d.tx, keys)
 	if err != nil {
 		return err
 	}
-	for id, st := range b.Statements {
+	for id, st := range d.Statements {
 		if st.Kind != graph.Fact {
 			continue
 		}
@@ -161,7 +149,7 @@ func (b *book) rereadSources(ctx context.Context) error {
 		if st.Standing = st.Standing || readsAsStanding(st, sources); !st.ByPerson {
 			st.Sources = statingFirst(st.Text, sources)
 		}
-		b.Statements[id] = st
+		d.Statements[id] = st
 	}
 	return nil
 }

@@ -8,36 +8,39 @@ import (
 	"github.com/recollect/recollect/graph"
 )
 
-// Content is a unit of memory, filed under each pair of its cues and tags.
+// Content is a unit of memory, filed under each pair of its cues and tags. The
+// JSON names of this and the other stored types are those of the export format.
 type Content struct {
-	ID            graph.ID
-	Kind          graph.Kind
-	Text          string
-	Context       string // a note's line on where it belongs
-	Role, Speaker string // who said it
-	SaidAt        time.Time
-	Happened      graph.Interval // when it happened; for a fact, when it holds
-	Cues, Tags    []graph.Label  // each without repeats; the first tag is the main one
-	Sources       []graph.Source // the messages it rests on
-	Influences    []graph.ID     // keys of all other messages that shaped its words
-	Generation    int            // the rebuild that made it
+	ID         graph.ID       `json:"id"`
+	Kind       graph.Kind     `json:"kind"`
+	Text       string         `json:"text"`
+	Context    string         `json:"context,omitempty"` // a note's line on where it belongs
+	Role       string         `json:"role,omitempty"`
+	Speaker    string         `json:"speaker,omitempty"`
+	SaidAt     time.Time      `json:"said_at,omitzero"`
+	Happened   graph.Interval `json:"happened,omitzero"`    // when it happened; for a fact, when it holds
+	Cues       []graph.Label  `json:"cues,omitempty"`       // without repeats
+	Tags       []graph.Label  `json:"tags"`                 // likewise; the first is the main one
+	Sources    []graph.Source `json:"sources"`              // the messages it rests on
+	Influences []graph.ID     `json:"-"`                    // keys of all other messages that shaped its words
+	Generation int            `json:"generation,omitempty"` // the rebuild that made it
 
 	// Events and facts.
-	Status       graph.Status // of a fact: Planned if it had not begun when it was said, Done if a person ended it
-	SupersededBy graph.ID     // the next value of a fact, or later news of an event
-	Contradicts  []graph.ID   // the notes that cannot be true together with this one
+	Status       graph.Status `json:"status,omitempty"`        // of a fact: Planned if it had not begun when it was said, Done if a person ended it
+	SupersededBy graph.ID     `json:"superseded_by,omitempty"` // the next value of a fact, or later news of an event
+	Contradicts  []graph.ID   `json:"contradicts,omitempty"`   // the notes that cannot be true together with this one
 
 	// Facts only. The facts of one slot succeed each other in time.
-	Subject   graph.Label
-	Attribute string
-	Slot      graph.ID
-	Until     string // the last day on which it is current, if it has an end or a planned successor
-	Standing  bool   // it should shape what an assistant does unasked
-	Retracted bool   // a person said that it is wrong
+	Subject   graph.Label `json:"subject,omitzero"`
+	Attribute string      `json:"attribute,omitempty"`
+	Slot      graph.ID    `json:"slot,omitempty"`
+	Until     string      `json:"until,omitempty"`     // the last day on which it is current, if it has an end or a planned successor
+	Standing  bool        `json:"standing,omitempty"`  // it should shape what an assistant does unasked
+	Retracted bool        `json:"retracted,omitempty"` // a person said that it is wrong
 
-	History  json.RawMessage // a note's statements and revisions, opaque to the store
-	Entry    []byte          // the packed search entry, opaque to the store
-	VectorOf graph.ID        // identifies the text that its vector is to be made from
+	History  json.RawMessage `json:"-"` // a note's statements and revisions, opaque to the store
+	Entry    []byte          `json:"-"` // the packed search entry, opaque to the store
+	VectorOf graph.ID        `json:"-"` // identifies the text that its vector is to be made from
 }
 
 // OutdatedOn reports whether a note is retracted, or has ended or been replaced
@@ -59,10 +62,10 @@ func (c Content) UpcomingOn(day string) bool {
 
 // Embedding is the packed vector of a content.
 type Embedding struct {
-	Content graph.ID
-	Of      graph.ID // the content's VectorOf when the vector was made
-	Model   string   // vectors of different models are never compared
-	Vector  []byte
+	Content graph.ID `json:"content"`
+	Of      graph.ID `json:"of"`    // the content's VectorOf when the vector was made
+	Model   string   `json:"model"` // vectors of different models are never compared
+	Vector  []byte   `json:"vector"`
 }
 
 // ContentQuery selects a page of contents: of one subject if Subject is set,

@@ -10,26 +10,30 @@ import (
 
 // Episode is one run of a task.
 type Episode struct {
-	Key            graph.ID // derived from ID
-	ID, Task       string
-	Reward         *float64 // nil until it is known
-	Time, StoredAt time.Time
-	Metadata       json.RawMessage // a JSON object, or nil
-	Steps          int             // how many it has
-	Revision       graph.ID        // changes when stored steps are rewritten, not when steps are appended
-	Embedded       int             // how many of its first steps have vectors
-	Model          string          // of its vectors and its steps'
-	Vector         []byte          // opaque to the store
+	Key      graph.ID        `json:"-"` // derived from ID
+	ID       string          `json:"id"`
+	Task     string          `json:"task"`
+	Reward   *float64        `json:"reward,omitempty"` // nil until it is known
+	Time     time.Time       `json:"time,omitzero"`
+	Metadata json.RawMessage `json:"metadata,omitempty"` // a JSON object, or nil
+	StoredAt time.Time       `json:"stored_at"`
+	Steps    int             `json:"steps"`              // how many it has
+	Revision graph.ID        `json:"revision,omitempty"` // changes when stored steps are rewritten, not when steps are appended
+	Embedded int             `json:"embedded,omitempty"` // how many of its first steps have vectors
+	Model    string          `json:"model,omitempty"`    // of its vectors and its steps'
+	Vector   []byte          `json:"vector,omitempty"`   // opaque to the store
 }
 
 // Step is what an agent saw and did at one point of an episode.
 type Step struct {
-	Episode                    graph.ID // the episode's key
-	Index                      int      // from 0, without gaps
-	State, Action, Observation string
-	Time                       time.Time
-	Metadata                   json.RawMessage
-	Vector                     []byte // opaque to the store
+	Episode     graph.ID        `json:"-"`     // the episode's key
+	Index       int             `json:"index"` // from 0, without gaps
+	State       string          `json:"state"`
+	Action      string          `json:"action"`
+	Observation string          `json:"observation,omitempty"`
+	Time        time.Time       `json:"time,omitzero"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	Vector      []byte          `json:"vector,omitempty"` // opaque to the store
 }
 
 // StepSpan is the steps of an episode from From up to, not including, To.

@@ -12,7 +12,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/recollect/recollect/internal/ingest/spool"
+	"github.com/recollect/recollect/internal/spool"
 )
 
 const (

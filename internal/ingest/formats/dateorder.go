@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/recollect/recollect/internal/ingest/spool"
+	"github.com/recollect/recollect/internal/spool"
 )
 
 // dateOrder decides once for a file whether the day or the month comes first.

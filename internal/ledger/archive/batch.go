@@ -21,92 +21,72 @@ type batch struct {
 	embeddings  []storage.Embedding
 	linkedFrom  []graph.ID
 	links       []graph.Link
-	corrections []notes.Correction
-	aliases     []notes.Alias
-	undone      []graph.ID
+	corrections map[graph.ID]notes.Correction
+	aliases     map[graph.ID]notes.Alias
+	undone      map[graph.ID]struct{}
 	episodes    []storage.Episode // each with only the steps that have come so far
 	steps       []storage.Step
 	open        storage.Episode // the latest episode, whole
 	pending     []graph.ID      // keys of the messages so far that await a model
 }
 
+func newBatch(number int) *batch {
+	return &batch{number: number, corrections: map[graph.ID]notes.Correction{}, aliases: map[graph.ID]notes.Alias{}, undone: map[graph.ID]struct{}{}}
+}
+
 // next returns the batch that follows, which may go on with an episode's steps.
-func (b *batch) next() *batch { return &batch{number: b.number + 1, open: b.open, pending: b.pending} }
-
-func (s *space) addTo(b *batch) error {
-	b.space = s
-	return nil
+func (b *batch) next() *batch {
+	next := newBatch(b.number + 1)
+	next.open, next.pending = b.open, b.pending
+	return next
 }
 
-func (t *tombstone) addTo(b *batch) error {
-	b.tombstones = append(b.tombstones, t.Key)
-	return nil
-}
-
-func (m *message) addTo(b *batch) error {
-	stored := m.stored()
-	b.messages, b.restored = append(b.messages, stored), append(b.restored, stored.Key())
-	if m.Pending {
-		b.pending = append(b.pending, stored.Key())
+// add takes a record that has been checked.
+func (b *batch) add(rec record) error {
+	switch r := rec.(type) {
+	case *space:
+		b.space = r
+	case *tombstone:
+		b.tombstones = append(b.tombstones, r.Key)
+	case *message:
+		m := r.stored()
+		b.messages, b.restored = append(b.messages, m), append(b.restored, m.Key())
+		if r.Pending {
+			b.pending = append(b.pending, m.Key())
+		}
+	case *note:
+		if err := r.History.Attach(&r.Content); err != nil {
+			return err
+		}
+		index.FinishNote(&r.Content, r.History.Basis, r.History.IsCorrection())
+		b.notes = append(b.notes, r.Content)
+	case *vector:
+		b.embeddings = append(b.embeddings, storage.Embedding(*r))
+	case *links:
+		b.linkedFrom = append(b.linkedFrom, r.From)
+		for _, l := range r.Links {
+			b.links = append(b.links, graph.Link{From: r.From, To: l.To, Kind: l.Kind, Relation: l.Relation})
+		}
+	case *correction:
+		b.corrections[r.ID] = notes.Correction(*r)
+	case *alias:
+		b.aliases[notes.Alias(*r).ID()] = notes.Alias(*r)
+	case *undone:
+		b.undone[r.ID] = struct{}{}
+	case *episode:
+		r.Key = r.key()
+		b.open, b.restored = storage.Episode(*r), append(b.restored, r.Key)
+		b.cutEpisodeAt(0)
+	case *step:
+		r.Episode = b.open.Key
+		b.steps = append(b.steps, storage.Step(*r))
+		b.cutEpisodeAt(r.Index + 1)
 	}
 	return nil
 }
 
-func (n *note) addTo(b *batch) error {
-	c, err := n.stored()
-	index.FinishNote(&c, n.History.Basis, n.History.IsCorrection())
-	b.notes = append(b.notes, c)
-	return err
-}
-
-func (v *vector) addTo(b *batch) error {
-	b.embeddings = append(b.embeddings, storage.Embedding{Content: v.Content, Of: v.Of, Model: v.Model, Vector: v.Vector})
-	return nil
-}
-
-func (l *links) addTo(b *batch) error {
-	b.linkedFrom = append(b.linkedFrom, l.From)
-	for _, link := range l.Links {
-		b.links = append(b.links, graph.Link{From: l.From, To: link.To, Kind: link.Kind, Relation: link.Relation})
-	}
-	return nil
-}
-
-func (c *correction) addTo(b *batch) error {
-	b.corrections = append(b.corrections, c.Correction)
-	return nil
-}
-
-func (a *alias) addTo(b *batch) error {
-	b.aliases = append(b.aliases, a.Alias)
-	return nil
-}
-
-func (u *undone) addTo(b *batch) error {
-	b.undone = append(b.undone, u.ID)
-	return nil
-}
-
-func (*gaps) addTo(*batch) error { return nil }
-
-func (e *episode) addTo(b *batch) error {
-	b.open = e.stored()
-	b.restored = append(b.restored, b.open.Key)
-	b.reach(0)
-	return nil
-}
-
-func (s *step) addTo(b *batch) error {
-	b.steps = append(b.steps, storage.Step{
-		Episode: b.open.Key, Index: s.Index, State: s.State, Action: s.Action, Observation: s.Observation,
-		Time: s.Time, Metadata: s.Metadata, Vector: s.Vector,
-	})
-	b.reach(s.Index + 1)
-	return nil
-}
-
-// reach makes the batch hold the open episode as it is after some steps.
-func (b *batch) reach(steps int) {
+// cutEpisodeAt makes the batch hold the open episode as it is after some steps.
+func (b *batch) cutEpisodeAt(steps int) {
 	e := b.open
 	e.Steps, e.Embedded = steps, min(steps, e.Embedded)
 	if last := len(b.episodes) - 1; last >= 0 && b.episodes[last].Key == e.Key {
@@ -126,9 +106,9 @@ func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State) e
 		func() error { return tx.PutContents(ctx, b.notes) },
 		func() error { return tx.PutEmbeddings(ctx, b.embeddings) },
 		func() error { return tx.SetLinks(ctx, b.linkedFrom, b.links) },
-		func() error { return ledger.PutCorrections(ctx, tx, b.corrections) },
-		func() error { return ledger.PutAliases(ctx, tx, b.aliases) },
-		func() error { return ledger.PutUndone(ctx, tx, b.undone) },
+		func() error { return ledger.Corrections.Put(ctx, tx, b.corrections) },
+		func() error { return ledger.Aliases.Put(ctx, tx, b.aliases) },
+		func() error { return ledger.Undone.Put(ctx, tx, b.undone) },
 		func() error { return ledger.LiftTombstones(ctx, tx, b.messages) },
 		func() error { return tx.PutEpisodes(ctx, b.episodes) },
 		func() error { return tx.PutSteps(ctx, b.steps) },

@@ -21,7 +21,7 @@ import (
 // Counts is what an export holds.
 type Counts struct{ Messages, Notes, Episodes, Pending int }
 
-// checker follows an export record by record. It remembers ids, and no text.
+// checker validates an export record by record. It remembers ids, and no text.
 type checker struct {
 	Counts
 	limits    ledger.Limits
@@ -232,7 +232,7 @@ func (c *checker) holds(keys []graph.ID) error {
 }
 
 func (a *alias) check(c *checker) error {
-	return cmp.Or(c.once(typeAlias, a.ID()), checkLabels([]graph.Label{a.Name}, []graph.Label{a.Of}), c.origins(a.Origins))
+	return cmp.Or(c.once(typeAlias, notes.Alias(*a).ID()), checkLabels([]graph.Label{a.Name}, []graph.Label{a.Of}), c.origins(a.Origins))
 }
 
 func (c *checker) closeEpisode() error {
@@ -242,7 +242,7 @@ func (c *checker) closeEpisode() error {
 func (e *episode) check(c *checker) error {
 	_, err := object(e.Metadata)
 	err = cmp.Or(
-		err, c.closeEpisode(), invalid.Text("id", e.ID, ledger.NameBytes), c.once(typeEpisode, e.stored().Key), checkTimes(e.Time, e.StoredAt),
+		err, c.closeEpisode(), invalid.Text("id", e.ID, ledger.NameBytes), c.once(typeEpisode, e.key()), checkTimes(e.Time, e.StoredAt),
 		need(e.ID != "" && e.Embedded >= 0 && e.Embedded <= e.Steps, "it lacks an id, or its counts are wrong"),
 	)
 	c.Episodes++

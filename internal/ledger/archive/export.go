@@ -1,11 +1,13 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -16,6 +18,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/spool"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -31,10 +34,10 @@ var errChanged = errors.New("the space changed while it was exported")
 // Export writes a space as it was at one moment. It writes nothing to w until
 // it has read all, so a slow reader holds up nobody.
 func Export(ctx context.Context, l ledger.Ledger, sp storage.Space, w io.Writer) error {
-	var out spool
-	defer out.discard()
+	var out spool.Buffer
+	defer out.Discard()
 	read := func(r storage.Reader, settled headReader) error {
-		out.discard()
+		out.Discard()
 		return (&exporter{r: r, settled: settled, store: l.Store}).run(ctx, &out, sp.Name(), l.Now())
 	}
 	err := errChanged
@@ -47,10 +50,7 @@ func Export(ctx context.Context, l ledger.Ledger, sp storage.Space, w io.Writer)
 	if err != nil {
 		return err
 	}
-	whole, err := out.reader()
-	if err == nil {
-		_, err = io.Copy(w, whole)
-	}
+	_, err = io.Copy(w, out.Reader())
 	return err
 }
 
@@ -74,15 +74,21 @@ type exporter struct {
 	settled headReader // equal heads from it prove that nothing changed in between
 	store   storage.Store
 	head    storage.Head
-	enc     *json.Encoder
+	out     io.Writer
 	records int
 	err     error // the first failure to write
 }
 
-func encoderOn(w io.Writer) *json.Encoder {
-	enc := json.NewEncoder(w)
+// writeLine writes a struct as a line, with its type as the first field.
+func writeLine(w io.Writer, kind string, record any) error {
+	var object bytes.Buffer
+	enc := json.NewEncoder(&object)
 	enc.SetEscapeHTML(false)
-	return enc
+	if err := enc.Encode(record); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, `{"type":%q,%s`, kind, object.Bytes()[1:])
+	return err
 }
 
 func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.Time) (err error) {
@@ -93,12 +99,12 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 	if err != nil {
 		return err
 	}
-	if err := encoderOn(w).Encode(header{formatName, version, name, now.UTC().Truncate(time.Second), len(indexing) == 0}); err != nil {
+	if err := json.NewEncoder(w).Encode(header{formatName, version, name, now.UTC().Truncate(time.Second), len(indexing) == 0}); err != nil {
 		return err
 	}
 	sum := sha256.New()
-	x.enc = encoderOn(io.MultiWriter(w, sum))
-	sections := []func(context.Context) error{x.space, x.tombstones, x.messages, x.notes, x.vectorsAndLinks, x.peoplesWord, x.episodes}
+	x.out = io.MultiWriter(w, sum)
+	sections := []func(context.Context) error{x.space, x.tombstones, x.messages, x.notes, x.vectorsAndLinks, x.correctionsAndAliases, x.episodes}
 	switch {
 	case x.head.Erasing:
 		sections = nil
@@ -113,17 +119,17 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 	if err := x.compare(x.settled(ctx)); err != nil {
 		return err
 	}
-	return encoderOn(w).Encode(end{typed{typeEnd}, x.records, hex.EncodeToString(sum.Sum(nil))})
+	return writeLine(w, typeEnd, end{x.records, hex.EncodeToString(sum.Sum(nil))})
 }
 
-func (x *exporter) put(record any) {
+func (x *exporter) put(kind string, record any) {
 	if x.err == nil {
 		x.records++
-		x.err = x.enc.Encode(record)
+		x.err = writeLine(x.out, kind, record)
 	}
 }
 
-// steady gives up early on a space that has changed, without waiting for writers.
+// steady fails early if the space has changed, without waiting for writers.
 func (x *exporter) steady(ctx context.Context) error { return x.compare(x.r.Head(ctx)) }
 
 // compare checks that all was written so far, and that the head is as it was.
@@ -139,14 +145,14 @@ func (x *exporter) space(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	x.put(space{typed{typeSpace}, state.Ordinal, state.Generation})
+	x.put(typeSpace, space{state.Ordinal, state.Generation})
 	return state.Import.Refuse(x.head.Name)
 }
 
 func (x *exporter) tombstones(ctx context.Context) error {
 	return ledger.EachTombstonePage(ctx, x.r, func(keys []graph.ID) error {
 		for _, key := range keys {
-			x.put(tombstone{typed{typeTombstone}, key})
+			x.put(typeTombstone, tombstone{key})
 		}
 		return x.err
 	})
@@ -168,7 +174,7 @@ func (x *exporter) messages(ctx context.Context) error {
 	}
 	return ledger.EachMessagePage(ctx, x.r, func(messages []storage.Message) error {
 		for _, m := range messages {
-			x.put(messageOf(m, pending[m.Key()]))
+			x.put(typeMessage, messageOf(m, pending[m.Key()]))
 		}
 		return x.steady(ctx)
 	})
@@ -177,11 +183,11 @@ func (x *exporter) messages(ctx context.Context) error {
 func (x *exporter) notes(ctx context.Context) error {
 	return ledger.EachNotePage(ctx, x.r, func(contents []storage.Content) error {
 		for _, c := range contents {
-			n, err := noteOf(c)
+			h, err := notes.HistoryOf(c)
 			if err != nil {
 				return err
 			}
-			x.put(n)
+			x.put(typeNote, note{c, h})
 		}
 		return x.steady(ctx)
 	})
@@ -198,7 +204,7 @@ func (x *exporter) vectorsAndLinks(ctx context.Context) error {
 			return err
 		}
 		for _, e := range embeddings {
-			x.put(vector{typed{typeVector}, e.Content, e.Of, e.Model, e.Vector})
+			x.put(typeVector, e)
 		}
 		all, err := x.r.Links(ctx, ids)
 		if err != nil {
@@ -210,31 +216,31 @@ func (x *exporter) vectorsAndLinks(ctx context.Context) error {
 		}
 		for _, id := range ids {
 			if len(from[id]) > 0 {
-				x.put(links{typed{typeLinks}, id, from[id]})
+				x.put(typeLinks, links{id, from[id]})
 			}
 		}
 		return x.steady(ctx)
 	})
 }
 
-func (x *exporter) peoplesWord(ctx context.Context) error {
-	corrections, err := ledger.Corrections(ctx, x.r)
+func (x *exporter) correctionsAndAliases(ctx context.Context) error {
+	corrections, err := ledger.Corrections.All(ctx, x.r)
 	if err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(corrections)) {
-		x.put(correction{typed{typeCorrection}, corrections[id]})
+		x.put(typeCorrection, corrections[id])
 	}
-	aliases, err := ledger.Aliases(ctx, x.r)
+	aliases, err := ledger.Aliases.All(ctx, x.r)
 	if err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(aliases)) {
-		x.put(alias{typed{typeAlias}, aliases[id]})
+		x.put(typeAlias, aliases[id])
 	}
-	ids, err := ledger.Undone(ctx, x.r)
-	for _, id := range ids {
-		x.put(undone{typed{typeUndone}, id})
+	parted, err := ledger.Undone.All(ctx, x.r)
+	for _, id := range slices.Sorted(maps.Keys(parted)) {
+		x.put(typeUndone, undone{id})
 	}
 	return err
 }
@@ -249,11 +255,10 @@ func (x *exporter) episodes(ctx context.Context) error {
 			steps, err := x.r.Steps(ctx, spans)
 			for _, span := range spans {
 				if span.From == 0 {
-					x.put(episodeOf(byKey[span.Episode]))
+					x.put(typeEpisode, byKey[span.Episode])
 				}
 				for ; len(steps) > 0 && steps[0].Episode == span.Episode && steps[0].Index < span.To; steps = steps[1:] {
-					s := steps[0]
-					x.put(step{typed{typeStep}, s.Index, s.State, s.Action, s.Observation, s.Time, s.Metadata, s.Vector})
+					x.put(typeStep, steps[0])
 				}
 			}
 			spans, size = nil, 0

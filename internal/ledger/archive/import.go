@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/queue"
+	"github.com/recollect/recollect/internal/spool"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -23,23 +24,19 @@ const (
 // Import verifies an export, and then writes it to a space in batches. The
 // space's state counts them, so that calling it again writes only the rest.
 func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp storage.Space, r io.Reader) (Counts, error) {
-	var kept spool
-	defer kept.discard()
+	var kept spool.Buffer
+	defer kept.Discard()
 	v, err := verify(ctx, r, limits, &kept)
 	if err != nil {
 		return Counts{}, err
 	}
-	records, err := kept.reader()
-	if err != nil {
-		return Counts{}, err
-	}
 	im := importer{l, sp, v}
-	b, size, count := &batch{}, 0, 0
-	scanner := scannerOn(records)
+	b, size, count := newBatch(0), 0, 0
+	scanner := scannerOn(kept.Reader())
 	for scanner.Scan() {
 		_, rec, err := decode(scanner.Bytes())
 		if vec, isVector := rec.(*vector); err == nil && (!isVector || !v.unusable[vec.Model]) {
-			err = rec.addTo(b)
+			err = b.add(rec)
 		}
 		if err != nil {
 			return Counts{}, err
@@ -107,7 +104,7 @@ func (im importer) admit(ctx context.Context, tx storage.Tx, state ledger.State,
 	if err != nil {
 		return err
 	}
-	aliases, err := ledger.Aliases(ctx, tx)
+	aliases, err := ledger.Aliases.All(ctx, tx)
 	if err == nil && len(messages)+len(episodes)+len(aliases) > 0 {
 		return fmt.Errorf("%w: space %q holds other data: import into a new space, or forget this one first", invalid.ErrConflict, im.space.Name())
 	}

@@ -69,7 +69,7 @@ func verify(ctx context.Context, r io.Reader, limits ledger.Limits, w io.Writer)
 		}
 		if kind == typeEnd {
 			v.Counts, v.unusable, v.checksum = c.Counts, c.unusable, hex.EncodeToString(sum.Sum(nil))
-			return v, readEnd(in, line, end{typed{typeEnd}, records, v.checksum}, c)
+			return v, readEnd(in, line, end{records, v.checksum}, c)
 		}
 		if _, err := fmt.Fprintf(w, "%s\n", line); err != nil {
 			return v, err
@@ -116,7 +116,7 @@ func readEnd(in *lines, line []byte, want end, c *checker) error {
 // decode reads a record. Its kind is empty if the line is not even an object,
 // and the record is nil at the end.
 func decode(line []byte) (kind string, rec record, err error) {
-	var t typed
+	var t struct{ Type string }
 	if err := json.Unmarshal(line, &t); err != nil {
 		return "", nil, err
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Alias joins two names of one thing, as cues and as subjects. It lasts while a person, or any of the
-// windows that proposed it, stands behind it.
+// windows that proposed it, supports it.
 type Alias struct {
 	Name     graph.Label `json:"name"`
 	Of       graph.Label `json:"of"`
@@ -21,6 +21,9 @@ type Alias struct {
 func (a Alias) ID() graph.ID {
 	return pairID(Subject(a.Name.Name).ID, Subject(a.Of.Name).ID)
 }
+
+// Words returns both names.
+func (a Alias) Words() string { return a.Name.Name + "\n" + a.Of.Name }
 
 // CueID returns an ID that all spellings of the pair share.
 func (a Alias) CueID() graph.ID { return pairID(a.Name.ID, a.Of.ID) }

@@ -27,7 +27,7 @@ type Claim struct {
 	Introduction graph.ID    `json:"introduction,omitempty"` // tells the subject from its namesakes
 }
 
-// Place is a line of facts that succeed each other, before aliases are followed.
+// Place identifies a slot, before aliases are followed.
 type Place struct {
 	Subject graph.ID `json:"subject"`
 	Key     graph.ID `json:"key"`
@@ -97,8 +97,8 @@ func (c Claim) Place(names Names) Place {
 	return Place{c.Subject.ID, c.Key}
 }
 
-// AtHome reports whether the claim stands in its own place.
-func (c Claim) AtHome(names Names) bool { return c.Place(names).Key == c.Key }
+// InOwnPlace reports whether the claim stands in its own place.
+func (c Claim) InOwnPlace(names Names) bool { return c.Place(names).Key == c.Key }
 
 // Slot returns the ID that all the facts of a place share, under all the
 // subject's names.
@@ -110,7 +110,7 @@ func (p Place) Slot(names Names) graph.ID {
 func (s Statement) Slot(names Names) graph.ID { return s.Claim.Place(names).Slot(names) }
 
 // MayReplace reports whether code agrees with a model that s and old cannot both
-// hold. Two facts must have one subject, and settle the same attribute or speak of
+// hold. Two facts must have one subject, and apply the same attribute or speak of
 // the same value. An event can only be later news of a plan, or call an event off.
 //
 // Compared says that the model was asked about this very pair. It may then also

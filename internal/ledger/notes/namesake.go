@@ -54,7 +54,7 @@ func Introduction(name, message string) graph.ID {
 	return graph.NewID("introduction", match[1])
 }
 
-// namesakes parts the statements of a slot, which come in order of saying, among
+// namesakes parts the statements of a slot, sorted by when they were said, among
 // those who bear the subject's name. A new introduction is a new bearer, unless
 // the model says that it replaces a fact. With none, it is the last one spoken of.
 func namesakes(statements []Statement) (bearers [][]Statement) {

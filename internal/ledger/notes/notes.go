@@ -6,6 +6,11 @@
 // whatever the order in which they came. So taking a statement away and
 // projecting again leaves no trace of it.
 //
+// A fact's claim is its subject, attribute and value. Facts that can end each
+// other share a slot: one for each single-valued attribute of a subject, and one
+// for each value of any other. A place names a slot before aliases are followed.
+// A correction strikes the statements of a fact that a person says is wrong.
+//
 // The JSON of these types is stored, and is part of the export format. Fields
 // may be added, but never renamed or given another meaning. Adding one takes a
 // migration of both stores, if only an empty one: its number keeps out earlier
@@ -70,7 +75,7 @@ func (o Origin) DependsOn(keys map[graph.ID]bool) bool {
 	return o.RestsOn(keys) || slices.ContainsFunc(o.Influences, func(key graph.ID) bool { return keys[key] })
 }
 
-// Statement is one saying of an event, a fact or a topic.
+// Statement is an event, a fact or a topic as it was stated once.
 type Statement struct {
 	ID       graph.ID       `json:"id"`
 	Kind     graph.Kind     `json:"kind"`

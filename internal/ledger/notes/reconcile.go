@@ -15,7 +15,7 @@ const (
 	contradicts = "contradicts"
 )
 
-// reconcile turns the statements of a slot, which come in order of saying, into
+// reconcile turns the statements of a slot, sorted by when they were said, into
 // facts. Each run of one value is a fact, closed by the next value to hold.
 func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 	var valid []Statement
@@ -43,12 +43,12 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 		facts = append(facts, fact)
 	}
 	// A fact that joined the slot goes by the slot's name for the attribute.
-	home := slices.IndexFunc(statements, func(st Statement) bool { return st.Claim.AtHome(s.Names) })
+	own := slices.IndexFunc(statements, func(st Statement) bool { return st.Claim.InOwnPlace(s.Names) })
 	for i := range facts {
 		c := &facts[i].Content
 		c.Slot = slot
-		if home >= 0 && !facts[i].History.Statements[0].Claim.AtHome(s.Names) {
-			c.Attribute = statements[home].Claim.Attribute
+		if own >= 0 && !facts[i].History.Statements[0].Claim.InOwnPlace(s.Names) {
+			c.Attribute = statements[own].Claim.Attribute
 		}
 		if wrong, ok := corrected[c.ID]; ok {
 			facts[i].History.Closes = append(facts[i].History.Closes, Link{To: wrong, Kind: graph.Supersedes, Relation: corrects})

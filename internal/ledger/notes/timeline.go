@@ -22,7 +22,7 @@ func (s Statement) knownDay() string { return cmp.Or(s.saidDay(), s.Order.At.For
 // planned reports whether a fact had not begun to hold when it was said.
 func (s Statement) planned() bool { return s.Happened.From > s.knownDay() }
 
-// timeline takes the statements of a slot in order of saying, and orders them
+// timeline takes the statements of a slot sorted by when they were said, and orders them
 // by when they held. It leaves out the plans that were called off, and maps
 // each of those to the statement that did so.
 func timeline(statements []Statement) (line []Statement, calledOff map[graph.ID]graph.ID) {

@@ -85,6 +85,7 @@ func upgradeClaim(st Statement, ids, subjects renumbering) Claim {
 
 func (s Set) upgradeCorrection(c Correction, ids, subjects renumbering) Correction {
 	c.Subject, c.Attribute, c.Value = subjects.of(c.Subject), ids.of(c.Attribute), ids.of(c.Value)
+	c.Spared = slices.Clone(c.Spared)
 	for i, key := range c.Spared {
 		c.Spared[i] = ids.of(key)
 	}

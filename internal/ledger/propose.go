@@ -6,19 +6,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
-	"github.com/recollect/recollect/internal/text/standing"
 )
 
 // ruleCues is how many cues a statement is given by rule if it came with none.
 const ruleCues = 5
 
-// propose enters what code accepts of a proposal into the book. Aliases come
+// propose adds what code accepts of a proposal to the draft. Aliases come
 // first, since they decide which facts share a slot.
 func (c *commit) propose(ctx context.Context, p Proposal) error {
 	if err := c.proposeAliases(ctx, p.Aliases); err != nil {
@@ -52,7 +50,7 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 			c.Topics++
 		}
 	}
-	if err := c.complete(ctx); err != nil {
+	if err := c.loadRelated(ctx); err != nil {
 		return err
 	}
 	for i, st := range accepted {
@@ -70,7 +68,7 @@ func (c *commit) propose(ctx context.Context, p Proposal) error {
 }
 
 // origin makes the origin of words that rest on the window's messages that
-// pass, and returns those in the order of saying.
+// pass, and returns those oldest first.
 func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Message) bool) (o notes.Origin, messages []storage.Message, reason string) {
 	reason = RefusedNoSource
 	others := setOf(slices.Concat(influences, sources))
@@ -85,62 +83,15 @@ func (c *commit) origin(sources, influences []graph.ID, passes func(storage.Mess
 	if len(messages) == 0 {
 		return o, nil, reason
 	}
-	slices.SortFunc(messages, inOrderOfSaying)
+	slices.SortFunc(messages, bySaidAt)
 	latest := messages[len(messages)-1]
-	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return !c.existing[key] })
+	maps.DeleteFunc(others, func(key graph.ID, _ bool) bool { return c.existing[key].Message == "" })
 	o = notes.Origin{SaidAt: latest.SaidAt, Order: notes.OrderOf(latest), Generation: c.generation, Influences: slices.Sorted(maps.Keys(others))}
 	for _, m := range messages {
 		o.Sources = append(o.Sources, m.Source)
 	}
 	return o, messages, ""
 }
-
-// teller returns the source whose speaker a note is put down to: the person whom
-// it names first, or else the last to speak. A person's words stay theirs,
-// whoever echoed them.
-func teller(note string, sources []storage.Message) storage.Message {
-	if people := slices.DeleteFunc(slices.Clone(sources), func(m storage.Message) bool { return !byPerson(m) }); len(people) > 0 {
-		sources = people
-	}
-	for _, word := range text.Words(note) {
-		for _, m := range slices.Backward(sources) {
-			if !word.Stop && slices.ContainsFunc(text.Words(m.Speaker), func(w text.Word) bool { return strings.EqualFold(w.Text, word.Text) }) {
-				return m
-			}
-		}
-	}
-	return sources[len(sources)-1]
-}
-
-// statingFirst orders a fact's sources by how much of it they say, so that the
-// first states its value. A number outweighs all words, and of equals the latest leads.
-func statingFirst(fact string, messages []storage.Message) (sources []graph.Source) {
-	terms, said := text.Terms(fact), map[graph.Source]int{}
-	for _, m := range slices.Backward(messages) {
-		held := setOf(text.Terms(m.Text))
-		for _, term := range terms {
-			if held[term] && strings.ContainsFunc(term, unicode.IsDigit) {
-				said[m.Source] += len(terms)
-			} else if held[term] {
-				said[m.Source]++
-			}
-		}
-		sources = append(sources, m.Source)
-	}
-	slices.SortStableFunc(sources, func(a, b graph.Source) int { return said[b] - said[a] })
-	return sources
-}
-
-// readsAsStanding reports whether a fact is worded as an instruction or a
-// constraint, and rests on messages that hold nothing pasted.
-func readsAsStanding(st notes.Statement, sources []storage.Message) bool {
-	return st.Kind == graph.Fact && standing.InNote(st.Text, st.Tags[0].Name) &&
-		!slices.ContainsFunc(sources, func(m storage.Message) bool { return standing.OwnWords(m.Text) != strings.TrimSpace(m.Text) })
-}
-
-func inOrderOfSaying(a, b storage.Message) int { return notes.OrderOf(a).Compare(notes.OrderOf(b)) }
-
-func byPerson(m storage.Message) bool { return m.Role == graph.RoleUser }
 
 func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	st = notes.Statement{Kind: p.Kind, Text: strings.TrimSpace(p.Text), Context: p.Context, Happened: p.Happened}
@@ -165,7 +116,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	if st.Origin, sources, reason = c.origin(p.Sources, p.Influences, passes); reason != "" {
 		return st, reason
 	}
-	by := teller(st.Text, sources)
+	by := attributeTo(st.Text, sources)
 	st.Role, st.Speaker = by.Role, by.Speaker
 	if st.Kind == graph.Fact {
 		st.Claim.Introduction, st.Sources = notes.Introduction(subject.Name, by.Text), statingFirst(st.Text, sources)
@@ -280,7 +231,7 @@ func (c *commit) revise(p Revision) {
 		return
 	}
 	r.Identify()
-	c.book.Revisions[r.ID] = r
+	c.draft.Revisions[r.ID] = r
 	c.Revisions++
 }
 
@@ -288,7 +239,7 @@ func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
 	for _, p := range proposed {
 		a := notes.Alias{Name: p.Name, Of: p.Of}
 		origin, _, reason := c.origin(p.Sources, p.Influences, byPerson)
-		_, undone, err := readRecord[struct{}](ctx, c.tx, undoneKind, a.CueID())
+		_, undone, err := readRecord[struct{}](ctx, c.tx, string(Undone), a.CueID())
 		if err != nil {
 			return err
 		}
@@ -308,10 +259,8 @@ func (c *commit) proposeAliases(ctx context.Context, proposed []Alias) error {
 			a.Origins = append(slices.Clone(a.Origins), origin)
 			slices.SortStableFunc(a.Origins, func(x, y notes.Origin) int { return x.Order.Compare(y.Order) })
 			c.Aliases++
-			if err := c.setAliases(ctx, []notes.Alias{a}); err != nil {
-				return err
-			}
+			c.aliases[a.ID()] = a
 		}
 	}
-	return nil
+	return c.regroup(ctx)
 }
