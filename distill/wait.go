@@ -10,7 +10,11 @@ import (
 )
 
 // The values of Distillation.State.
-const Done, Pending, Failed = "done", "pending", "failed"
+const (
+	Done    = "done"
+	Pending = "pending"
+	Failed  = "failed"
+)
 
 // Distillation is how far the background work on a space has come. Windows
 // that only await a chat model count as done. A space stays failed as long as
