@@ -129,7 +129,7 @@ func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 		return s, ""
 	}
 	s.Single, s.Negated = f.Single, f.Ended
-	if s.Standing = f.Standing && c.personsOwn(s.Text, people); s.Standing != f.Standing {
+	if s.Standing, s.Borrowed = f.Standing, !c.personsOwn(s.Text, people); s.Standing && s.Borrowed {
 		c.refused[refusedStanding]++
 	}
 	if began, ok := parseWhen(f.When); ok && began.To > began.From && began.From.String() == s.Happened.From {

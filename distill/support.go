@@ -76,7 +76,7 @@ func (c *checker) checkValue(f prompts.DistillFact, sources []*line) string {
 }
 
 // personsOwn reports whether a note is drawn from what the people whom it cites
-// said in their own words, more than from what they pasted or a machine told them.
+// said in their own words, no less than from what they pasted or a machine told them.
 func (c *checker) personsOwn(note string, sources []*line) bool {
 	own, foreign := termSet{}, termSet{}
 	for _, l := range sources {
@@ -89,5 +89,5 @@ func (c *checker) personsOwn(note string, sources []*line) bool {
 	}
 	maps.DeleteFunc(foreign, func(term string, _ bool) bool { return own[term] })
 	claim := c.claim(note)
-	return claim.shared(own) > claim.shared(foreign)
+	return claim.shared(own) >= max(claim.shared(foreign), 1)
 }

@@ -55,6 +55,7 @@ type Statement struct {
 	Single    bool   // the attribute has one value at a time
 	Negated   bool   // the value does not hold, or no longer does
 	Standing  bool   // it should shape what an assistant does unasked
+	Borrowed  bool   // its words come from pasted text or a machine more than from the person, so it cannot stand
 	BeganBy   string // the last day of the period in which it began, if that is more than the day Happened.From
 }
 

@@ -123,7 +123,7 @@ func (c *commit) statement(p Statement) (st notes.Statement, reason string) {
 	}
 	st.Cues, st.Tags = p.Cues, p.Tags
 	fileUnder(&st, lead, cmp.Or(p.Attribute, p.Topic))
-	st.Standing = st.Standing || readsAsStanding(st, sources)
+	st.Standing = !p.Borrowed && (st.Standing || readsAsStanding(st, sources))
 	st.Identify()
 	if p.Kind != graph.Topic && title.ID != "" {
 		st.Links = append(st.Links, notes.Link{To: notes.TopicID(title), Kind: graph.InTopic})
