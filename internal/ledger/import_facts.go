@@ -26,7 +26,7 @@ func (l Ledger) ImportFacts(ctx context.Context, sp storage.Space, facts []HandF
 			return false, err
 		}
 		for _, i := range added.Changed {
-			if _, err := commitByHand(ctx, tx, facts[i], Shown{Removals: state.Removals}, messages[i].Key()); err != nil {
+			if _, err := l.commitByHand(ctx, tx, facts[i], Shown{Removals: state.Removals}, messages[i].Key()); err != nil {
 				return false, err
 			}
 		}
