@@ -134,6 +134,9 @@ func (got *attempt) take(result recollect.Result) error {
 	got.Usage = llm.Usage{Calls: u.LLMCalls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}
 	got.ContentsScored, got.ContentsRead, got.ContextTokens = u.ContentsScored, u.ContentsRead, tokens.Estimate(result.Context)
 	got.Answer, got.abstained = result.Answer, result.Status == reconstruct.NotFound
+	if result.Answer != nil && len(result.Rounds) > 0 {
+		got.Scores[report.CitedFromTag] = metric.Is(len(result.CitedFromTags()) > 0)
+	}
 	switch {
 	case errors.Is(result.ModelError, llm.ErrDenied):
 		return result.ModelError

@@ -10,8 +10,9 @@ import (
 // The names of the scores beside recall. Each is between 0 and 1.
 const (
 	F1             = "f1"
-	Correct        = "correct"   // by the judge; of a rubric, the share that is met
-	Abstained      = "abstained" // the model said that memory holds no answer
+	Correct        = "correct"        // by the judge; of a rubric, the share that is met
+	Abstained      = "abstained"      // the model said that memory holds no answer
+	CitedFromTag   = "cited_from_tag" // the answer cites evidence that an opened tag supplied
 	NewestReturned = "newest_returned"
 	NewestFirst    = "newest_first"
 	// ByAuthors goes before the name of a recall that is taken as the benchmark's own script does.
