@@ -14,6 +14,14 @@ leave_out() {
 	omissions+=("$1")
 }
 
+# Installs the Python linters, and what the client's tests and examples need, in $venv.
+venv=$cache/python-tools
+python_tools() {
+	export PIP_DISABLE_PIP_VERSION_CHECK=1
+	{ [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"; } &&
+		"$venv/bin/pip" install --quiet --no-compile -r scripts/lint-requirements.txt -r clients/python/requirements-dev.txt
+}
+
 report_omissions() {
 	((${#omissions[@]} == 0)) || printf 'Left out: %s\n' "${omissions[@]}"
 }

@@ -15,20 +15,20 @@ go vet ./...
 "$cache/bin/golangci-lint" run --allow-serial-runners ./...
 
 echo "== Python and shell"
-venv=$cache/lint-venv
-if python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt; then
+if python_tools; then
 	"$venv/bin/ruff" check --quiet .
 	"$venv/bin/ruff" format --check --quiet .
 	"$venv/bin/mypy" --cache-dir "$cache/mypy"
 	"$venv/bin/shellcheck" -x scripts/*.sh .ci/run
 else
-	leave_out "the Python and shell linters, which need python3 with venv"
+	leave_out "the Python and shell linters, which need Python 3.11 with venv"
 fi
 
-echo "== JavaScript"
+echo "== JavaScript and TypeScript"
 if command -v npm >/dev/null; then
 	(cd internal/server/web && npm ci --silent --no-audit --no-fund && npm run --silent lint)
 else
 	leave_out "the inspector's linters, which need Node.js"
 fi
+scripts/clients.sh lint
 report_omissions

@@ -43,6 +43,7 @@ if [[ -z ${RECOLLECT_TEST_CHROMIUM:-$(type -P chromium chromium-browser google-c
 fi
 
 go test -race -timeout 15m "$@" ./...
+scripts/clients.sh test
 
 if [[ $(go env GOARCH) != arm64 ]]; then
 	if command -v qemu-aarch64 >/dev/null; then

@@ -16,7 +16,7 @@ func TestMessagesAreReadAsInAFile(t *testing.T) {
 		 "content": [{"type": "tool_result", "tool_use_id": "t", "content": "I am allergic to rain."}, {"type": "text", "text": "Well?"}]},
 		{"type": "ai", "data": {"id": "d", "content": "It drizzles.", "time": "2025-03-10T08:02:00Z"}}]`
 	require.NoError(t, conforms("AddRequest", `{"messages": `+transcript+`}`))
-	onBothStores(t, setup{}, func(t *testing.T, r *rig, space string) {
+	onBothStores(t, setup{}, func(_ *testing.T, r *rig, space string) {
 		r.ok("POST "+space+"/messages", `{"conversation": "c", "messages": `+transcript+`}`).has("stored", `4`, "skipped", `1`, "ids", `["a", "", "c", "d"]`)
 		r.ok("GET "+space+"/conversations/c/messages", "").has(
 			"items.*.role", `["user", "tool", "user", "assistant"]`,

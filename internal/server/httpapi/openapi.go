@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -94,32 +95,40 @@ func newRegistry() huma.Registry {
 
 // publish makes the generated schemas say what decode accepts: null for any
 // optional field, any spelling of a time, and extra fields in logs. A reply has
-// null only for a pointer, and may gain fields in a later release.
-func publish(schemas, requests huma.Registry) {
+// null only for a pointer, also in a type that it shares with requests, and may
+// gain fields in a later release.
+func publish(schemas, requests, replies huma.Registry) {
 	for name, schema := range schemas.Map() {
 		_, inRequest := requests.Map()[name]
 		if !inRequest || slices.Contains([]string{"NewMessage", "Episode", "Step"}, name) {
 			schema.AdditionalProperties = nil
 		}
-		pointers := pointerFields(schemas.TypeFromRef(schemaPrefix + name))
-		for field, p := range schema.Properties {
+		if name == "Message" { // a stored one has its defaults filled in
+			schema.Required = append(schema.Required, "id", "conversation", "role")
+		}
+		fields := jsonFields(schemas.TypeFromRef(schemaPrefix + name))
+		for _, field := range slices.Sorted(maps.Keys(schema.Properties)) {
+			p := schema.Properties[field]
 			if inRequest && p.Format == "date-time" {
 				p.Format, p.Title = "", "time"
 				p.Description = strings.TrimSpace(p.Description + " As in 2025-03-10T09:00:00+01:00. With no offset it is in UTC, and a day alone is its first moment.")
 			}
 			required := slices.Contains(schema.Required, field)
-			schema.Properties[field] = withNull(p, inRequest && !required || !inRequest && required && pointers[field])
+			if !inRequest && !required && !strings.Contains(fields[field].Tag.Get("json"), ",omit") {
+				schema.Required, required = append(schema.Required, field), true
+			}
+			schema.Properties[field] = withNull(p, inRequest && replies.Map()[name] == nil && !required || !inRequest && required && fields[field].Type.Kind() == reflect.Pointer)
 		}
 	}
 }
 
-func pointerFields(t reflect.Type) map[string]bool {
-	pointers := map[string]bool{}
+func jsonFields(t reflect.Type) map[string]reflect.StructField {
+	fields := map[string]reflect.StructField{}
 	for _, f := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		pointers[name] = f.Type.Kind() == reflect.Pointer
+		fields[name] = f
 	}
-	return pointers
+	return fields
 }
 
 func withNull(s *huma.Schema, nullable bool) *huma.Schema {

@@ -144,6 +144,7 @@ func (s *server) operation(rt route, reply reflect.Type) huma.Operation {
 	case reply == reflect.TypeFor[none]():
 		op.DefaultStatus = http.StatusNoContent
 	default:
+		s.replies.Schema(reply, true, "")
 		response.Content = media(jsonType, schemas.Schema(reply, true, ""))
 	}
 	op.Responses = map[string]*huma.Response{strconv.Itoa(op.DefaultStatus): response}

@@ -16,12 +16,12 @@ import (
 )
 
 type server struct {
-	mem      *recollect.Memory
-	cfg      Config
-	router   *chi.Mux
-	api      huma.API
-	requests huma.Registry // the schemas that occur in request bodies
-	metrics  *metrics
+	mem               *recollect.Memory
+	cfg               Config
+	router            *chi.Mux
+	api               huma.API
+	requests, replies huma.Registry // the schemas that occur in each
+	metrics           *metrics
 
 	keyed                atomic.Bool // keys are known to be required; it never goes back
 	account              *int        // if set, the one user id that is served while there are no keys
@@ -41,7 +41,7 @@ func Handler(mem *recollect.Memory, cfg Config) http.Handler { return newServer(
 func newServer(mem *recollect.Memory, cfg Config) *server {
 	cfg = cfg.withDefaults()
 	s := &server{
-		mem: mem, cfg: cfg, router: chi.NewRouter(), requests: newRegistry(), metrics: newMetrics(mem, cfg.Version),
+		mem: mem, cfg: cfg, router: chi.NewRouter(), requests: newRegistry(), replies: newRegistry(), metrics: newMetrics(mem, cfg.Version),
 		throttle: newThrottle(cfg.RatePerKey),
 		// More than the largest body, so that one slow client does not hold up all others.
 		largeBodies: newLimiter(cfg.MaxBodyBytes+cfg.MaxBodyBytes/2, largeBodiesAtOnce, cfg.ReadTimeout),
@@ -63,7 +63,7 @@ func newServer(mem *recollect.Memory, cfg Config) *server {
 	s.openRoutes()
 	s.router.HandleFunc("/mcp", s.serveMCP)
 	s.router.HandleFunc("/mcp/{space}", s.serveMCP)
-	publish(s.api.OpenAPI().Components.Schemas, s.requests)
+	publish(s.api.OpenAPI().Components.Schemas, s.requests, s.replies)
 	return s
 }
 
