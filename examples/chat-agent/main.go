@@ -1,5 +1,6 @@
 // Command chat-agent is a chat in the terminal that remembers across restarts.
-// It is a langchaingo conversation chain whose memory is Recollect, and talks
+// It is a langchaingo conversation chain whose memory is Recollect: each prompt gets
+// the standing facts and what bears on the turn, and each turn is stored. It talks
 // to any OpenAI-compatible server.
 package main
 
