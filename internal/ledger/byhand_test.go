@@ -132,3 +132,12 @@ func TestWhatSomeoneMadeStaysTrue(t *testing.T) {
 		assert.Equal(t, []string{"Ida wrote the scheduler", "Mia owns the scheduler"}, w.Current())
 	})
 }
+
+func TestAnEditedFactMessageIsRecalledAsAMessage(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		source := addFact(w, recollect.NewFact{Text: "Bo rows"}).Sources[0]
+		w.Put(recollect.Message{Conversation: source.Conversation, ID: source.Message, Content: "Bo sails"})
+		assert.Empty(t, w.Current())
+		assert.Contains(t, recall(w, "sails").Context, "Bo sails")
+	})
+}

@@ -65,6 +65,7 @@ type generated struct {
 	notes.Origin
 	note        storage.Content
 	core, words string // those that it cannot do without, and all
+	byPerson    bool   // it stays while any of its sources does
 }
 
 // generatedIn takes the notes among contents apart.
@@ -79,10 +80,10 @@ func generatedIn(contents []storage.Content) (all []generated, err error) {
 			for _, l := range st.Links {
 				words = append(words, l.Relation)
 			}
-			all = append(all, generated{st.Origin, c, coreOf(st), strings.Join(words, "\n")})
+			all = append(all, generated{st.Origin, c, coreOf(st), strings.Join(words, "\n"), st.ByPerson})
 		}
 		for _, r := range h.Revisions {
-			all = append(all, generated{r.Origin, c, wordsOf(r), wordsOf(r)})
+			all = append(all, generated{r.Origin, c, wordsOf(r), wordsOf(r), false})
 		}
 	}
 	return all, nil
@@ -120,7 +121,7 @@ func (x *loss) findReuse(ctx context.Context, r storage.Reader, messages []stora
 		all, err := generatedIn(page)
 		for _, g := range all {
 			carried := setOf(termsAmong(g.words, x.unique))
-			if len(carried) == 0 || g.RestsOn(x.keys) {
+			if len(carried) == 0 || g.RestsOn(x.keys) && !g.byPerson {
 				continue
 			}
 			if maps.Copy(reused, carried); !g.DependsOn(x.keys) && g.Order.Compare(first) < 0 {

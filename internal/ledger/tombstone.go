@@ -56,13 +56,14 @@ func bury(ctx context.Context, tx storage.Tx, messages []storage.Message) error 
 	return tx.PutTombstones(ctx, marks)
 }
 
-// LiftTombstones removes the tombstones of messages that are stored again.
-func LiftTombstones(ctx context.Context, tx storage.Tx, messages []storage.Message) error {
+// LiftTombstones removes the tombstones of messages that are stored again, but
+// for those in keep: two equal messages can share one.
+func LiftTombstones(ctx context.Context, tx storage.Tx, messages []storage.Message, keep map[graph.ID]bool) error {
 	marks, err := tombstones(ctx, tx, messages)
 	if err != nil {
 		return err
 	}
-	return tx.DeleteTombstones(ctx, marks)
+	return tx.DeleteTombstones(ctx, slices.DeleteFunc(marks, func(id graph.ID) bool { return keep[id] }))
 }
 
 // tombstones returns one for each id under which a stored message could come again.

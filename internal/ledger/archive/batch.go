@@ -95,7 +95,8 @@ func (b *batch) cutEpisodeAt(steps int) {
 	b.episodes = append(b.episodes, e)
 }
 
-func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State) error {
+// write stores the batch. Tombstones are all those of the export.
+func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State, tombstones map[graph.ID]bool) error {
 	if b.space != nil {
 		state.Ordinal, state.Generation = b.space.Ordinal, b.space.Generation
 	}
@@ -109,7 +110,7 @@ func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State) e
 		func() error { return ledger.Corrections.Put(ctx, tx, b.corrections) },
 		func() error { return ledger.Aliases.Put(ctx, tx, b.aliases) },
 		func() error { return ledger.Undone.Put(ctx, tx, b.undone) },
-		func() error { return ledger.LiftTombstones(ctx, tx, b.messages) },
+		func() error { return ledger.LiftTombstones(ctx, tx, b.messages, tombstones) },
 		func() error { return tx.PutEpisodes(ctx, b.episodes) },
 		func() error { return tx.PutSteps(ctx, b.steps) },
 	} {

@@ -26,8 +26,8 @@ type checker struct {
 	Counts
 	limits    ledger.Limits
 	section   int
-	seen      map[string]map[graph.ID]struct{} // by type of record
-	next      map[graph.ID]int                 // the least position that each conversation has left
+	seen      map[string]map[graph.ID]bool // by type of record
+	next      map[graph.ID]int             // the least position that each conversation has left
 	ordinal   int64
 	sizes     map[string]int  // of each model's vectors
 	unusable  map[string]bool // the models of which a vector is unsound
@@ -35,7 +35,7 @@ type checker struct {
 }
 
 func newChecker(limits ledger.Limits) *checker {
-	return &checker{limits: limits, seen: map[string]map[graph.ID]struct{}{}, next: map[graph.ID]int{}, sizes: map[string]int{}, unusable: map[string]bool{}}
+	return &checker{limits: limits, seen: map[string]map[graph.ID]bool{}, next: map[graph.ID]int{}, sizes: map[string]int{}, unusable: map[string]bool{}}
 }
 
 func (c *checker) check(kind string, r record) error {
@@ -70,10 +70,10 @@ func need(ok bool, otherwise string) error {
 // once notes an id, and refuses it the second time.
 func (c *checker) once(kind string, id graph.ID) error {
 	if c.seen[kind] == nil {
-		c.seen[kind] = map[graph.ID]struct{}{}
+		c.seen[kind] = map[graph.ID]bool{}
 	}
-	_, twice := c.seen[kind][id]
-	c.seen[kind][id] = struct{}{}
+	twice := c.seen[kind][id]
+	c.seen[kind][id] = true
 	return cmp.Or(checkIDs(id), need(!twice, "it is there twice"))
 }
 
@@ -227,7 +227,7 @@ func (r *correction) check(c *checker) error {
 }
 
 func (c *checker) holds(keys []graph.ID) error {
-	return need(!slices.ContainsFunc(keys, func(key graph.ID) bool { _, ok := c.seen[typeMessage][key]; return !ok }),
+	return need(!slices.ContainsFunc(keys, func(key graph.ID) bool { return !c.seen[typeMessage][key] }),
 		"it rests on a message that the export does not hold")
 }
 

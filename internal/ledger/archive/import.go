@@ -72,7 +72,7 @@ func (im importer) write(ctx context.Context, b *batch, last bool) error {
 		} else if state.Import.Batches > b.number {
 			return nil
 		}
-		if err := b.write(ctx, tx, &state); err != nil {
+		if err := b.write(ctx, tx, &state, im.tombstones); err != nil {
 			return err
 		}
 		if err := tx.Touch(ctx); err != nil {

@@ -14,6 +14,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 )
@@ -29,8 +30,9 @@ const (
 type verified struct {
 	header
 	Counts
-	checksum string
-	unusable map[string]bool // the models whose vectors are left out
+	checksum   string
+	tombstones map[graph.ID]bool
+	unusable   map[string]bool // the models whose vectors are left out
 }
 
 func refuse(format string, args ...any) error { return invalid.Field("export", format, args...) }
@@ -68,7 +70,8 @@ func verify(ctx context.Context, r io.Reader, limits ledger.Limits, w io.Writer)
 			return v, refuse("line %d: %v", at, err)
 		}
 		if kind == typeEnd {
-			v.Counts, v.unusable, v.checksum = c.Counts, c.unusable, hex.EncodeToString(sum.Sum(nil))
+			v.Counts, v.tombstones, v.unusable = c.Counts, c.seen[typeTombstone], c.unusable
+			v.checksum = hex.EncodeToString(sum.Sum(nil))
 			return v, readEnd(in, line, end{records, v.checksum}, c)
 		}
 		if _, err := fmt.Fprintf(w, "%s\n", line); err != nil {

@@ -27,21 +27,18 @@ func (v *View) Restrict(f Filter) {
 		return
 	}
 	var notes []Ref
-	v.folded = map[Ref]bool{}
 	for i := range v.docs {
 		switch d := &v.docs[i]; {
 		case !v.visible[i]:
 		case d.Is(Retracted) || limited && d.Kind == graph.Passage && !selects(d):
 			v.Hide(Ref(i))
-		case d.Is(HoldsFact):
-			v.Hide(Ref(i))
-			v.folded[Ref(i)] = true
 		case limited && d.Kind != graph.Passage:
 			notes = append(notes, Ref(i))
 		}
 	}
 	v.x.mu.RLock()
 	defer v.x.mu.RUnlock()
+	v.foldHandFacts()
 	for _, ref := range notes {
 		d := &v.docs[ref]
 		sources := d.list(sourceList)
@@ -51,6 +48,25 @@ func (v *View) Restrict(f Filter) {
 		}
 		if !shown {
 			v.Hide(ref)
+		}
+	}
+}
+
+// foldHandFacts hides each passage that holds the text of a fact added by hand.
+// One whose fact is gone, as after an edit, stays.
+func (v *View) foldHandFacts() {
+	v.folded = map[Ref]bool{}
+	for i := 0; v.handFacts > 0 && i < len(v.docs); i++ {
+		if v.docs[i].Kind != graph.Fact || v.x.state[i].dead {
+			continue
+		}
+		for j, sources := 0, v.docs[i].list(sourceList); j < sources.len(); j++ {
+			for _, p := range v.x.messages[sources.at(j)] {
+				if v.Visible(p) && v.docs[p].Is(HoldsFact) {
+					v.Hide(p)
+					v.folded[p] = true
+				}
+			}
 		}
 	}
 }
