@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -24,30 +23,6 @@ type Turn struct {
 type ToolCall struct {
 	ID, Name  string
 	Arguments string // as written, usually a JSON object
-}
-
-// ContentText returns the text of a message's content: a string, null, or an
-// array of OpenAI or Anthropic parts, whose texts it joins with line breaks.
-// Images, thinking, tool calls and unknown parts add nothing.
-func ContentText(raw json.RawMessage) (string, error) {
-	if len(bytes.TrimSpace(raw)) == 0 {
-		return "", nil
-	}
-	v, err := parseJSON(raw)
-	if err != nil {
-		return "", err
-	}
-	if v.Type != gjson.String && v.Type != gjson.Null && !v.IsArray() {
-		return "", errContent
-	}
-	turns, err := splitContent(Turn{}, v)
-	var texts []string
-	for _, t := range turns {
-		if t.Text != "" {
-			texts = append(texts, t.Text)
-		}
-	}
-	return strings.Join(texts, "\n"), err
 }
 
 // Turns reads a JSON array of OpenAI or Anthropic messages. Each of Anthropic's

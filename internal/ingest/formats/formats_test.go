@@ -209,22 +209,6 @@ func TestSamplesKeepLabelsApart(t *testing.T) {
 	assert.Equal(t, []string{"pair-1/session_2/D2:1", "pair-1/session_10/D10:1"}, readPaths(t, "testdata/locomo.json").keys())
 }
 
-func TestContentText(t *testing.T) {
-	for raw, want := range map[string]string{
-		``: "", `null`: "", `" a\n"`: " a\n",
-		`["a",{"type":"image"},{"type":"input_text","text":"b"}]`: "a\nb",
-		`[{"type":"tool_result","content":"r"}]`:                  "r",
-	} {
-		got, err := formats.ContentText(json.RawMessage(raw))
-		require.NoError(t, err, raw)
-		assert.Equal(t, want, got)
-	}
-	for _, raw := range []string{`7`, `{"a":1}`, `[7]`, `"open`} {
-		_, err := formats.ContentText(json.RawMessage(raw))
-		assert.Error(t, err, raw)
-	}
-}
-
 func TestTurnsAndValues(t *testing.T) {
 	var calls []formats.ToolCall
 	var answered []string

@@ -49,16 +49,14 @@ func FuzzValues(f *testing.F) {
 	})
 }
 
-func FuzzContent(f *testing.F) {
-	f.Add(`"a\ud83d\ude00\u0041"`)
+func FuzzParseMessage(f *testing.F) {
+	f.Add(`{"type":"ai","content":"a\ud83d\ude00\u0041","timestamp":1741597200}`)
 	f.Add(`[{"role":"user","content":[{"type":"tool_result","content":"r"}],"tool_calls":[{"function":{"name":"n"}}]}]`)
 	f.Fuzz(func(t *testing.T, raw string) {
-		text, err := formats.ContentText(json.RawMessage(raw))
-		require.True(t, utf8.ValidString(text))
-		var want string
-		if json.Unmarshal([]byte(raw), &want) == nil && !strings.Contains(want, "\uFFFD") {
-			require.NoError(t, err)
-			require.Equal(t, want, text)
+		_, messages, _ := formats.ParseMessage([]byte(raw))
+		for _, m := range messages {
+			require.True(t, utf8.ValidString(m.Text))
+			require.NotEmpty(t, strings.TrimSpace(m.Text))
 		}
 		turns, _ := formats.Turns(json.RawMessage(raw))
 		for _, turn := range turns {
