@@ -23,6 +23,9 @@ type Message struct {
 	// Metadata can be filtered by, and means nothing else. Its numbers are
 	// read back as json.Number.
 	Metadata map[string]any `json:"metadata,omitempty"`
+	// ExpiresAt is when it is to be forgotten. If zero, a new message never
+	// expires and a stored one keeps its time.
+	ExpiresAt time.Time `json:"expires_at,omitzero" doc:"When it is to be forgotten; never by default."`
 }
 
 // AddOptions say how messages are to be taken. The zero value suits an agent
@@ -38,6 +41,9 @@ type AddOptions struct {
 	// Restore stores messages again that have been forgotten. Without it they
 	// are passed over, and counted.
 	Restore bool
+	// NoShortening is for a caller who may not forget. An ExpiresAt that would
+	// shorten the life of a stored message is then ErrConflict.
+	NoShortening bool
 	// DryRun reports what would happen, and writes nothing.
 	DryRun bool
 }
@@ -70,6 +76,7 @@ func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (A
 	}
 	added, err := s.memory.ledger().Add(ctx, s.store, checked, ledger.AddOptions{
 		IdempotencyKey: opts.IdempotencyKey, History: opts.History, Restore: opts.Restore, DryRun: opts.DryRun,
+		NoShortening: opts.NoShortening,
 	})
 	if len(added.Changed) > 0 && !opts.DryRun {
 		s.memory.wake()

@@ -135,7 +135,7 @@ func (s *Space) firstPosition(ctx context.Context, q MessageQuery, after string,
 }
 
 func messageOf(m storage.Message) Message {
-	shown := Message{ID: m.Message, Conversation: m.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.SaidAt}
+	shown := Message{ID: m.Message, Conversation: m.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.SaidAt, ExpiresAt: m.ExpiresAt}
 	if len(m.Metadata) > 0 {
 		dec := json.NewDecoder(bytes.NewReader(m.Metadata))
 		dec.UseNumber()

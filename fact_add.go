@@ -35,6 +35,7 @@ type NewFact struct {
 	Speaker      string         `json:"speaker,omitempty"`
 	Time         time.Time      `json:"time,omitzero" doc:"When it was said, if not now."`
 	Metadata     map[string]any `json:"metadata,omitempty"`
+	ExpiresAt    time.Time      `json:"expires_at,omitzero" doc:"When it is to be forgotten; never by default."`
 }
 
 // AddFact stores a fact with no model, and returns it. Its text also becomes a
@@ -44,8 +45,12 @@ func (s *Space) AddFact(ctx context.Context, f NewFact) (NoteDetail, error) {
 	if err := f.check(); err != nil {
 		return NoteDetail{}, err
 	}
+	if !f.ExpiresAt.IsZero() && !f.ExpiresAt.After(s.memory.now()) {
+		return NoteDetail{}, invalid.Field("expires_at", "has passed")
+	}
 	m, err := s.memory.messageLimits().CheckOne(ledger.Message{
 		Conversation: cmp.Or(f.Conversation, "facts"), Speaker: f.Speaker, Content: f.Text, Time: f.Time, Metadata: f.Metadata,
+		ExpiresAt: f.ExpiresAt,
 	})
 	if err != nil {
 		return NoteDetail{}, err

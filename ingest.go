@@ -35,6 +35,8 @@ type IngestOptions struct {
 	Zone *time.Location
 	// Restore stores messages again that had been forgotten.
 	Restore bool
+	// NoShortening refuses messages as [AddOptions] describes.
+	NoShortening bool
 	// DryRun stores nothing, and reports what would be stored and spent.
 	DryRun bool
 	// MaxRecordBytes bounds one JSON record, such as a conversation, which is
@@ -78,7 +80,10 @@ func (m *Memory) ingest(ctx context.Context, opts IngestOptions, input ingest.In
 	job := ingest.Job{
 		Ledger: m.ledger(), Limits: m.messageLimits(), Log: m.log, Cost: m.runner().Cost, Wake: m.wake,
 		Space: opts.Space, DefaultSpace: DefaultSpace, Restore: opts.Restore, DryRun: opts.DryRun, OnError: opts.OnError,
-		Open: func(name string) (storage.Space, error) { return m.store.Space(name), m.checkScope(name) },
+		NoShortening: opts.NoShortening,
+		Open: func(name string) (storage.Space, error) {
+			return m.ledger().Unexpired(m.store.Space(name)), m.checkScope(name)
+		},
 		Reading: formats.Options{
 			Format: opts.Format, Fields: opts.Fields, DateOrder: opts.DateOrder, Encoding: opts.Encoding, Zone: opts.Zone, Stdin: opts.Stdin,
 			MaxMessageBytes: m.opts.Limits.MessageBytes, MaxRecordBytes: opts.MaxRecordBytes,

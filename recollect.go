@@ -89,7 +89,7 @@ func (m *Memory) Space(name string) (*Space, error) {
 		shown := name[:min(len(name), longest+1)]
 		return nil, invalid.Field("space", "%q is not a space name: use 1 to %d of letters, digits and ._@:+- and not dots alone", shown, longest)
 	}
-	return &Space{memory: m, store: m.store.Space(name)}, nil
+	return &Space{memory: m, store: m.ledger().Unexpired(m.store.Space(name))}, nil
 }
 
 // Name returns the name of the space.

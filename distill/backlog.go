@@ -39,7 +39,7 @@ type backlog struct {
 
 // kinds returns the kinds of job that this process can do.
 func (r *Runner) kinds() []storage.JobKind {
-	kinds := []storage.JobKind{storage.EraseJob, storage.IndexJob, storage.EpisodeJob}
+	kinds := []storage.JobKind{storage.EraseJob, storage.ExpireJob, storage.IndexJob, storage.EpisodeJob}
 	if r.cfg.Model != nil {
 		kinds = append(kinds, storage.WindowJob, storage.ReconcileJob)
 	}
@@ -48,6 +48,9 @@ func (r *Runner) kinds() []storage.JobKind {
 
 // scan renews the backlog from the store.
 func (x *run) scan(ctx context.Context) error {
+	if err := x.queueExpiries(ctx); err != nil {
+		return err
+	}
 	now, awaited, served := time.Now(), x.awaitedSpaces(), map[string]int{}
 	x.ready, x.unfinished, x.late = nil, false, false
 	windows := map[string][]storage.Job{} // by space, but for those that gather messages

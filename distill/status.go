@@ -71,6 +71,9 @@ func (r *Runner) queued(ctx context.Context, space string) (Status, error) {
 
 func (r *Runner) sum(stats []storage.JobStat) (status Status) {
 	for _, stat := range stats {
+		if stat.Kind == storage.ExpiryTimer {
+			continue
+		}
 		if stat.Parked {
 			status.Failed += stat.Jobs
 			continue

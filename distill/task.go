@@ -88,8 +88,28 @@ func (t *task) runLeased(ctx context.Context) error {
 			}
 		}
 	})
-	var err error
-	switch job.Kind {
+	err := t.work(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (t *task) work(ctx context.Context) error {
+	var expired bool
+	err := t.persist(ctx, func() (err error) {
+		expired, err = t.cfg.Ledger.Expire(ctx, t.space)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if expired && queue.UsesModel(t.job.Kind) {
+		return ledger.ErrStale // it may have lost messages
+	}
+	switch t.job.Kind {
+	case storage.ExpireJob:
+		err = t.persist(ctx, func() error { return t.scrub(ctx) })
 	case storage.WindowJob:
 		err = t.distil(ctx)
 	case storage.ReconcileJob:
@@ -100,9 +120,6 @@ func (t *task) runLeased(ctx context.Context) error {
 		err = t.persist(ctx, func() error { return t.episodes(ctx) })
 	case storage.EraseJob:
 		err = t.persist(ctx, func() error { return t.erase(ctx) })
-	}
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
 	}
 	return err
 }

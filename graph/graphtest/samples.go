@@ -41,7 +41,7 @@ func message(conversation string, position int, ordinal int64) storage.Message {
 		Source: graph.Source{Conversation: conversation, Message: fmt.Sprint("m", position)},
 		Role:   graph.RoleUser, Speaker: "Ada", Text: fmt.Sprint("message ", ordinal),
 		SaidAt: noon, StoredAt: noon.Add(time.Hour).UTC(), Metadata: json.RawMessage(`{"z": 1.0,  "a":[]}`),
-		Position: position, Ordinal: ordinal,
+		Position: position, Ordinal: ordinal, ExpiresAt: noon.AddDate(1, 0, 0).UTC(),
 	}
 }
 

@@ -17,7 +17,7 @@ func decodeMessage(r row) storage.Message {
 		Source: graph.Source{Conversation: r.str("conversation"), Message: r.str("message")},
 		Role:   r.str("role"), Speaker: r.str("speaker"), Text: r.str("text"),
 		SaidAt: r.time("said_at"), StoredAt: r.time("stored_at"), Metadata: r.json("metadata"),
-		Position: r.int("position"), Ordinal: r.int64("ordinal"),
+		Position: r.int("position"), Ordinal: r.int64("ordinal"), ExpiresAt: r.time("expires_at"),
 	}
 }
 
@@ -26,6 +26,7 @@ func encodeSaid(m storage.Message) params {
 	return params{
 		"role": optional(m.Role), "speaker": optional(m.Speaker), "text": m.Text,
 		"said_at": encodeTime(m.SaidAt), "stored_at": encodeTime(m.StoredAt.UTC()), "metadata": encodeJSON(m.Metadata),
+		"expires_at": encodeTime(m.ExpiresAt.UTC()),
 	}
 }
 

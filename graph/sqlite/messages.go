@@ -9,7 +9,7 @@ import (
 
 const (
 	messageColumns = `SELECT v.id, m.id, m.role, m.speaker, m.text, m.said_at, m.said_offset,
-		m.stored_at, m.metadata, m.position, m.ordinal `
+		m.stored_at, m.metadata, m.position, m.ordinal, m.expires_at `
 	conversationColumns = `SELECT id, messages,
 		(SELECT max(position) + 1 FROM messages WHERE conversation = v.n) FROM conversations v `
 )
@@ -26,12 +26,16 @@ var (
 )
 
 func scanMessage(r row) storage.Message {
-	return storage.Message{
+	m := storage.Message{
 		Source: graph.Source{Conversation: r.text(0), Message: r.text(1)},
 		Role:   r.text(2), Speaker: r.text(3), Text: r.text(4),
 		SaidAt: r.time(5), StoredAt: r.utc(7), Metadata: r.bytes(8),
 		Position: r.int(9), Ordinal: r.int64(10),
 	}
+	if !r.null(11) {
+		m.ExpiresAt = r.utc(11)
+	}
+	return m
 }
 
 func scanConversation(r row) storage.Conversation {
@@ -79,10 +83,10 @@ var (
 
 	selectMessageRow = prepared(`SELECT n FROM messages WHERE space = ? AND key = ?`)
 	insertMessage    = prepared(`INSERT OR IGNORE INTO messages (role, speaker, text, said_at, said_offset,
-		stored_at, metadata, space, key, conversation, position, ordinal, id)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+		stored_at, expires_at, metadata, space, key, conversation, position, ordinal, id)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	updateMessage = prepared(`UPDATE messages SET role = ?, speaker = ?, text = ?, said_at = ?, said_offset = ?,
-		stored_at = ?, metadata = ? WHERE space = ? AND key = ?`)
+		stored_at = ?, expires_at = ?, metadata = ? WHERE space = ? AND key = ?`)
 	deleteMessage    = prepared(`DELETE FROM messages WHERE space = ? AND key = ? RETURNING n, conversation`)
 	deleteDependents = prepared(`DELETE FROM dependents WHERE message = ?`)
 )
@@ -118,9 +122,13 @@ func (c *call) conversationRow(id string) int64 {
 
 func (c *call) putMessage(m *storage.Message, conversation int64) (added bool) {
 	key := m.Key()
+	var expires any
+	if !m.ExpiresAt.IsZero() {
+		expires = m.ExpiresAt.UnixMicro()
+	}
 	args := []any{
 		m.Role, m.Speaker, m.Text, m.SaidAt.UnixMicro(), offsetOf(m.SaidAt),
-		m.StoredAt.UnixMicro(), m.Metadata, c.space, string(key),
+		m.StoredAt.UnixMicro(), expires, m.Metadata, c.space, string(key),
 		conversation, m.Position, m.Ordinal, m.Message,
 	}
 	n := c.insert(insertMessage, args...)

@@ -147,7 +147,7 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 	db := outsider(t, path)
 	var tables string
 	require.NoError(t, db.QueryRowContext(ctx,
-		`SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table' AND name <> 'tombstones'`).Scan(&tables))
+		`SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('tombstones', 'scrubbing')`).Scan(&tables))
 	for table := range strings.SplitSeq(tables, ",") {
 		var rows int
 		require.NoError(t, db.QueryRowContext(ctx, `SELECT count(*) FROM `+table).Scan(&rows))

@@ -118,7 +118,7 @@ limits and timeouts, are listed in docs/configuration.md.`,
 	a.declareSettings(root.PersistentFlags())
 	root.AddCommand(
 		a.distillCommand(), a.askCommand(), a.contextCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
-		a.forgetCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.setupCommand(), a.hookCommand(), a.doctorCommand(), a.versionCommand(),
+		a.forgetCommand(), a.retentionCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.setupCommand(), a.hookCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	oneSpace(root)
 	return root

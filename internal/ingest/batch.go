@@ -71,6 +71,7 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 	for _, m := range read.Messages {
 		checked, err := r.Limits.CheckOne(ledger.Message{
 			ID: m.ID, Conversation: read.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.Time, Metadata: m.Metadata,
+			ExpiresAt: m.ExpiresAt,
 		})
 		var fact ledger.HandFact
 		if err == nil && m.Subject != "" {

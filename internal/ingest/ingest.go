@@ -31,6 +31,7 @@ type Job struct {
 	// Space, if set, takes all messages. Otherwise DefaultSpace takes those that name none.
 	Space, DefaultSpace string
 	Restore, DryRun     bool
+	NoShortening        bool
 	Progress            func(Report) // may be nil
 	OnError             func(error)  // may be nil
 }

@@ -99,7 +99,9 @@ func (r *run) store(ctx context.Context, b batch, deferEdits bool) (edits []stor
 	}
 	var added ledger.Added
 	err = r.write(ctx, b, func(space storage.Space) (err error) {
-		added, err = r.Ledger.Add(ctx, space, b.Messages, ledger.AddOptions{History: true, Restore: r.Restore, DryRun: r.DryRun, HoldEdits: deferEdits})
+		added, err = r.Ledger.Add(ctx, space, b.Messages, ledger.AddOptions{
+			History: true, Restore: r.Restore, NoShortening: r.NoShortening, DryRun: r.DryRun, HoldEdits: deferEdits,
+		})
 		return err
 	})
 	r.count(b, added)

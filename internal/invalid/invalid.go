@@ -13,6 +13,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that a request contradicts what is stored.
 	ErrConflict = errors.New("conflict")
+	// ErrShortened comes with ErrConflict, for a caller who may not forget.
+	ErrShortened = errors.New("is stored, and this expires_at would shorten its life, which takes the right to forget")
 )
 
 // Error is a request that was refused. Nothing of it was stored.

@@ -17,6 +17,7 @@ type AddOptions struct {
 	IdempotencyKey string
 	History        bool // it comes from a file
 	Restore        bool // what was forgotten is stored again
+	NoShortening   bool // no stored message may come to expire sooner
 	DryRun         bool
 	HoldEdits      bool // edits are returned in Held, and not made
 }
@@ -83,6 +84,11 @@ func (l Ledger) apply(ctx context.Context, tx storage.Tx, state *State, p plan) 
 	if err := Append(ctx, tx, state, p.fresh); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(p.fresh, expires) || slices.ContainsFunc(p.edited, func(e edit) bool { return expires(e.after) }) {
+		if err := l.SetTimer(ctx, tx, *state); err != nil {
+			return err
+		}
+	}
 	if err := l.Windows.Enqueue(ctx, tx, p.fresh, l.now()); err != nil {
 		return err
 	}
@@ -96,7 +102,7 @@ func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage
 		return nil
 	}
 	state.Ordinal = max(state.Ordinal, messages[len(messages)-1].Ordinal)
-	if err := tx.PutMessages(ctx, messages); err != nil {
+	if err := putMessages(ctx, tx, messages); err != nil {
 		return err
 	}
 	return tx.PutContents(ctx, passage.Derive(messages))
@@ -118,7 +124,7 @@ func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []e
 	if err := tx.PutTombstones(ctx, marks); err != nil {
 		return err
 	}
-	if err := tx.PutMessages(ctx, all); err != nil {
+	if err := putMessages(ctx, tx, all); err != nil {
 		return err
 	}
 	dependents, err := tx.Dependents(ctx, keysOf(all))

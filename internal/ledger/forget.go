@@ -65,10 +65,7 @@ func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forg
 			return nil
 		}
 		return l.change(ctx, sp, func(tx storage.Tx, _ *State) (bool, error) {
-			if err := tx.DeleteEpisodes(ctx, keys); err != nil {
-				return false, err
-			}
-			return true, tx.PutTombstones(ctx, keys)
+			return true, forgetEpisodes(ctx, tx, keys)
 		})
 	})
 	if err != nil || s.DryRun {
@@ -163,4 +160,11 @@ func (l Ledger) forgetMessages(ctx context.Context, tx storage.Tx, state *State,
 		return false, err
 	}
 	return true, tx.DeleteMessages(ctx, keys)
+}
+
+func forgetEpisodes(ctx context.Context, tx storage.Tx, keys []graph.ID) error {
+	if err := tx.DeleteEpisodes(ctx, keys); err != nil {
+		return err
+	}
+	return tx.PutTombstones(ctx, keys)
 }

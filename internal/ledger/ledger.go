@@ -6,6 +6,7 @@
 //
 //	state         the space's counters
 //	groups        the tags that passages are grouped under
+//	expiry        when a message is to expire, listed by that time
 //	request       the outcome of a request that had an idempotency key
 //	correction    which facts a person has retracted, corrected or marked, as hashes
 //	alias         two names that mean the same, and who says so

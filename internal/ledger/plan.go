@@ -117,6 +117,9 @@ func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 		i := holder[key]
 		if old, ok := b.stored[key]; ok {
 			b.messages[i], b.verdicts[i] = b.merge(old, b.messages[i])
+			if b.NoShortening && expiresSooner(b.messages[i], old) {
+				return fmt.Errorf("%w: message %.80q %w", invalid.ErrConflict, old.Message, invalid.ErrShortened)
+			}
 		}
 		if b.messages[i].Text != b.stored[key].Text {
 			changed = append(changed, i)
@@ -127,11 +130,13 @@ func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 
 // merge lays a message over the stored one of the same id. What it leaves out
 // stays. Only a file, which may be read again with better settings, changes
-// the details of a message whose text is the same.
+// the details of a message whose text is the same, its expiry excepted.
 func (b *batch) merge(old, m storage.Message) (storage.Message, verdict) {
+	expires := cmp.Or(m.ExpiresAt, old.ExpiresAt)
 	if m.Text == old.Text && !b.History {
-		return old, isUnchanged
+		m = old
 	}
+	m.ExpiresAt = expires
 	m.Position, m.Ordinal, m.StoredAt = old.Position, old.Ordinal, old.StoredAt
 	m.Speaker = cmp.Or(m.Speaker, old.Speaker)
 	if m.SaidAt.IsZero() {
@@ -140,7 +145,7 @@ func (b *batch) merge(old, m storage.Message) (storage.Message, verdict) {
 	if m.Metadata == nil {
 		m.Metadata = old.Metadata
 	}
-	if readsAlike(m, old) && bytes.Equal(m.Metadata, old.Metadata) {
+	if readsAlike(m, old) && bytes.Equal(m.Metadata, old.Metadata) && expires.Equal(old.ExpiresAt) {
 		return old, isUnchanged
 	}
 	return m, isEdit

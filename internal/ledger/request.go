@@ -38,6 +38,9 @@ func newRequest(o AddOptions, messages []storage.Message, now time.Time) request
 	var parts []string
 	for _, m := range messages {
 		parts = append(parts, m.Conversation, m.Message, m.Role, m.Speaker, m.Text, m.SaidAt.Format(time.RFC3339Nano), string(m.Metadata))
+		if !m.ExpiresAt.IsZero() {
+			parts = append(parts, m.ExpiresAt.Format(time.RFC3339Nano))
+		}
 	}
 	return request{id: graph.NewID(requestKind, o.IdempotencyKey), Body: graph.NewID(parts...), Expires: now.Add(requestLife)}
 }

@@ -22,14 +22,16 @@ var stateID = graph.NewID(stateKind)
 
 // State is a space's counters. Read and write it in one transaction.
 type State struct {
-	Ordinal    int64   `json:"ordinal"`               // of the latest message
-	Generation int     `json:"generation,omitempty"`  // how often the space was rebuilt
-	Removals   int64   `json:"removals,omitempty"`    // how often messages were forgotten or edited
-	LinkCursor int64   `json:"link_cursor,omitempty"` // the change up to which contents have been linked
-	Embedder   string  `json:"embedder,omitempty"`    // the stamp of the vectors that its contents were last given
-	Usage      Usage   `json:"usage,omitzero"`
-	Import     Import  `json:"import,omitzero"`
-	Upgrade    Upgrade `json:"upgrade,omitzero"`
+	Ordinal    int64     `json:"ordinal"`               // of the latest message
+	Generation int       `json:"generation,omitempty"`  // how often the space was rebuilt
+	Removals   int64     `json:"removals,omitempty"`    // how often messages were forgotten or edited
+	Expiries   int64     `json:"expiries,omitempty"`    // how often something was forgotten because it had expired
+	LinkCursor int64     `json:"link_cursor,omitempty"` // the change up to which contents have been linked
+	Embedder   string    `json:"embedder,omitempty"`    // the stamp of the vectors that its contents were last given
+	Retention  Retention `json:"retention,omitzero"`
+	Usage      Usage     `json:"usage,omitzero"`
+	Import     Import    `json:"import,omitzero"`
+	Upgrade    Upgrade   `json:"upgrade,omitzero"`
 }
 
 // Upgrade is how far a space of format 1 has been brought to today's.

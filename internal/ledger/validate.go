@@ -25,6 +25,7 @@ type Message struct {
 	ID, Conversation, Role, Speaker, Content string
 	Time                                     time.Time
 	Metadata                                 map[string]any
+	ExpiresAt                                time.Time
 }
 
 // Limits bound a message.
@@ -71,8 +72,9 @@ func (l Limits) CheckOne(m Message) (storage.Message, error) {
 	if !ok {
 		return storage.Message{}, invalid.Field("role", "is %.40q: use user, assistant, system or tool, and put a name in speaker", m.Role)
 	}
-	said, err := invalid.Time("time", m.Time)
-	if err != nil {
+	said, badTime := invalid.Time("time", m.Time)
+	expires, badExpiry := invalid.Time("expires_at", m.ExpiresAt.UTC())
+	if err := cmp.Or(badTime, badExpiry); err != nil {
 		return storage.Message{}, err
 	}
 	metadata, err := invalid.Metadata("metadata", m.Metadata, l.MetadataBytes, l.MetadataDepth)
@@ -81,6 +83,6 @@ func (l Limits) CheckOne(m Message) (storage.Message, error) {
 	}
 	return storage.Message{
 		Source: graph.Source{Conversation: cmp.Or(m.Conversation, DefaultConversation), Message: m.ID},
-		Role:   role, Speaker: m.Speaker, Text: m.Content, SaidAt: said, Metadata: metadata,
+		Role:   role, Speaker: m.Speaker, Text: m.Content, SaidAt: said, ExpiresAt: expires, Metadata: metadata,
 	}, err
 }

@@ -16,6 +16,10 @@ const (
 	IndexJob     JobKind = "index"     // embed and link a space's new contents
 	EpisodeJob   JobKind = "episodes"  // embed a space's new steps
 	EraseJob     JobKind = "erase"     // remove the data of a forgotten space
+	ExpireJob    JobKind = "expire"    // forget what has expired, and scrub the store
+
+	// ExpiryTimer is never claimed. Nothing in its space expires before it is due.
+	ExpiryTimer JobKind = "timer"
 )
 
 // Job is pending work. It is written in the transaction that makes it

@@ -14,10 +14,17 @@ type Message struct {
 	graph.Source
 	Role, Speaker, Text string
 	SaidAt, StoredAt    time.Time
+	ExpiresAt           time.Time       // zero for never
 	Metadata            json.RawMessage // a JSON object, or nil
 	Position            int             // order in its conversation, from 0; forgetting leaves gaps
 	Ordinal             int64           // order of arrival in the space, from 1
 }
+
+// Size returns the bytes of its text and metadata.
+func (m Message) Size() int { return len(m.Text) + len(m.Metadata) }
+
+// PageBytes is the size at which a page of messages ends early.
+const PageBytes = 1 << 20
 
 // Conversation sums up the messages that share a conversation id. It exists
 // as long as one of them does.

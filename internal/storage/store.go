@@ -3,7 +3,7 @@
 // The package is internal so that the contracts can change in any release.
 //
 // Every time comes back from a store as the same instant, to the microsecond.
-// A time of storing and a job's times come back in UTC, and all others with the
+// A time of storing or expiry and a job's times come back in UTC, and all others with the
 // offset that they had. The zero time means unknown.
 // Every string comes back byte for byte, provided that it is valid UTF-8.
 package storage

@@ -122,6 +122,11 @@ func whenOf(o object) string {
 	return when
 }
 
+// expiryOf returns a record's expires_at as written, whatever its type.
+func expiryOf(o object) string {
+	return cmp.Or(o.str("expiresat"), strings.TrimSpace(o.get("expiresat").String()))
+}
+
 // draftsOf reads one message. It can give several: tool results are split off,
 // and a prompt with its reply is two.
 func draftsOf(o object) ([]draft, error) {
@@ -141,7 +146,7 @@ func draftsOf(o object) ([]draft, error) {
 	id, when, metadata := o.str(idKeys...), whenOf(o), o.get("metadata").String()
 	drafts := make([]draft, len(turns))
 	for i, t := range turns {
-		drafts[i] = draft{ID: id, Role: t.Role, Speaker: t.Name, Text: t.Text, When: when, Metadata: metadata}
+		drafts[i] = draft{ID: id, Role: t.Role, Speaker: t.Name, Text: t.Text, When: when, Expires: expiryOf(o), Metadata: metadata}
 		if id != "" && i < len(turns)-1 {
 			drafts[i].ID = id + "." + strconv.Itoa(i+1)
 		}

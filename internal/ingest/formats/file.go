@@ -40,6 +40,7 @@ type entry struct {
 
 // draft is a message as its format gives it, before its time and metadata are parsed.
 type draft struct {
+	Expires                                          string // as written
 	ID, Role, Speaker, Text, When, Metadata, Subject string
 }
 
@@ -137,6 +138,10 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 	if err != nil {
 		return checked{}, err
 	}
+	expires, err := parseStamp(d.Expires, f.dates.order)
+	if err != nil {
+		return checked{}, fmt.Errorf("expires_at: %w", err)
+	}
 	metadata, err := parseMetadata(d.Metadata)
 	if err != nil {
 		return checked{}, err
@@ -146,7 +151,7 @@ func (f *file) check(d draft, shared stamp) (checked, error) {
 		when = shared
 	}
 	return checked{
-		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), Metadata: metadata, Subject: d.Subject},
+		Message{ID: d.ID, Role: d.Role, Speaker: d.Speaker, Text: d.Text, Time: when.in(f.opts.Zone), ExpiresAt: expires.in(f.opts.Zone), Metadata: metadata, Subject: d.Subject},
 		digestOf(d.Role, d.Speaker, own.key(), wording(d.Text)), !own.time.IsZero(),
 	}, nil
 }

@@ -33,13 +33,14 @@ const DefaultMaxMessageBytes = 1 << 20
 
 // Message is one turn of a conversation.
 type Message struct {
-	ID       string    // never empty; one that comes again in its conversation is an edit
-	Role     string    // one of the Role constants
-	Speaker  string    // empty if the file names nobody
-	Text     string    // valid UTF-8, never blank
-	Time     time.Time // zero if unknown; keeps the speaker's offset
-	Metadata map[string]any
-	Line     int // where its record starts
+	ID        string    // never empty; one that comes again in its conversation is an edit
+	Role      string    // one of the Role constants
+	Speaker   string    // empty if the file names nobody
+	Text      string    // valid UTF-8, never blank
+	Time      time.Time // zero if unknown; keeps the speaker's offset
+	ExpiresAt time.Time // zero for never
+	Metadata  map[string]any
+	Line      int // where its record starts
 	// Subject is set where the text is a fact from another memory, and is whom it
 	// is about. The messages of a batch are all facts, or none is.
 	Subject string

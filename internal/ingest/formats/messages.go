@@ -75,6 +75,9 @@ func readList(f *file, e entry, o object) (err error) {
 		}
 	}
 	e.Drafts = append(e.Drafts, replyOf(o)...)
+	for i, d := range e.Drafts {
+		e.Drafts[i].Expires = cmp.Or(d.Expires, expiryOf(o))
+	}
 	f.add(e)
 	return nil
 }

@@ -38,6 +38,11 @@ func ParseMessage(raw []byte) (conversation string, messages []Message, err erro
 				return "", nil, err
 			}
 		}
+		if d.Expires != "" {
+			if m.ExpiresAt, err = FieldTime("expires_at", d.Expires); err != nil {
+				return "", nil, err
+			}
+		}
 		if m.Metadata, err = parseMetadata(d.Metadata); err != nil {
 			return "", nil, invalid.Field("metadata", "must be a JSON object")
 		}

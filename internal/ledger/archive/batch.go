@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/recollect/recollect/graph"
@@ -99,6 +100,7 @@ func (b *batch) cutEpisodeAt(steps int) {
 func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State, tombstones map[graph.ID]bool) error {
 	if b.space != nil {
 		state.Ordinal, state.Generation = b.space.Ordinal, b.space.Generation
+		state.Retention.Days = cmp.Or(state.Retention.Days, b.space.RetentionDays)
 	}
 	for _, write := range []func() error{
 		func() error { return tx.PutTombstones(ctx, b.tombstones) },

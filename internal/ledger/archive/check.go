@@ -128,7 +128,8 @@ func object(raw json.RawMessage) (fields map[string]any, err error) {
 }
 
 func (s *space) check(c *checker) error {
-	return cmp.Or(c.once(typeSpace, graph.NewID()), need(s.Ordinal >= 0 && s.Ordinal < 1<<53 && s.Generation >= 0, "a counter is out of range"))
+	return cmp.Or(c.once(typeSpace, graph.NewID()), need(s.Ordinal >= 0 && s.Ordinal < 1<<53 && s.Generation >= 0, "a counter is out of range"),
+		need(s.RetentionDays >= 0 && s.RetentionDays <= ledger.MaxRetentionDays, "its retention period is out of range"))
 }
 
 func (t *tombstone) check(c *checker) error { return c.once(typeTombstone, t.Key) }
@@ -154,7 +155,7 @@ func (m *message) check(c *checker) error {
 	}
 	return cmp.Or(
 		need(m.ID != "" && m.Conversation != "" && m.Role == checked.Role, "it lacks an id, a conversation or a role"),
-		need(inOrder, "its position or ordinal is out of order"), checkTimes(m.Time, m.StoredAt), c.once(typeMessage, checked.Key()),
+		need(inOrder, "its position or ordinal is out of order"), checkTimes(m.Time, m.StoredAt, m.ExpiresAt.UTC()), c.once(typeMessage, checked.Key()),
 	)
 }
 

@@ -145,7 +145,7 @@ func (x *exporter) space(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	x.put(typeSpace, space{state.Ordinal, state.Generation})
+	x.put(typeSpace, space{state.Ordinal, state.Generation, state.Retention.Days})
 	return state.Import.Refuse(x.head.Name)
 }
 

@@ -72,8 +72,9 @@ var types = map[string]struct {
 }
 
 type space struct {
-	Ordinal    int64 `json:"ordinal"`
-	Generation int   `json:"generation"`
+	Ordinal       int64 `json:"ordinal"`
+	Generation    int   `json:"generation"`
+	RetentionDays int   `json:"retention_days,omitempty"`
 }
 
 type tombstone struct {
@@ -89,19 +90,20 @@ type message struct {
 	Time         time.Time       `json:"time,omitzero"`
 	Metadata     json.RawMessage `json:"metadata,omitempty"`
 	StoredAt     time.Time       `json:"stored_at"`
+	ExpiresAt    time.Time       `json:"expires_at,omitzero"`
 	Position     int             `json:"position"`
 	Ordinal      int64           `json:"ordinal"`
 	Pending      bool            `json:"pending,omitempty"`
 }
 
 func messageOf(m storage.Message, pending bool) message {
-	return message{m.Conversation, m.Message, m.Role, m.Speaker, m.Text, m.SaidAt, m.Metadata, m.StoredAt, m.Position, m.Ordinal, pending}
+	return message{m.Conversation, m.Message, m.Role, m.Speaker, m.Text, m.SaidAt, m.Metadata, m.StoredAt, m.ExpiresAt, m.Position, m.Ordinal, pending}
 }
 
 func (m *message) stored() storage.Message {
 	return storage.Message{
 		Source: graph.Source{Conversation: m.Conversation, Message: m.ID}, Role: m.Role, Speaker: m.Speaker, Text: m.Content,
-		SaidAt: m.Time, StoredAt: m.StoredAt, Metadata: m.Metadata, Position: m.Position, Ordinal: m.Ordinal,
+		SaidAt: m.Time, StoredAt: m.StoredAt, ExpiresAt: m.ExpiresAt.UTC().Truncate(time.Microsecond), Metadata: m.Metadata, Position: m.Position, Ordinal: m.Ordinal,
 	}
 }
 

@@ -128,6 +128,10 @@ func (im importer) finish(ctx context.Context, tx storage.Tx, state *ledger.Stat
 			return err
 		}
 	}
+	state.Retention = ledger.Retention{Days: state.Retention.Days} // what came in was stored long ago
+	if err := im.ledger.SetTimer(ctx, tx, *state); err != nil {
+		return err
+	}
 	head, err := tx.Head(ctx)
 	if err != nil {
 		return err

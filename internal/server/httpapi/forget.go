@@ -28,6 +28,9 @@ type (
 		ID string `path:"id"`
 		ForgetParams
 	}
+	retentionRequest struct {
+		Days *int `json:"days" required:"true" minimum:"0" doc:"Counted from when each message or episode was stored; 0 is for ever."`
+	}
 	forgetRequest struct {
 		Before       time.Time `json:"before" doc:"What was said before this goes, or stored before it if the time of saying is unknown."`
 		Conversation string    `json:"conversation,omitempty" doc:"Only in this conversation. Without it, older episodes go too."`
@@ -63,7 +66,22 @@ func init() {
 			}
 			return c.forget(c.ctx, recollect.Forget{Before: f.Before, Conversation: f.Conversation, DryRun: f.DryRun})
 		})
+	handle(tagForget.route("get-retention", "GET S/retention", "Read the retention period", ""),
+		func(c *call, _ *none) (recollect.Retention, error) { return c.space.Retention(c.ctx) })
+	handleJSON(tagForget.route("set-retention", "PUT S/retention", "Set the retention period",
+		"What is older is forgotten at once, and the rest as it comes of age.").needs(access.Forget).withoutTimeout(),
+		func(c *call, _ *none, req retentionRequest) (recollect.Retention, error) {
+			if req.Days == nil {
+				return recollect.Retention{}, invalid.Field("days", "is missing: give a number, or 0 for ever")
+			}
+			r := recollect.Retention{Days: *req.Days}
+			err := c.space.SetRetention(c.ctx, r)
+			c.audit("retention", err, "days", r.Days)
+			return r, err
+		})
 }
+
+func (c *call) mayForget() bool { return c.key.May(access.Forget, c.space.Name()) }
 
 // forget serves all forgetting, MCP's too.
 func (c *call) forget(ctx context.Context, f recollect.Forget) (recollect.Forgotten, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/tidwall/gjson"
@@ -24,6 +25,7 @@ type addRequest struct {
 	Conversation string       `json:"conversation,omitempty" doc:"Of the messages that name none; default if empty."`
 	Wait         bool         `json:"wait,omitempty" doc:"Reply only once embedding and distillation have ended, or the server's wait has timed out."`
 	Restore      bool         `json:"restore,omitempty" doc:"Store messages again that were forgotten. Without it they stay forgotten."`
+	ExpiresAt    time.Time    `json:"expires_at,omitzero" doc:"When the messages that name no such time are to be forgotten."`
 	Messages     []rawMessage `json:"messages" minItems:"1"`
 }
 
@@ -78,10 +80,15 @@ func addMessages(c *call, p *addParams, req addRequest) (reply addReply, err err
 		}
 		for _, m := range parts {
 			sentAt = append(sentAt, i)
-			messages = append(messages, recollect.Message{ID: m.ID, Conversation: conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.Time, Metadata: m.Metadata})
+			messages = append(messages, recollect.Message{
+				ID: m.ID, Conversation: conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.Time, Metadata: m.Metadata,
+				ExpiresAt: cmp.Or(m.ExpiresAt, req.ExpiresAt),
+			})
 		}
 	}
-	reply.Added, err = c.space.Add(c.ctx, messages, recollect.AddOptions{IdempotencyKey: p.IdempotencyKey, Restore: req.Restore})
+	reply.Added, err = c.space.Add(c.ctx, messages, recollect.AddOptions{
+		IdempotencyKey: p.IdempotencyKey, Restore: req.Restore, NoShortening: !c.mayForget(),
+	})
 	if refusal, ok := errors.AsType[*recollect.InputError](err); ok {
 		var i int
 		if n, _ := fmt.Sscanf(refusal.Field, "messages[%d].%s", &i, &refusal.Field); n == 2 {

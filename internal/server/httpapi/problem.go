@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/invalid"
 )
 
 const (
@@ -87,6 +88,8 @@ func asProblem(ctx context.Context, err error) *problem {
 		return fieldProblem(status, refusal.Field, "%s", refusal.Reason)
 	}
 	switch {
+	case errors.Is(err, invalid.ErrShortened):
+		return fieldProblem(http.StatusForbidden, "expires_at", "would shorten the life of a stored message, and this key may not forget")
 	case errors.Is(err, recollect.ErrNotFound):
 		return newProblem(http.StatusNotFound, "%v", err)
 	case errors.Is(err, recollect.ErrConflict):

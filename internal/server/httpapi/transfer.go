@@ -85,7 +85,7 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 		return recollect.IngestReport{}, err
 	}
 	opts := recollect.IngestOptions{
-		Format: p.Format, Fields: fields,
+		Format: p.Format, Fields: fields, NoShortening: !c.mayForget(),
 		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Encoding: p.Encoding, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
 	}
 	return receive(c, p.DryRun, func(r io.Reader) (recollect.IngestReport, error) {
