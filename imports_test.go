@@ -34,7 +34,7 @@ var importers = map[string][]string{
 	"trajectory":  append([]string{".", "internal/ingest/episodefile"}, frontEnds...),
 
 	".":                          append([]string{"internal/ledger/ledgertest"}, frontEnds...),
-	"internal/ledger":            {".", "distill", "trajectory", "internal/ledger/archive", "internal/ingest", "internal/dev/bench"},
+	"internal/ledger":            {".", "eval", "distill", "trajectory", "internal/ledger/archive", "internal/ingest", "internal/dev/bench"},
 	"internal/cli":               {"cmd"},
 	"internal/model/llm/llmtest": {},
 }

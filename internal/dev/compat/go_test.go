@@ -80,18 +80,28 @@ func declarations(name string, o types.Object) []string {
 func members(name string, named *types.Named) (lines []string) {
 	if s, ok := named.Underlying().(*types.Struct); ok {
 		lines = append(lines, name+" struct")
-		for i := range s.NumFields() {
-			if f := s.Field(i); f.Exported() {
-				key, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")
-				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, f.Name(), spell(f.Type()), key)))
-			}
-		}
+		lines = append(lines, fieldsOf(name, s)...)
 	} else {
 		lines = append(lines, name+" "+spell(named.Underlying()))
 	}
 	for m := range named.Methods() {
 		if m.Exported() {
 			lines = append(lines, name+"."+m.Name()+" "+spell(m.Type()))
+		}
+	}
+	return lines
+}
+
+// fieldsOf lists a struct's fields, promoted ones too, each with and without its name in JSON.
+func fieldsOf(name string, s *types.Struct) (lines []string) {
+	for i := range s.NumFields() {
+		f := s.Field(i)
+		if inner, ok := f.Type().Underlying().(*types.Struct); ok && f.Embedded() {
+			lines = append(lines, fieldsOf(name, inner)...)
+		}
+		if line := fmt.Sprintf("%s.%s %s", name, f.Name(), spell(f.Type())); f.Exported() {
+			key, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")
+			lines = append(lines, line, strings.TrimSpace(line+" "+key))
 		}
 	}
 	return lines
