@@ -38,6 +38,9 @@ func transcript(texts ...string) []recollect.Message {
 		if s[0] == 'S' {
 			m.Role = graph.RoleSystem
 		}
+		if text, id, named := strings.Cut(s, "#"); named {
+			m.Content, m.ID, m.Role = text, "reply-"+id, graph.RoleAssistant
+		}
 		messages = append(messages, m)
 	}
 	return messages

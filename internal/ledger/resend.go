@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -31,9 +32,10 @@ func repeats(sent, stored storage.Message) bool {
 		(sent.SaidAt.IsZero() || sent.SaidAt.Equal(stored.SaidAt))
 }
 
-// resend is a request without ids, laid beside its stored conversation.
+// resend is a request that lacks ids, laid beside its stored conversation.
 type resend struct {
 	sent      []storage.Message // with the ids that they have if they start the conversation
+	named     []bool            // for each of sent: it came with its id
 	forgotten []bool            // for each of sent
 	stored    []storage.Message // by position
 
@@ -43,18 +45,19 @@ type resend struct {
 	covers  bool                    // those reach the conversation's last message
 }
 
-// matchResend recognises a conversation that is sent again from its start without
-// ids, and settles the messages that are stored already or have been forgotten.
-// members are the batch's messages of the conversation.
+// matchResend recognises a conversation that is sent again from its start, and settles
+// the messages without ids that are stored already or have been forgotten. Some may
+// have ids, as a provider's replies do. members are the batch's messages of the conversation.
 func (b *batch) matchResend(ctx context.Context, r storage.Reader, c storage.Conversation, members []int) (err error) {
-	if len(members) < 2 || slices.ContainsFunc(members, func(i int) bool { return b.messages[i].Message != "" }) {
+	if len(members) < 2 || !slices.ContainsFunc(members, func(i int) bool { return b.messages[i].Message == "" }) {
 		return nil
 	}
 	var re resend
 	previous := opening
 	for _, i := range members {
 		m := b.messages[i]
-		m.Message = madeID(m, previous)
+		re.named = append(re.named, m.Message != "")
+		m.Message = cmp.Or(m.Message, madeID(m, previous))
 		if re.sent = append(re.sent, m); !isSystem(m) {
 			previous = fingerprint(m)
 		}
@@ -76,6 +79,9 @@ func (b *batch) matchResend(ctx context.Context, r storage.Reader, c storage.Con
 		return nil
 	}
 	for n, i := range members {
+		if re.named[n] {
+			continue
+		}
 		if stored, ok := re.matches[n]; ok {
 			b.messages[i], b.verdicts[i] = stored, isUnchanged
 		} else if re.forgotten[n] && !b.Restore {
@@ -93,14 +99,17 @@ func (re *resend) match(ctx context.Context, r storage.Reader, span storage.Span
 	}
 	var turns []storage.Message
 	prompts := map[string][]storage.Message{} // by fingerprint
-	byMadeID := map[string][]int{}            // indexes in turns
+	byID := map[string][]int{}                // indexes in turns
 	for _, m := range re.stored {
 		if isSystem(m) {
 			prompts[fingerprint(m)] = append(prompts[fingerprint(m)], m)
 			continue
 		}
-		id, _, _ := strings.Cut(m.Message, "-")
-		byMadeID[id], turns = append(byMadeID[id], len(turns)), append(turns, m)
+		id := m.Message
+		if numberedID.MatchString(id) {
+			id, _, _ = strings.Cut(id, "-")
+		}
+		byID[id], turns = append(byID[id], len(turns)), append(turns, m)
 	}
 	re.matches, re.known, re.hasTail, re.covers = map[int]storage.Message{}, 0, false, len(turns) == 0
 	used, next := make([]bool, len(turns)), 0
@@ -115,9 +124,11 @@ func (re *resend) match(ctx context.Context, r storage.Reader, span storage.Span
 		// the branch that it replaced. Its id says which message it follows.
 		candidates := []int{next}
 		if re.known > 0 {
-			candidates = append(candidates, byMadeID[m.Message]...)
+			candidates = append(candidates, byID[m.Message]...)
 		}
-		found := slices.IndexFunc(candidates, func(at int) bool { return at < len(turns) && !used[at] && repeats(m, turns[at]) })
+		found := slices.IndexFunc(candidates, func(at int) bool {
+			return at < len(turns) && !used[at] && repeats(m, turns[at]) && (!re.named[n] || m.Message == turns[at].Message)
+		})
 		if re.hasTail = re.hasTail || found < 0 && !re.forgotten[n]; re.hasTail {
 			continue
 		}

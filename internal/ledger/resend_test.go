@@ -99,6 +99,16 @@ func TestATranscriptBringsBackNothingThatWasForgotten(t *testing.T) {
 	})
 }
 
+func TestATranscriptWhoseRepliesAloneHaveIDsIsKnownAgain(t *testing.T) {
+	playEach(t, map[string][2]string{
+		"again, then longer":     {"a b#1|a b#1 c d#2|a b#1 c d#2|a b#1 c d#2 e", "a b c d e"},
+		"a regenerated reply":    {"a b#1 c d#2|a b#1 c x#3|a b#1 c x#3 e", "a b c d x e"},
+		"the same exchange anew": {"a b#1|a b#2|a b#3", "a b a b a b"},
+		"a forgotten question":   {"a b#1|-a|a b#1 c d#2|-c|a b#1 c d#2 e", "b d e"},
+		"a forgotten reply":      {"a b#1 c|-b|a b#1 c d#2", "a c d"},
+	})
+}
+
 func TestWhatWasForgottenCanBeSaidAgain(t *testing.T) {
 	playEach(t, map[string][2]string{
 		"after the start has expired":   {"a b|yes c|d done|e f|-a|-b|-yes|-c|-d|-done|yes done|yes done", "e f yes done yes done"},
