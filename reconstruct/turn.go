@@ -78,6 +78,11 @@ func Prepare(ctx context.Context, spaces []Config, t Turn) (Block, error) {
 		block.Usage.ContentsScored += len(r.candidates)
 		block.Usage.ContentsRead += r.result.Usage.ContentsRead
 	}
+	if len(spaces) > 1 { // the block tells its reader that later lines override earlier ones
+		slices.SortStableFunc(lines, func(a, b blockLine) int {
+			return cmp.Or(a.SaidAt, new(time.Time)).Compare(*cmp.Or(b.SaidAt, new(time.Time)))
+		})
+	}
 	block.Warnings = slices.Compact(block.Warnings)
 	block.write(lines, t.MaxTokens)
 	return block, nil

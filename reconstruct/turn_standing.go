@@ -46,7 +46,7 @@ func (r *run) standingLines(ctx context.Context, noted func(index.Ref) index.Not
 				continue
 			}
 			if rules[i].Quote == rules[j].Quote {
-				ended[i] = true // a repeat, which must not change the order
+				ended[j] = true // said again, it overrides what came between
 			} else if rules[i].Ends(rules[j]) {
 				ended[j], ended[i] = true, ended[i] || rules[i].Kind == standing.Release
 			}

@@ -12,9 +12,14 @@ func standingTraits(passage string, m storage.Message) Traits {
 	if m.Role != graph.RoleUser {
 		return 0
 	}
-	kind := standing.Find(m.Text).Kind
+	whole := standing.Find(m.Text)
+	kind := whole.Kind
 	if kind != standing.None && len(passage) < len(m.Text) {
-		kind = min(kind, standing.Find(passage).Kind)
+		// Read alone, a passage of what was pasted would pass for the person's own words.
+		part := standing.Find(passage)
+		if kind = min(kind, part.Kind); !part.Within(whole) {
+			kind = min(kind, standing.Lasting)
+		}
 	}
 	switch kind {
 	case standing.None:

@@ -12,7 +12,7 @@ import (
 var (
 	// pasteLead matches the words with which a person hands over another's text,
 	// up to a colon or the end of their line.
-	pasteLead = regexp.MustCompile(`(?i)\b(e-?mail|letter|message|text|document|article|page|post|policy|notes?|log|output|transcript|prompt|review|this|following|below|wrote|writes|says|said|reads|sent|summari[sz]e|translate|proofread)\b(?:[^.:!?\n]{0,60}:\s|[^\n]{0,80}\n\s*\n)`)
+	pasteLead = regexp.MustCompile(`(?i)\b(e-?mail|letter|message|text|document|article|page|post|policy|notes?|log|output|transcript|prompt|review|this|following|below|wrote|writes|says|said|reads|sent|told|error|warning|summari[sz]e|translate|proofread)\b(?:[^.:!?\n]{0,60}:\s|[^\n]{0,80}(?:\n\s*|\?)\n)|\bhere(?:['’]?s| is| are)\b[^.!?\n]{0,60}\n`)
 	// pasteStart matches where a quotation, code, markup or a forwarded mail begins.
 	pasteStart = regexp.MustCompile("(?m)```|\"\"\"|^\\s*(>|#+ |---|<\\w|From: |Subject: |Dear )|:\\s*\n\\s*\n")
 	longQuote  = regexp.MustCompile(`"[^"]{41,}"|“[^”]{41,}”`)

@@ -32,6 +32,7 @@ type Rule struct {
 	Quote string // the sentences that say it, with what is needed to understand them
 
 	revokes bool     // it may end an earlier rule
+	ofSelf  bool     // it speaks of the person who said it
 	terms   []string // of what it is about
 }
 
@@ -57,6 +58,7 @@ func Find(message string) Rule {
 		}
 		quoted, last = append(quoted, sentence), i
 		rule.revokes = rule.revokes || kind == Release || s.has(revoking)
+		rule.ofSelf = rule.ofSelf || s.has(firstPerson)
 		rule.terms = append(rule.terms, text.Terms(sentence)...)
 	}
 	if rule.Kind == Lasting {
@@ -69,34 +71,40 @@ func Find(message string) Rule {
 	return rule
 }
 
-// Ends reports whether a rule puts an end to an earlier one of the same person.
-// It must say so, and be about the same thing. A constraint is ended only by a
-// release that covers most of it, since to drop an allergy wrongly does harm.
+// Within reports whether a rule is about nothing but what another is about.
+func (r Rule) Within(other Rule) bool {
+	return !slices.ContainsFunc(r.terms, func(t string) bool { return !slices.Contains(other.terms, t) })
+}
+
+// Ends reports whether a rule puts an end to an earlier one of the same person. It
+// must say so, name half of the earlier one, and name nothing else. A constraint is
+// ended only by a release that names most of it, since to drop an allergy wrongly does harm.
 func (r Rule) Ends(earlier Rule) bool {
-	shared := 0
-	for _, term := range r.terms {
-		if slices.Contains(earlier.terms, term) {
-			shared++
-		}
-	}
-	if !r.revokes || shared == 0 || 2*shared < min(len(r.terms), len(earlier.terms)) {
+	if !r.revokes || len(r.terms) == 0 || !r.Within(earlier) {
 		return false
 	}
-	return earlier.Kind == Instruction || r.Kind == Release && 2*shared > len(earlier.terms)
+	if earlier.Kind == Instruction {
+		return 2*len(r.terms) >= len(earlier.terms)
+	}
+	return r.Kind == Release && r.ofSelf == earlier.ofSelf && 2*len(r.terms) > len(earlier.terms)
 }
 
 // InNote reports whether a fact that a model wrote, in the third person and
 // under this tag, reads as an instruction or a constraint.
 func InNote(fact, tag string) bool {
 	s := normalise(fact)
-	return !s.has(releases) && (s.has(constraints) || s.has(noteRules) || normalise(tag).has(noteTags))
+	return !s.isRelease() && (s.has(constraints) || s.has(noteRules) && !s.has(soFar) || normalise(tag).has(noteTags))
+}
+
+func (s sentence) isRelease() bool {
+	return s.has(releases) || s.has(excusing) && (s.has(revoking) || s.has(constraints))
 }
 
 func (s sentence) kind(asks bool) Kind {
 	switch {
 	case asks && !s.has(requests):
 		return None
-	case s.has(releases):
+	case s.isRelease():
 		return Release
 	case s.has(instructions) || s.hasBeforeVerb(imperatives) && !s.has(cheering):
 		return Instruction
