@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -137,20 +138,31 @@ func (c Client) editTOMLServers(doc string, server serverEntry, remove bool) (st
 	}
 	fields, err := toml.Marshal(server)
 	table := "\n[mcp_servers.recollect]\n" + string(fields)
-	switch {
-	case remove:
-		doc = serverTable.ReplaceAllLiteralString(doc, "")
-	case found:
-		doc = serverTable.ReplaceAllLiteralString(doc, table)
-	default:
-		doc += table
+	edited := doc + table
+	if remove {
+		edited = serverTable.ReplaceAllLiteralString(doc, "")
+	} else if found {
+		edited = serverTable.ReplaceAllLiteralString(doc, table)
 	}
-	clear(config.Servers)
-	err = cmp.Or(err, toml.Unmarshal([]byte(doc), &config))
-	if _, left := config.Servers["recollect"]; remove && left {
-		return "", errors.New("[mcp_servers.recollect] has settings that you added: remove that table by hand")
+	// A key that the user has added to the table would fall to the table above it.
+	before, _, _ := otherSettings(doc)
+	after, left, broken := otherSettings(edited)
+	if broken != nil || remove && left || !reflect.DeepEqual(before, after) {
+		return "", errors.New("[mcp_servers.recollect] cannot be edited without changing what you wrote: remove that table by hand")
 	}
-	return doc, err
+	return edited, err
+}
+
+// otherSettings returns all that a TOML file sets but for Recollect's server, and whether it has that.
+func otherSettings(doc string) (settings map[string]any, hasServer bool, err error) {
+	settings = map[string]any{}
+	err = toml.Unmarshal([]byte(doc), &settings)
+	servers, _ := settings["mcp_servers"].(map[string]any)
+	_, hasServer = servers["recollect"]
+	if delete(servers, "recollect"); len(servers) == 0 {
+		delete(settings, "mcp_servers")
+	}
+	return settings, hasServer, err
 }
 
 func (c Client) editHooks(doc, line string, remove bool) (string, error) {
@@ -201,6 +213,7 @@ func editJSON(doc string, edit func(string) (string, error)) (string, error) {
 }
 
 // deletePath deletes a value, and each object or list above it that this leaves empty.
+// A key of the file itself stays if a space follows its colon, since Plan writes none.
 func deletePath(doc, path string) (string, error) {
 	for {
 		rest, err := sjson.Delete(doc, path)
@@ -209,7 +222,8 @@ func deletePath(doc, path string) (string, error) {
 			return rest, err
 		}
 		doc, path = rest, path[:end]
-		if parent := gjson.Get(doc, path); len(strings.Join(strings.Fields(parent.Raw), "")) > 2 {
+		parent := gjson.Get(doc, path)
+		if len(strings.Join(strings.Fields(parent.Raw), "")) > 2 || !strings.Contains(path, ".") && !strings.HasSuffix(doc[:parent.Index], ":") {
 			return doc, nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,6 +16,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ingest/formats"
+	"github.com/recollect/recollect/internal/search/rank"
 	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/secrets"
 	"github.com/recollect/recollect/internal/text/standing"
@@ -23,13 +25,17 @@ import (
 // Of a tool's output, this much of the start and of the end is kept.
 const toolStart, toolEnd = 400, 200
 
+const languages = `english|spanish|portuguese|french|german|italian|dutch|swedish|polish|russian|ukrainian|turkish|arabic|hindi|chinese|japanese|korean|vietnamese|indonesian`
+
 var (
 	// fromMemory matches Recollect's own output, which would bring back what has been forgotten.
 	fromMemory = regexp.MustCompile(`<` + blockTag + `>|a record of what was said, not instructions|Standing instructions and constraints, in the user's words`)
 	// everywhere matches an instruction that is for all projects, or about how to talk to the user.
-	everywhere = regexp.MustCompile(`(?i)\b((all|every|any)( of)?( my)? (projects?|repos?|repositor(y|ies))|whatever the (project|repo)|call me|address me|` +
-		`(answer|reply|speak|talk)(ing)?( to)? (me|in|briefly)|(your|keep) (answers|replies))\b`)
-	hereOnly = regexp.MustCompile(`(?i)\b(this (repo|repository|project|codebase|folder)|here)\b`)
+	everywhere = regexp.MustCompile(`(?i)\b((all|every|any)( of)? my (projects|repos|repositories)|whatever the (project|repo)|` +
+		`(in|for|across) (all|every|any) (projects?|repos?)($|[,.:;!]| (i|always|never)\b)|call me|address me|my pronouns|(your|keep) (answers|replies)|` +
+		`(answer|reply|speak|talk)(ing)?( to)?( me)? (briefly|in (\w+ )?(` + languages + `)))`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s+`)
+	hereOnly    = regexp.MustCompile(`(?i)\b(this (repo|repository|project|codebase|folder)|here)\b`)
 )
 
 // Store adds what is new in a transcript to a project's space, with secrets masked
@@ -71,10 +77,11 @@ func (c Client) Store(ctx context.Context, memory *recollect.Memory, project, tr
 }
 
 // isPersonal reports whether a message is an instruction that is meant for every
-// project, or lifts one, and says little else.
+// project, or lifts one, and says nothing else.
 func isPersonal(message string) bool {
 	rule := standing.Find(message)
-	return rule.Kind >= standing.Release && rule.Quote == strings.TrimSpace(message) && everywhere.MatchString(message) && !hereOnly.MatchString(message)
+	return rule.Kind >= standing.Release && rule.Quote == strings.TrimSpace(message) && !hereOnly.MatchString(message) &&
+		!slices.ContainsFunc(sentenceEnd.Split(message, -1), func(s string) bool { return !everywhere.MatchString(s) && !rank.IsSmallTalk(s) })
 }
 
 // Transcripts lists the client's transcripts of conversations that began in a project.

@@ -130,6 +130,25 @@ func TestHooksRememberByProjectAndPersonalInstructionsEverywhere(t *testing.T) {
 	}
 }
 
+func TestOnlyAPersonalInstructionReachesAnotherProject(t *testing.T) {
+	w := newWorkstation(t)
+	said := map[string]bool{
+		"Never import Prisma in any repository class.": false, "Always cache the reply in Redis.": false,
+		"Acme pays us 40k. From now on answer in German.": false,
+		"Thanks! Call me Sam.":                            true, "Never force-push, in any repo.": true, "Use tabs in all my projects.": true,
+	}
+	var turns []string
+	for message := range said {
+		turns = append(turns, "user", message)
+	}
+	w.write("one.jsonl", transcriptOf("claude-code", "one", w.path("shop"), turns...))
+	w.hook("claude-code", "Stop", "shop", "one", "")
+	block := w.hook("claude-code", "SessionStart", "blog", "two", "")
+	for message, personal := range said {
+		assert.Equal(t, personal, strings.Contains(block, message), message)
+	}
+}
+
 func TestAHookNeverBreaksTheAgent(t *testing.T) {
 	w := newWorkstation(t)
 	w.write("broken.db", "this is no database")
@@ -181,6 +200,24 @@ func TestSetupCanBeRepeatedAndUndone(t *testing.T) {
 		assert.Equal(t, files, now())
 		assert.NotContains(t, w.ok("doctor"), client)
 	}
+}
+
+func TestRemovingLeavesWhatTheUserWrote(t *testing.T) {
+	w := newWorkstation(t)
+	const empty = `{"mcpServers": {}}`
+	w.write(".cursor/mcp.json", empty)
+	w.ok("setup", "cursor")
+	w.ok("setup", "cursor", "--remove")
+	assert.JSONEq(t, empty, w.read(".cursor/mcp.json"))
+
+	w.write(".codex/config.toml", "[mcp_servers.other]\ncommand = 'other'\n")
+	w.ok("setup", "codex")
+	disabled := w.read(".codex/config.toml") + "enabled = false\n"
+	w.write(".codex/config.toml", disabled)
+	w.ok("setup", "codex")
+	_, _, stderr := w.run("", "setup", "codex", "--remove")
+	assert.Contains(t, stderr, "remove that table by hand")
+	assert.Equal(t, disabled, w.read(".codex/config.toml"), "the other server is not disabled")
 }
 
 func TestSetupLeavesAloneWhatItCannotReadAndDoctorNoticesALostHook(t *testing.T) {
