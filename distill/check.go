@@ -17,7 +17,7 @@ import (
 const (
 	refusedHandle      = "bad_handle"  // no such message or note was shown, or it is cited twice
 	refusedUnsupported = "unsupported" // its sources do not say it
-	refusedStanding    = "standing"    // the fact is kept, without the mark
+	refusedStanding    = "standing"    // the fact is kept, but not as a standing one (shown on every turn)
 	refusedDate        = "date"        // the note is kept, with the date that the rules read or none
 )
 
@@ -35,11 +35,11 @@ type checker struct {
 	*excerpt
 	noLinks, noEvolution bool
 
-	speakers  termSet // which any note may use
-	said      termSet // of all messages shown, and the speakers
-	seen      termSet // those, and the known notes'
+	speakers  termSet // the speakers' names, which any note may use
+	said      termSet // the terms of all messages shown, and speakers
+	seen      termSet // said, and the terms of the known notes that were shown
 	keys      []graph.ID
-	byMessage map[graph.ID]graph.ID // from a placeholder for a note of this reply to the key of its source
+	byMessage map[graph.ID]graph.ID // a reply names its own notes by their source message: that key, by placeholder
 	refused   map[string]int
 }
 
@@ -125,7 +125,7 @@ func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 	s.Subject = subject(f.Subject, people[0])
 	s.Attribute, s.Value = tidy(strings.ReplaceAll(f.Attribute, "_", " "), maxShort), tidy(f.Value, maxShort)
 	if c.noEvolution {
-		s.Value = s.Text // which nothing but a repeat matches
+		s.Value = s.Text // so that only an exact repeat merges with this fact
 		return s, ""
 	}
 	s.Single, s.Negated = f.Single, f.Ended
@@ -164,7 +164,8 @@ func (c *checker) topic(t prompts.DistillTopic) (ledger.Statement, string) {
 	return s, reason
 }
 
-// statement checks what all notes have in common. More is its other words.
+// statement checks what all notes have in common. more is the note's other
+// generated text, which is traced to the messages that may have shaped it.
 func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*line, more ...string) (ledger.Statement, string) {
 	s := ledger.Statement{Kind: kind, Text: tidy(n.Text, maxText), Context: tidy(n.Context, maxShort)}
 	switch {
@@ -181,6 +182,7 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 		s.Happened = c.when(kind, n.When, s.Text, sources, cited)
 	}
 	s.Sources = keysOf(sources)
+	// Two places are left for the speaker and for cues found in the text.
 	for _, cue := range n.Cues[:min(len(n.Cues), maxCues-2)] {
 		s.Cues = append(s.Cues, text.Cue(cue))
 	}
@@ -232,7 +234,8 @@ func (c *checker) alias(a prompts.DistillAlias) (ledger.Alias, string) {
 	return ledger.Alias{Name: text.Cue(a.Name), Of: text.Cue(a.Of), Sources: keysOf(people), Influences: c.influences(a.Name, a.Of)}, ""
 }
 
-// cited looks up message handles, and separates people's messages from the others.
+// cited looks up message handles, and separates people's messages from those of
+// machines: assistants and tools.
 func (c *checker) cited(handles []int) (people, machines []*line) {
 	handles = slices.Sorted(slices.Values(handles))
 	for i, h := range handles {

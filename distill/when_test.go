@@ -62,16 +62,16 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 				m.SaidAt = time.Time{}
 			}
 			note := prompts.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
-			saying := func(s string) []storage.Message { return []storage.Message{{Role: m.Role, Text: s, SaidAt: m.SaidAt}} }
-			window := saying(c.message)
+			windowOf := func(s string) []storage.Message { return []storage.Message{{Role: m.Role, Text: s, SaidAt: m.SaidAt}} }
+			window := windowOf(c.message)
 			if c.next != "" {
-				window, note.Sources = append(window, saying(c.next)...), []int{1, 2}
+				window, note.Sources = append(window, windowOf(c.next)...), []int{1, 2}
 			}
 			reply := prompts.DistillReply{Events: []prompts.DistillNote{note}}
 			if c.kind == graph.Fact {
 				reply = prompts.DistillReply{Facts: []prompts.DistillFact{{DistillNote: note, Subject: "user"}}}
 			}
-			proposal, _ := newExcerpt(window, saying(c.earlier), queue.PersonTokens).check(reply, &Config{})
+			proposal, _ := newExcerpt(window, windowOf(c.earlier), queue.PersonTokens).check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1)
 			assert.Equal(t, graph.Interval{From: c.from, To: c.to}, proposal.Statements[0].Happened)
 		})
@@ -89,8 +89,8 @@ func TestOtherLanguagesKeepTheirDatesButForTheExamples(t *testing.T) {
 	} {
 		for when, kept := range map[string]bool{"2019": true, "2019-04": true, "1968": true, "1968-04-01": false} {
 			reply := prompts.DistillReply{Events: []prompts.DistillNote{{Sources: []int{1}, Text: message, When: when}}}
-			sheet := newExcerpt([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
-			proposal, _ := sheet.check(reply, &Config{})
+			shown := newExcerpt([]storage.Message{{Role: graph.RoleUser, Text: message, SaidAt: friday}}, nil, queue.PersonTokens)
+			proposal, _ := shown.check(reply, &Config{})
 			require.Len(t, proposal.Statements, 1, message)
 			assert.Equal(t, kept, proposal.Statements[0].Happened != graph.Interval{}, "%s: %s", message, when)
 		}

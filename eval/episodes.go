@@ -138,11 +138,13 @@ type episodeTrial struct {
 	label         func(action string) string
 }
 
-// predictor guesses the action of a step from what came before it. It never
+// predictFunc guesses the action of a step from what came before it. It never
 // draws on the episode itself, and returns "" if it has no guess.
+type predictFunc func(ctx context.Context, e recollect.Episode, step int) (string, error)
+
 type predictor struct {
 	name    string
-	predict func(ctx context.Context, e recollect.Episode, step int) (string, error)
+	predict predictFunc
 }
 
 func (t episodeTrial) predictors() []predictor {
@@ -161,7 +163,7 @@ func (t episodeTrial) predictors() []predictor {
 
 func succeeded(e recollect.Episode) bool { return e.Reward != nil && *e.Reward >= rewardFloor }
 
-func (t episodeTrial) nextSteps(floor *float64) func(context.Context, recollect.Episode, int) (string, error) {
+func (t episodeTrial) nextSteps(floor *float64) predictFunc {
 	return func(ctx context.Context, e recollect.Episode, step int) (string, error) {
 		q := recollect.NextStepsQuery{Search: recollect.EpisodeSearch{
 			Task: e.Task, State: e.Steps[step].State, MinReward: floor, Limit: 1, Filter: recollect.EpisodeFilter{Exclude: []string{e.ID}},

@@ -2,20 +2,22 @@ package eval
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/eval/internal/baseline"
 	"github.com/recollect/recollect/internal/text"
 )
 
-// byTask takes the episode with the nearest task, and replays it step by step.
-func byTask(memory []recollect.Episode) func(context.Context, recollect.Episode, int) (string, error) {
+// byTask is a baseline that finds the episode with the most similar task, and
+// predicts the action that it took at the same step.
+func byTask(memory []recollect.Episode) predictFunc {
 	memory = slices.DeleteFunc(slices.Clone(memory), func(e recollect.Episode) bool { return len(e.Steps) == 0 })
-	var search flatSearch
+	var ids, tasks []string
 	for _, e := range memory {
-		search.add(e.ID, e.Task)
+		ids, tasks = append(ids, e.ID), append(tasks, e.Task)
 	}
+	search := newFlatSearch(ids, tasks)
 	return func(_ context.Context, e recollect.Episode, step int) (string, error) {
 		best, ok := search.best(e.Task, e.ID)
 		if !ok {
@@ -26,16 +28,17 @@ func byTask(memory []recollect.Episode) func(context.Context, recollect.Episode,
 	}
 }
 
-// byTaskAndState takes each step as one document, as a flat store would.
-func byTaskAndState(memory []recollect.Episode) func(context.Context, recollect.Episode, int) (string, error) {
-	var search flatSearch
-	var actions []string
+// byTaskAndState is a baseline that searches all steps by task and state, as a
+// flat store would, and predicts the action of the best.
+func byTaskAndState(memory []recollect.Episode) predictFunc {
+	var ids, documents, actions []string
 	for _, e := range memory {
 		for _, s := range e.Steps {
-			search.add(e.ID, e.Task+"\n"+s.State)
+			ids, documents = append(ids, e.ID), append(documents, e.Task+"\n"+s.State)
 			actions = append(actions, s.Action)
 		}
 	}
+	search := newFlatSearch(ids, documents)
 	return func(_ context.Context, e recollect.Episode, step int) (string, error) {
 		if best, ok := search.best(e.Task+"\n"+e.Steps[step].State, e.ID); ok {
 			return actions[best], nil
@@ -44,48 +47,24 @@ func byTaskAndState(memory []recollect.Episode) func(context.Context, recollect.
 	}
 }
 
-// flatSearch is Okapi BM25 over documents that belong to episodes.
+// flatSearch is BM25 over documents that each belong to an episode.
 type flatSearch struct {
-	postings map[string][]flatPosting
-	episodes []string
-	lengths  []float64
-	total    float64
+	index    baseline.BM25
+	episodes []string // the id of each document's episode
 }
 
-type flatPosting struct {
-	doc   int
-	count float64
+func newFlatSearch(episodes, documents []string) flatSearch {
+	index := baseline.NewBM25(len(documents))
+	for i, document := range documents {
+		index.Add(i, text.Terms(document))
+	}
+	return flatSearch{index, episodes}
 }
 
-func (f *flatSearch) add(episode, document string) {
-	if f.postings == nil {
-		f.postings = map[string][]flatPosting{}
-	}
-	terms, counts := text.Terms(document), map[string]float64{}
-	for _, term := range terms {
-		counts[term]++
-	}
-	for term, count := range counts {
-		f.postings[term] = append(f.postings[term], flatPosting{len(f.episodes), count})
-	}
-	f.episodes, f.lengths = append(f.episodes, episode), append(f.lengths, float64(len(terms)))
-	f.total += float64(len(terms))
-}
-
-// best returns the best document that is not of one episode.
+// best returns the best document outside the episode with the id except.
 func (f *flatSearch) best(query, except string) (doc int, ok bool) {
-	const k1, b = 1.2, 0.75
-	docs := float64(len(f.episodes))
-	scores := make([]float64, len(f.episodes))
-	for _, term := range text.Terms(query) {
-		postings := f.postings[term]
-		idf := math.Log1p((docs - float64(len(postings)) + 0.5) / (float64(len(postings)) + 0.5))
-		for _, p := range postings {
-			scores[p.doc] += idf * p.count * (k1 + 1) / (p.count + k1*(1-b+b*f.lengths[p.doc]*docs/f.total))
-		}
-	}
 	var top float64
-	for i, score := range scores {
+	for i, score := range f.index.Scores(text.Terms(query)) {
 		if score > top && f.episodes[i] != except {
 			doc, top = i, score
 		}

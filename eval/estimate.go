@@ -32,35 +32,35 @@ type sampleSize struct {
 }
 
 func (r *run) sizeOf(s *dataset.Sample) (size sampleSize) {
-	room := 0
+	left := 0
 	for _, m := range s.Messages() {
-		if size.bytes += len(m.Text); r.arms[0].answers() && r.runs(fullArm) {
+		if size.bytes += len(m.Text); r.arms[0].answers() && r.hasArm(fullArm) {
 			size.tokens += tokens.Estimate(m.Text) + 5
 		}
 		if r.opts.Memory.LLM.DistillModel == "" {
 			continue
 		}
 		shown := queue.PromptTokens(storage.Message{Role: m.Role, Text: m.Text})
-		if shown > room {
-			size.windows, room = size.windows+1, cmp.Or(r.opts.Memory.Distill.WindowTokens, usualWindow)
+		if shown > left {
+			size.windows, left = size.windows+1, cmp.Or(r.opts.Memory.Distill.WindowTokens, usualWindow)
 		}
-		size.windowTokens, room = size.windowTokens+shown, room-shown
+		size.windowTokens, left = size.windowTokens+shown, left-shown
 	}
 	return size
 }
 
-type expense struct {
+type costItem struct {
 	name string
 	recollect.Cost
 }
 
-func (e *expense) add(calls, input, output int) {
+func (e *costItem) add(calls, input, output int) {
 	e.Calls, e.InputTokens, e.OutputTokens = e.Calls+calls, e.InputTokens+input, e.OutputTokens+output
 }
 
 // estimate lists what the plan will cost if nothing is cached and no call fails.
-func (r *run) estimate() []expense {
-	distilling, judging := expense{name: "distillation"}, expense{name: "judge"}
+func (r *run) estimate() []costItem {
+	distilling, judging := costItem{name: "distillation"}, costItem{name: "judge"}
 	runner := distill.New(distill.Config{Guidance: r.opts.Memory.Distill.Guidance})
 	for range r.memoryNames() {
 		for _, s := range r.plan.samples {
@@ -68,9 +68,9 @@ func (r *run) estimate() []expense {
 			distilling.add(cost.Calls, cost.InputTokens, cost.OutputTokens)
 		}
 	}
-	expenses := []expense{distilling}
+	items := []costItem{distilling}
 	for _, a := range r.arms {
-		e := expense{name: a.name}
+		e := costItem{name: a.name}
 		for _, q := range r.plan.questions {
 			switch {
 			case !a.answers():
@@ -86,20 +86,20 @@ func (r *run) estimate() []expense {
 				judging.add(1, judgeInput, shortText)
 			}
 		}
-		expenses = append(expenses, e)
+		items = append(items, e)
 	}
-	return append(expenses, judging)
+	return append(items, judging)
 }
 
-// announce tells the plan and its cost.
-func (r *run) announce() {
+// printPlan tells the plan and its cost.
+func (r *run) printPlan() {
 	say := func(format string, args ...any) {
 		message.NewPrinter(language.English).Fprintf(r.opts.Log, format, args...)
 	}
 	say("%s: %s on %s; arms: %s\n", r.bench.Title,
 		report.Count(len(r.plan.questions), "question"), report.Count(len(r.plan.samples), "sample"), strings.Join(r.armNames(), ", "))
-	total, expenses := expense{name: "total"}, r.estimate()
-	for _, e := range expenses {
+	total, items := costItem{name: "total"}, r.estimate()
+	for _, e := range items {
 		total.add(e.Calls, e.InputTokens, e.OutputTokens)
 	}
 	if total.Calls == 0 {
@@ -107,7 +107,7 @@ func (r *run) announce() {
 		return
 	}
 	say("Estimated cost, less whatever is cached or resumed:\n")
-	for _, e := range append(expenses, total) {
+	for _, e := range append(items, total) {
 		if e.Calls > 0 {
 			say("  %-14s %7d calls %13d tokens in %11d out\n", e.name, e.Calls, e.InputTokens, e.OutputTokens)
 		}

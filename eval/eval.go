@@ -1,6 +1,8 @@
 // Package eval measures Recollect through the same API that any program uses.
 // [Run] takes LoCoMo, LongMemEval, BEAM or anyone's history and questions, with
-// baselines and ablations beside the product. [Episodes] measures trace memory.
+// baselines and ablations beside the product. [Episodes] measures the search of episodes.
+//
+// An arm is one method under test: the product, a baseline or an ablation.
 //
 // Memory is given a sample's messages, and then each question's text and date.
 // Answers, categories and gold ids stay with the scoring; only a judge is shown
@@ -43,10 +45,10 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 	if err := r.openModels(); err != nil {
 		return nil, err
 	}
-	if r.plan, err = r.survey(ctx); err != nil {
+	if r.plan, err = r.makePlan(ctx); err != nil {
 		return nil, err
 	}
-	if r.announce(); opts.DryRun {
+	if r.printPlan(); opts.DryRun {
 		return nil, nil
 	}
 	defer func() { err = errors.Join(err, r.close()) }()

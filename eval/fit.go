@@ -80,10 +80,10 @@ func (r *run) fitQuestions(ctx context.Context, weight float64) (questions []fit
 	if err := r.openModels(); err != nil {
 		return nil, err
 	}
-	if r.plan, err = r.survey(ctx); err != nil {
+	if r.plan, err = r.makePlan(ctx); err != nil {
 		return nil, err
 	}
-	r.announce()
+	r.printPlan()
 	if err := r.openMemories(ctx); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (r *run) fitQuestions(ctx context.Context, weight float64) (questions []fit
 			return nil, err
 		}
 		s.Questions = slices.DeleteFunc(s.Questions, func(q dataset.Question) bool {
-			return !slices.ContainsFunc(r.plan.questions, func(p planned) bool { return p.id == q.ID })
+			return !slices.ContainsFunc(r.plan.questions, func(p plannedQuestion) bool { return p.id == q.ID })
 		})
 		if len(s.Questions) == 0 {
 			continue

@@ -19,10 +19,10 @@ import (
 const questionsFile = "questions.jsonl"
 
 // journal holds the finished questions, and appends each to a file as it
-// ends, so that a run which is cut short loses only those in hand.
+// ends, so that a run which is cut short loses only those in progress.
 type journal struct {
 	dir      string
-	run      string // stands for the settings, the data and the build
+	run      string // a fingerprint of the settings, the data and the build
 	build    string
 	plan     *plan
 	progress func(done, total int)
@@ -32,8 +32,8 @@ type journal struct {
 	records map[string]*report.Record
 }
 
-// buildStamp hashes the running program, since a version says nothing of uncommitted changes.
-var buildStamp = sync.OnceValues(func() (string, error) {
+// buildFingerprint hashes the running program, since a version says nothing of uncommitted changes.
+var buildFingerprint = sync.OnceValues(func() (string, error) {
 	path := "/proc/self/exe" // this outlasts a rebuild in place
 	f, err := os.Open(path)
 	if err != nil {
@@ -52,11 +52,11 @@ var buildStamp = sync.OnceValues(func() (string, error) {
 
 func (r *run) openJournal() (err error) {
 	o, models := r.opts, r.opts.Memory.LLM
-	settings := stamp(r.bench.Name, r.plan.digest(), r.settingsStamp(o.Memory), o.Memory.Store, r.armNames(), o.ContextTokens, o.Budget,
+	settings := fingerprint(r.bench.Name, r.plan.digest(), r.settingsFingerprint(o.Memory), o.Memory.Store, r.armNames(), o.ContextTokens, o.Budget,
 		models.Provider, models.URL, models.RecallModel, models.ContextTokens, o.JudgeModel)
 	j := &journal{plan: r.plan, progress: o.Progress, records: map[string]*report.Record{}}
 	j.dir = cmp.Or(o.Dir, filepath.Join(o.Memory.CacheDir, "runs", r.bench.Name+"-"+settings))
-	if j.build, err = buildStamp(); err != nil {
+	if j.build, err = buildFingerprint(); err != nil {
 		return err
 	}
 	j.run = settings + "-" + j.build
@@ -82,7 +82,7 @@ func (r *run) openJournal() (err error) {
 	return nil
 }
 
-// load takes over the records that need not be done again. A line that a crash has torn is not one.
+// load reads an earlier run's records, skipping failed ones and lines that a crash cut off.
 func (j *journal) load() error {
 	f, err := os.Open(filepath.Join(j.dir, questionsFile))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -16,7 +16,7 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// memory is a Memory under one set of distillation settings. Their stamp is in
+// memory is a Memory under one set of distillation settings. Their fingerprint is in
 // the name of each of its spaces, so no other settings can come upon one.
 type memory struct {
 	*recollect.Memory
@@ -27,7 +27,7 @@ type memory struct {
 }
 
 func (r *run) memoryNames() []string {
-	if r.runs(unevolvedArm) {
+	if r.hasArm(unevolvedArm) {
 		return []string{productMemory, unevolvedArm}
 	}
 	return []string{productMemory}
@@ -40,7 +40,7 @@ func (r *run) openMemories(ctx context.Context) (err error) {
 		o.Distill.NoEvolution = o.Distill.NoEvolution || name == unevolvedArm
 		o.LLM.RequestsPerMinute = r.requestShare()
 		o.Limits.IndexBytes = cmp.Or(o.Limits.IndexBytes, 128<<20) // a sample is never come back to
-		settings := r.settingsStamp(o)
+		settings := r.settingsFingerprint(o)
 		m := &memory{
 			prefix: "eval-" + settings + "-", model: o.LLM.DistillModel != "",
 			fresh: r.opts.Fresh && o.Store != "", discard: r.opts.Discard || r.plan.tooLargeToKeep(),

@@ -75,9 +75,9 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// settled checks the options, and fills in their defaults. Afterwards the
+// withDefaults checks the options, and fills in their defaults. Afterwards the
 // models are named by role, and a role that is not played has none.
-func (o Options) settled() (Options, error) {
+func (o Options) withDefaults() (Options, error) {
 	models := &o.Memory.LLM
 	models.DistillModel, models.RecallModel = cmp.Or(models.DistillModel, models.Model), cmp.Or(models.RecallModel, models.Model)
 	if models.Model = ""; o.LocalDistillation {

@@ -17,15 +17,15 @@ const keptBytes = 400 << 20
 
 // plan is what a first pass over the file finds. It holds none of its text.
 type plan struct {
-	questions []planned // in the file's order
+	questions []plannedQuestion // in the file's order
 	samples   []*plannedSample
-	// distiller stands for how this build distils the file's first sample.
+	// distiller is a fingerprint of how this build distils the file's first sample.
 	distiller string
 }
 
-type planned struct {
+type plannedQuestion struct {
 	id, digest string
-	draw       string // its place in the seeded order
+	sortKey    string // a hash of the seed and the id
 	sample     *plannedSample
 }
 
@@ -35,8 +35,8 @@ type plannedSample struct {
 	size   sampleSize
 }
 
-// survey checks the file, and chooses the questions.
-func (r *run) survey(ctx context.Context) (*plan, error) {
+// makePlan checks the file, and chooses the questions.
+func (r *run) makePlan(ctx context.Context) (*plan, error) {
 	p, index := &plan{}, -1
 	seen, names, categories := map[string]bool{}, map[string]bool{}, slices.Clone(r.bench.Categories)
 	for s, err := range r.bench.Samples(ctx, r.opts.files()) {
@@ -44,7 +44,7 @@ func (r *run) survey(ctx context.Context) (*plan, error) {
 			return nil, err
 		}
 		if index++; index == 0 {
-			if p.distiller, err = r.distillerStamp(ctx, s); err != nil {
+			if p.distiller, err = r.distillerFingerprint(ctx, s); err != nil {
 				return nil, err
 			}
 		}
@@ -62,8 +62,8 @@ func (r *run) survey(ctx context.Context) (*plan, error) {
 				categories = append(categories, q.Category)
 			}
 			if r.wants(q) {
-				digest := stamp(q.ID, q.Category, q.Text, q.Now.Unix(), q.Answer, q.Points, q.Gold, r.disputed.Has(q), sample.digest)
-				p.questions = append(p.questions, planned{id: q.ID, digest: digest, draw: stamp(r.opts.Seed, q.ID), sample: sample})
+				digest := fingerprint(q.ID, q.Category, q.Text, q.Now.Unix(), q.Answer, q.Points, q.Gold, r.disputed.Has(q), sample.digest)
+				p.questions = append(p.questions, plannedQuestion{id: q.ID, digest: digest, sortKey: fingerprint(r.opts.Seed, q.ID), sample: sample})
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func (r *run) survey(ctx context.Context) (*plan, error) {
 	if len(p.questions) == 0 {
 		return nil, fmt.Errorf("%s has no such questions to score; outside deep mode only those with gold evidence count", r.opts.File)
 	}
-	p.draw(r.opts.Questions)
+	p.subsample(r.opts.Questions)
 	return p, nil
 }
 
@@ -89,12 +89,12 @@ func (r *run) wants(q dataset.Question) bool {
 	return (len(r.opts.Categories) == 0 || slices.Contains(r.opts.Categories, q.Category)) && (len(q.Gold) > 0 || r.arms[0].answers())
 }
 
-// draw keeps n questions, or all for 0. Each has its own lot, so a larger
-// sample with the same seed includes a smaller one.
-func (p *plan) draw(n int) {
+// subsample keeps the n questions with the lowest sort keys, or all for 0. So with
+// the same seed, a larger selection includes a smaller one.
+func (p *plan) subsample(n int) {
 	if 0 < n && n < len(p.questions) {
-		last := slices.SortedFunc(slices.Values(p.questions), func(a, b planned) int { return cmp.Compare(a.draw, b.draw) })[n-1].draw
-		p.questions = slices.DeleteFunc(p.questions, func(q planned) bool { return q.draw > last })
+		last := slices.SortedFunc(slices.Values(p.questions), func(a, b plannedQuestion) int { return cmp.Compare(a.sortKey, b.sortKey) })[n-1].sortKey
+		p.questions = slices.DeleteFunc(p.questions, func(q plannedQuestion) bool { return q.sortKey > last })
 	}
 	for _, q := range p.questions {
 		p.samples = append(p.samples, q.sample)
@@ -102,13 +102,13 @@ func (p *plan) draw(n int) {
 	p.samples = slices.Compact(p.samples)
 }
 
-// digest stands for the chosen questions, with their labels and histories.
+// digest hashes the chosen questions, with their labels and histories.
 func (p *plan) digest() string {
 	digests := make([]string, len(p.questions))
 	for i, q := range p.questions {
 		digests[i] = q.digest
 	}
-	return stamp(digests)
+	return fingerprint(digests)
 }
 
 func (p *plan) tooLargeToKeep() bool {

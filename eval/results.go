@@ -20,8 +20,8 @@ import (
 const (
 	summaryFile = "summary.json"
 	pageFile    = "report.html"
-	// declined is the hypothesis of an arm that abstained.
-	declined = "The conversations do not hold this information, so the question cannot be answered."
+	// abstention is the hypothesis of an arm that abstained.
+	abstention = "The conversations do not hold this information, so the question cannot be answered."
 )
 
 // hypothesis is a line of the file that LongMemEval's own scorer takes.
@@ -87,8 +87,8 @@ func (r *run) settings() (list []report.Setting) {
 
 func (r *run) writeResults(s *report.Summary) error {
 	j := r.journal
-	err := errors.Join(j.close(), j.rewrite(), writeWhole(filepath.Join(j.dir, pageFile), s.WriteHTML),
-		writeWhole(filepath.Join(j.dir, summaryFile), func(w io.Writer) error {
+	err := errors.Join(j.close(), j.rewrite(), writeAtomic(filepath.Join(j.dir, pageFile), s.WriteHTML),
+		writeAtomic(filepath.Join(j.dir, summaryFile), func(w io.Writer) error {
 			encoder := json.NewEncoder(w)
 			encoder.SetIndent("", "  ")
 			return encoder.Encode(s)
@@ -107,7 +107,7 @@ func hypotheses(records []*report.Record, arm string) (lines []hypothesis) {
 		o := record.Arms[arm]
 		switch abstained, asked := o.Scores[report.Abstained]; {
 		case abstained == 1:
-			lines = append(lines, hypothesis{record.ID, declined})
+			lines = append(lines, hypothesis{record.ID, abstention})
 		case asked:
 			lines = append(lines, hypothesis{record.ID, *cmp.Or(o.Answer, new(""))})
 		}
@@ -115,7 +115,7 @@ func hypotheses(records []*report.Record, arm string) (lines []hypothesis) {
 	return lines
 }
 
-// removeResults removes what an earlier run concluded, lest it pass for this one's.
+// removeResults removes an earlier run's reports, so that they are not taken for this one's.
 func removeResults(dir string) error {
 	names := []string{summaryFile, pageFile, hypothesesFile(string(recollect.Deep))}
 	for _, a := range optionalArms {
@@ -130,7 +130,7 @@ func removeResults(dir string) error {
 }
 
 func writeLines[T any](path string, lines []T) error {
-	return writeWhole(path, func(w io.Writer) error {
+	return writeAtomic(path, func(w io.Writer) error {
 		for _, line := range lines {
 			if err := json.NewEncoder(w).Encode(line); err != nil {
 				return err
@@ -140,8 +140,8 @@ func writeLines[T any](path string, lines []T) error {
 	})
 }
 
-// writeWhole replaces a file, or leaves it as it was.
-func writeWhole(path string, write func(io.Writer) error) error {
+// writeAtomic replaces a file, or leaves it as it was.
+func writeAtomic(path string, write func(io.Writer) error) error {
 	f, err := os.Create(path + ".partial")
 	if err != nil {
 		return err

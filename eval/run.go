@@ -32,14 +32,14 @@ type run struct {
 	journal         *journal
 	closers         []func() error
 
-	// slots bound the distillations and questions in hand, and so the model calls.
+	// slots bound the distillations and questions in progress, and so the model calls.
 	slots  *semaphore.Weighted
 	reused atomic.Int32 // spaces that were found in the store
 }
 
 func newRun(opts Options) (r *run, err error) {
 	r = &run{}
-	if r.opts, err = opts.settled(); err != nil {
+	if r.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
 	}
 	if r.arms, r.notes, err = chooseArms(r.opts); err != nil {
@@ -51,7 +51,7 @@ func newRun(opts Options) (r *run, err error) {
 	return r, err
 }
 
-func (r *run) runs(names ...string) bool {
+func (r *run) hasArm(names ...string) bool {
 	return slices.ContainsFunc(r.arms, func(a arm) bool { return slices.Contains(names, a.name) })
 }
 
@@ -62,8 +62,8 @@ func (r *run) armNames() (names []string) {
 	return names
 }
 
-// requestShare divides the allowed rate among those who pace themselves apart:
-// each memory, and the baselines with the judge.
+// requestShare divides the allowed rate among the separate rate limiters: one for
+// each memory, and one for the baselines and the judge.
 func (r *run) requestShare() int {
 	rate, callers := r.opts.Memory.LLM.RequestsPerMinute, len(r.memoryNames())
 	if r.opts.Judge || slices.ContainsFunc(r.arms, func(a arm) bool { return a.group == baselines && a.answers() }) {
@@ -103,7 +103,7 @@ func (r *run) openCaches() (err error) {
 			*model, err = llm.Cached(*model, filepath.Join(r.opts.Memory.CacheDir, "replies"))
 		}
 	}
-	if err != nil || !r.runs(vectorsArm, fusionArm) {
+	if err != nil || !r.hasArm(vectorsArm, fusionArm) {
 		return err
 	}
 	cache, err := embedding.Cached(r.embedder, filepath.Join(r.opts.Memory.CacheDir, "embeddings"))
@@ -125,14 +125,14 @@ func (r *run) measure(ctx context.Context) error {
 	if err := r.openCaches(); err != nil {
 		return err
 	}
-	open := map[string]*plannedSample{}
+	pending := map[string]*plannedSample{}
 	for _, q := range r.plan.questions {
 		if r.journal.records[q.id] == nil {
-			open[q.id] = q.sample
+			pending[q.id] = q.sample
 		}
 	}
 	r.journal.report()
-	if len(open) == 0 {
+	if len(pending) == 0 {
 		return nil
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -142,12 +142,12 @@ func (r *run) measure(ctx context.Context) error {
 			group.Go(func() error { return err })
 			break
 		}
-		if s.Questions = slices.DeleteFunc(s.Questions, func(q dataset.Question) bool { return open[q.ID] == nil }); len(s.Questions) == 0 {
+		if s.Questions = slices.DeleteFunc(s.Questions, func(q dataset.Question) bool { return pending[q.ID] == nil }); len(s.Questions) == 0 {
 			continue
 		}
-		digest := open[s.Questions[0].ID].digest
+		digest := pending[s.Questions[0].ID].digest
 		for _, q := range s.Questions {
-			delete(open, q.ID)
+			delete(pending, q.ID)
 		}
 		group.Go(func() error {
 			if err := r.sample(ctx, s, digest); err != nil {
@@ -155,11 +155,11 @@ func (r *run) measure(ctx context.Context) error {
 			}
 			return nil
 		})
-		if len(open) == 0 {
+		if len(pending) == 0 {
 			break
 		}
 	}
-	if err := group.Wait(); err != nil || len(open) == 0 {
+	if err := group.Wait(); err != nil || len(pending) == 0 {
 		return err
 	}
 	return fmt.Errorf("%s changed during the run, or cannot be read twice", r.opts.File)

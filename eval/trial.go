@@ -40,16 +40,16 @@ func (r *run) prepare(ctx context.Context, s *dataset.Sample, digest string) (*t
 	for conversation, m := range s.Messages() {
 		t.sizes[s.Unit(conversation, m.ID)] += tokens.Estimate(m.Text)
 	}
-	if r.runs(bm25Arm, vectorsArm, fusionArm, fullArm) {
+	if r.hasArm(bm25Arm, vectorsArm, fusionArm, fullArm) {
 		t.corpus = baseline.New(s)
 	}
-	if r.runs(fullArm) {
+	if r.hasArm(fullArm) {
 		t.full = t.corpus.Full()
 	}
-	if r.runs(bm25Arm, fusionArm) {
+	if r.hasArm(bm25Arm, fusionArm) {
 		t.corpus.IndexTerms()
 	}
-	if r.runs(vectorsArm, fusionArm) {
+	if r.hasArm(vectorsArm, fusionArm) {
 		return t, t.corpus.IndexVectors(ctx, r.embedder)
 	}
 	return t, nil
@@ -148,7 +148,7 @@ func (t *trial) scoreEvidence(q dataset.Question, got *attempt) {
 		got.Scores[t.bench.In(budget)] = metric.Recall(units, q.Gold, len(units))
 	}
 	if len(q.AuthorsGold) > 0 {
-		for _, k := range t.bench.Tabled {
+		for _, k := range t.bench.TableKs {
 			got.Scores[report.ByAuthors+t.bench.At(k)] = t.bench.Recall(got.Ranked, q.AuthorsGold, k)
 		}
 	}

@@ -64,6 +64,9 @@ const (
 // Kinds lists the kinds of content. Search entries store a kind by its place here.
 var Kinds = []Kind{Passage, Event, Fact, Topic}
 
+// NoteKinds lists all kinds but Passage.
+var NoteKinds = Kinds[1:]
+
 // Label is a cue, a tag or a subject. Spellings that mean the same share an ID.
 type Label struct {
 	ID   ID     `json:"id"`

@@ -85,7 +85,7 @@ func (t *Traces) open(ctx context.Context, tx storage.Tx, r run) (d *draft, star
 	return d, true, tx.DeleteTombstones(ctx, []graph.ID{r.Key})
 }
 
-// repeats returns how many of the first steps are stored already.
+// repeats returns how many leading steps of a request are stored already, as after a retry.
 func (d *draft) repeats(ctx context.Context, tx storage.Tx, steps []storage.Step, from *int) (int, error) {
 	start := d.Steps - len(steps)
 	if from != nil {

@@ -17,7 +17,7 @@ const (
 	actionBytes = 120
 )
 
-// chain is a run of actions, shown on one line.
+// chain is consecutive actions of one episode, shown on one line of a prompt block.
 type chain struct {
 	outcome Outcome
 	task    string
@@ -74,8 +74,8 @@ func (c chain) String() string {
 	return line + ": " + strings.Join(actions, " > ") + "\n"
 }
 
-// quote puts stored text on one line and in quotes, so that it cannot pass for
-// a chain or a mark of its own. Its own double quotes become single ones, which
+// quote puts stored text on one line and in quotes, so that it cannot pose as
+// another line or as the block's punctuation. Double quotes become single ones, which
 // costs fewer tokens than escaping them.
 func quote(s string, limit int) string {
 	s = strings.TrimSpace(secrets.Mask(s))

@@ -22,19 +22,21 @@ type checker struct {
 	err    error
 }
 
-func (c *checker) note(err error) {
+func (c *checker) keepFirst(err error) {
 	if c.err == nil {
 		c.err = err
 	}
 }
 
 func (c *checker) refuse(field, format string, args ...any) {
-	c.note(invalid.Field(c.prefix+field, format, args...))
+	c.keepFirst(invalid.Field(c.prefix+field, format, args...))
 }
 
-func (c *checker) sized(field, s string, limit int) { c.note(invalid.Text(c.prefix+field, s, limit)) }
+func (c *checker) textUpTo(field, s string, limit int) {
+	c.keepFirst(invalid.Text(c.prefix+field, s, limit))
+}
 
-func (c *checker) text(field, s string) { c.sized(field, s, c.cfg.TextBytes) }
+func (c *checker) text(field, s string) { c.textUpTo(field, s, c.cfg.TextBytes) }
 
 func (c *checker) required(field, s, advice string) {
 	if blank(s) {
@@ -45,7 +47,7 @@ func (c *checker) required(field, s, advice string) {
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 func (c *checker) id(s string) {
-	c.sized("id", s, maxIDBytes)
+	c.textUpTo("id", s, maxIDBytes)
 	c.required("id", s, "name the episode")
 }
 
@@ -56,33 +58,33 @@ func (c *checker) number(field string, v *float64) {
 }
 
 // count returns a count that is within its bounds, or its default for 0.
-func (c *checker) count(field string, n, otherwise, most int) int {
+func (c *checker) count(field string, n, byDefault, most int) int {
 	if n < 0 || n > most {
 		c.refuse(field, "is %d: give a number from 0 to %d", n, most)
 	}
 	if n == 0 {
-		return otherwise
+		return byDefault
 	}
 	return n
 }
 
 func (c *checker) time(field string, t time.Time) time.Time {
 	t, err := invalid.Time(c.prefix+field, t)
-	c.note(err)
+	c.keepFirst(err)
 	return t
 }
 
 func (c *checker) metadata(field string, metadata map[string]any) json.RawMessage {
 	raw, err := invalid.Metadata(c.prefix+field, metadata, c.cfg.MetadataBytes, c.cfg.MetadataDepth)
-	c.note(err)
+	c.keepFirst(err)
 	if c.cfg.MaskStored {
 		return secrets.MaskJSON(raw)
 	}
 	return raw
 }
 
-// stored returns a text as it is to be stored.
-func (c *checker) stored(s string) string {
+// masked masks the credentials in a text, if they are not to be stored.
+func (c *checker) masked(s string) string {
 	if c.cfg.MaskStored {
 		return secrets.Mask(s)
 	}
@@ -98,10 +100,10 @@ func (c *checker) steps(steps []Step) []storage.Step {
 		at.text("state", s.State)
 		at.text("observation", s.Observation)
 		stored[i] = storage.Step{
-			State: c.stored(s.State), Action: c.stored(s.Action), Observation: c.stored(s.Observation),
+			State: c.masked(s.State), Action: c.masked(s.Action), Observation: c.masked(s.Observation),
 			Time: at.time("time", s.Time), Metadata: at.metadata("metadata", s.Metadata),
 		}
-		c.note(at.err)
+		c.keepFirst(at.err)
 	}
 	return stored
 }
@@ -112,15 +114,16 @@ type run struct {
 	steps []storage.Step
 }
 
+// run validates an episode, and derives its id if it has none.
 func (c *checker) run(e Episode) run {
 	c.text("task", e.Task)
 	c.number("reward", e.Reward)
 	r := run{
-		storage.Episode{ID: e.ID, Task: c.stored(e.Task), Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
+		storage.Episode{ID: e.ID, Task: c.masked(e.Task), Reward: e.Reward, Time: c.time("time", e.Time), Metadata: c.metadata("metadata", e.Metadata)},
 		c.steps(e.Steps),
 	}
 	if r.ID == "" && c.err == nil {
-		// Stored ids rest on this JSON: a new field of Episode or Step must be omitted when empty.
+		// Stored ids are hashes of this JSON: a new field of Episode or Step must be omitted when empty.
 		whole, err := json.Marshal(e)
 		if err != nil {
 			c.refuse("id", "is missing, and cannot be derived: %v", err)
@@ -128,6 +131,6 @@ func (c *checker) run(e Episode) run {
 		r.ID = string(graph.NewID("run", string(whole)))
 	}
 	c.id(r.ID)
-	r.Key = keyOf(r.ID)
+	r.Key = storage.EpisodeKey(r.ID)
 	return r
 }

@@ -14,8 +14,8 @@ type Config struct {
 	Space    storage.Space
 	Indexes  *stepindex.Cache
 	Embedder embedding.Embedder // nil for none
-	// Update runs a transaction that brings new data to a space, after any
-	// erasure that would take the data along.
+	// Update runs a transaction that adds data to a space. It waits for an
+	// erasure of the space to end, which would delete the new data too.
 	Update func(context.Context, storage.Space, func(storage.Tx) error) error
 	Now    func() time.Time
 

@@ -19,8 +19,8 @@ const (
 	changePage = 256
 	// batchSteps is how many steps are embedded between two commits.
 	batchSteps = 256
-	// memoTexts is how many vectors one job remembers, since texts recur.
-	memoTexts = 20_000
+	// maxCachedTexts is how many vectors one job remembers, since texts recur.
+	maxCachedTexts = 20_000
 
 	cursorKind = "episode-cursor"
 )
@@ -33,11 +33,11 @@ type cursor struct {
 	Seq   int64  `json:"seq"`
 }
 
-// errRenewed means that the space was forgotten under a job, which went with it.
-var errRenewed = errors.New("the space was forgotten")
+// errSpaceForgotten means that the space was forgotten while its job ran.
+var errSpaceForgotten = errors.New("the space was forgotten")
 
-// Embed gives vectors to the episodes that have none of this embedder's, and
-// calls finish in a transaction that sees none left. It embeds outside
+// Embed embeds the episodes that lack vectors of the configured embedder, and
+// calls finish in a transaction in which none is left. It embeds outside
 // transactions and commits as it goes, so a call that is cut short loses little.
 func (t *Traces) Embed(ctx context.Context, finish func(storage.Tx) error) error {
 	if t.cfg.Embedder == nil {
@@ -47,8 +47,8 @@ func (t *Traces) Embed(ctx context.Context, finish func(storage.Tx) error) error
 	if err != nil {
 		return err
 	}
-	job := embedJob{Traces: t, epoch: head.Epoch, at: cursor{Model: t.vectorModel()}, memo: map[string]vec.Vector{}}
-	if err = job.run(ctx, finish); errors.Is(err, errRenewed) {
+	job := embedJob{Traces: t, epoch: head.Epoch, at: cursor{Model: t.vectorModel()}, cache: map[string]vec.Vector{}}
+	if err = job.run(ctx, finish); errors.Is(err, errSpaceForgotten) {
 		return t.cfg.Space.Update(ctx, finish)
 	}
 	return err
@@ -58,7 +58,7 @@ type embedJob struct {
 	*Traces
 	epoch string
 	at    cursor
-	memo  map[string]vec.Vector
+	cache map[string]vec.Vector
 }
 
 func (j *embedJob) run(ctx context.Context, finish func(storage.Tx) error) error {
@@ -71,12 +71,12 @@ func (j *embedJob) run(ctx context.Context, finish func(storage.Tx) error) error
 		j.at = stored
 	}
 	for done := false; !done; {
-		due, err := j.due(ctx, j.cfg.Space, &j.at)
+		unembedded, err := j.unembedded(ctx, j.cfg.Space, &j.at)
 		if err != nil {
 			return err
 		}
-		if len(due) > 0 {
-			err = j.embed(ctx, due)
+		if len(unembedded) > 0 {
+			err = j.embed(ctx, unembedded)
 		} else {
 			done, err = j.finish(ctx, finish)
 		}
@@ -87,27 +87,27 @@ func (j *embedJob) run(ctx context.Context, finish func(storage.Tx) error) error
 	return nil
 }
 
-// due returns some episodes that lack vectors, and moves a cursor up to the first of them.
-func (j *embedJob) due(ctx context.Context, r storage.Reader, at *cursor) (due []storage.Episode, err error) {
+// unembedded returns some episodes that lack vectors, and moves a cursor up to the first of them.
+func (j *embedJob) unembedded(ctx context.Context, r storage.Reader, at *cursor) (unembedded []storage.Episode, err error) {
 	for {
 		head, changes, err := r.EpisodeChanges(ctx, at.Seq, changePage)
 		if err != nil {
 			return nil, err
 		}
 		if head.Epoch == "" || head.Epoch != j.epoch || head.Erasing {
-			return nil, errRenewed
+			return nil, errSpaceForgotten
 		}
 		listed := map[graph.ID]bool{}
 		for _, change := range changes {
 			if e := change.Episode; e != nil && !listed[e.Key] && (e.Model != at.Model || e.Embedded < e.Steps) {
-				due, listed[e.Key] = append(due, *e), true
+				unembedded, listed[e.Key] = append(unembedded, *e), true
 			}
-			if len(due) == 0 {
+			if len(unembedded) == 0 {
 				at.Seq = change.Seq
 			}
 		}
-		if len(due) > 0 || len(changes) < changePage {
-			return due, nil
+		if len(unembedded) > 0 || len(changes) < changePage {
+			return unembedded, nil
 		}
 	}
 }
@@ -115,14 +115,14 @@ func (j *embedJob) due(ctx context.Context, r storage.Reader, at *cursor) (due [
 func (j *embedJob) finish(ctx context.Context, finish func(storage.Tx) error) (done bool, err error) {
 	err = j.cfg.Space.Update(ctx, func(tx storage.Tx) error {
 		at := j.at
-		due, err := j.due(ctx, tx, &at)
-		if done = err == nil && len(due) == 0; !done {
+		unembedded, err := j.unembedded(ctx, tx, &at)
+		if done = err == nil && len(unembedded) == 0; !done {
 			return err
 		}
 		if err := putCursor(ctx, tx, at); err != nil {
 			return err
 		}
-		if err := j.unstamp(ctx, tx); err != nil {
+		if err := j.clearOtherEmbedder(ctx, tx); err != nil {
 			return err
 		}
 		return finish(tx)
@@ -130,9 +130,9 @@ func (j *embedJob) finish(ctx context.Context, finish func(storage.Tx) error) (d
 	return done, err
 }
 
-// unstamp takes another embedder's stamp off the space, so that the next run
-// with that embedder sees that the episodes lack its vectors.
-func (j *embedJob) unstamp(ctx context.Context, tx storage.Tx) error {
+// clearOtherEmbedder clears the space's record of its embedder, if that is another
+// one. The next run with that one then finds that the episodes lack its vectors.
+func (j *embedJob) clearOtherEmbedder(ctx context.Context, tx storage.Tx) error {
 	state, err := ledger.ReadState(ctx, tx)
 	if err != nil || state.Embedder == "" || state.Embedder == j.at.Model {
 		return err
@@ -149,18 +149,18 @@ func putCursor(ctx context.Context, tx storage.Tx, at cursor) error {
 	return tx.PutRecords(ctx, []storage.Record{{Kind: cursorKind, ID: cursorID, Data: data}})
 }
 
-// embed does one batch of steps from the first of these episodes.
-func (j *embedJob) embed(ctx context.Context, due []storage.Episode) error {
+// embed embeds and commits up to batchSteps steps, starting with the first episode.
+func (j *embedJob) embed(ctx context.Context, unembedded []storage.Episode) error {
 	var spans []storage.StepSpan
 	var keys []graph.ID
 	var texts []string
 	before := map[graph.ID]storage.Episode{}
-	for room := batchSteps; len(due) > 0 && room > 0; due = due[1:] {
-		e := due[0]
+	for left := batchSteps; len(unembedded) > 0 && left > 0; unembedded = unembedded[1:] {
+		e := unembedded[0]
 		from := stepindex.Embedded(&e, j.at.Model)
-		to := min(e.Steps, from+room)
+		to := min(e.Steps, from+left)
 		spans, keys = append(spans, storage.StepSpan{Episode: e.Key, From: from, To: to}), append(keys, e.Key)
-		before[e.Key], room = e, room-(to-from)
+		before[e.Key], left = e, left-(to-from)
 		if e.Model != j.at.Model {
 			texts = append(texts, e.Task)
 		}
@@ -172,14 +172,14 @@ func (j *embedJob) embed(ctx context.Context, due []storage.Episode) error {
 	for _, s := range steps {
 		texts = append(texts, s.State, s.Action)
 	}
-	if len(j.memo) > memoTexts {
-		clear(j.memo)
+	if len(j.cache) > maxCachedTexts {
+		clear(j.cache)
 	}
-	if err := j.vectorise(ctx, j.memo, texts...); err != nil {
+	if err := j.embedMissing(ctx, j.cache, texts...); err != nil {
 		return err
 	}
 	for i, s := range steps {
-		steps[i].Vector = stepindex.JoinVector(j.memo[gist(s.State)], j.memo[gist(s.Action)])
+		steps[i].Vector = stepindex.JoinVector(j.cache[embedInput(s.State)], j.cache[embedInput(s.Action)])
 	}
 	return j.cfg.Space.Update(ctx, func(tx storage.Tx) error { return j.commit(ctx, tx, keys, before, stepindex.ByEpisode(steps)) })
 }
@@ -192,7 +192,7 @@ func (j *embedJob) commit(ctx context.Context, tx storage.Tx, keys []graph.ID, b
 		return err
 	}
 	if head.Epoch != j.epoch || head.Erasing {
-		return errRenewed
+		return errSpaceForgotten
 	}
 	current, err := tx.Episodes(ctx, keys)
 	if err != nil {
@@ -206,7 +206,7 @@ func (j *embedJob) commit(ctx context.Context, tx storage.Tx, keys []graph.ID, b
 			continue
 		}
 		if e.Model != j.at.Model {
-			e.Model, e.Vector, e.Embedded = j.at.Model, j.memo[gist(e.Task)], 0
+			e.Model, e.Vector, e.Embedded = j.at.Model, j.cache[embedInput(e.Task)], 0
 		}
 		e.Embedded += len(steps[e.Key])
 		episodes, done = append(episodes, e), append(done, steps[e.Key]...)
@@ -217,15 +217,15 @@ func (j *embedJob) commit(ctx context.Context, tx storage.Tx, keys []graph.ID, b
 	return putCursor(ctx, tx, j.at)
 }
 
-// gist returns what the vector of a text is made from, which is empty for blank text.
-func gist(s string) string { return text.Gist(strings.TrimSpace(s)) }
+// embedInput returns what the vector of a text is made from, which is empty for blank text.
+func embedInput(s string) string { return text.Gist(strings.TrimSpace(s)) }
 
-// vectorise adds to vectors, by gist, those of the texts that it lacks.
-func (t *Traces) vectorise(ctx context.Context, vectors map[string]vec.Vector, texts ...string) error {
+// embedMissing embeds the texts that vectors lacks, and adds them under their embedInput.
+func (t *Traces) embedMissing(ctx context.Context, vectors map[string]vec.Vector, texts ...string) error {
 	var missing []string
 	listed := map[string]bool{"": true}
 	for _, s := range texts {
-		if s = gist(s); vectors[s] == nil && !listed[s] {
+		if s = embedInput(s); vectors[s] == nil && !listed[s] {
 			missing, listed[s] = append(missing, s), true
 		}
 	}

@@ -1,7 +1,6 @@
 package trajectory
 
 import (
-	"bytes"
 	"encoding/json"
 	"reflect"
 	"time"
@@ -59,31 +58,20 @@ func outcomeOf(reward *float64, successAt float64) Outcome {
 	return Failure
 }
 
-func keyOf(id string) graph.ID { return graph.NewID("episode", id) }
+func keyOf(id string) graph.ID { return storage.EpisodeKey(id) }
 
 func summaryOf(e storage.Episode) Summary {
-	return Summary{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: e.Time, Metadata: decode(e.Metadata), StepCount: e.Steps}
+	return Summary{ID: e.ID, Task: e.Task, Reward: e.Reward, Time: e.Time, Metadata: storage.DecodeMetadata(e.Metadata), StepCount: e.Steps}
 }
 
 func stepsOf(stored []storage.Step) []Step {
 	steps := make([]Step, len(stored))
 	for i, s := range stored {
-		steps[i] = Step{State: s.State, Action: s.Action, Observation: s.Observation, Time: s.Time, Metadata: decode(s.Metadata)}
+		steps[i] = Step{State: s.State, Action: s.Action, Observation: s.Observation, Time: s.Time, Metadata: storage.DecodeMetadata(s.Metadata)}
 	}
 	return steps
 }
 
-// decode reads stored metadata, keeping every digit of its numbers.
-func decode(raw json.RawMessage) (metadata map[string]any) {
-	if len(raw) == 0 {
-		return nil
-	}
-	d := json.NewDecoder(bytes.NewReader(raw))
-	d.UseNumber()
-	if d.Decode(&metadata) != nil {
-		return nil
-	}
-	return metadata
+func sameJSON(a, b json.RawMessage) bool {
+	return reflect.DeepEqual(storage.DecodeMetadata(a), storage.DecodeMetadata(b))
 }
-
-func sameJSON(a, b json.RawMessage) bool { return reflect.DeepEqual(decode(a), decode(b)) }

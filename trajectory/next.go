@@ -88,12 +88,12 @@ func (t *Traces) Next(ctx context.Context, q NextQuery) (NextReply, error) {
 			reply.Matches, good = append(reply.Matches, m), append(good, line)
 		}
 	}
-	reply.Context = block(nextHeading, alternate(good, bad), s.maxTokens)
+	reply.Context = block(nextHeading, interleave(good, bad), s.maxTokens)
 	return reply, nil
 }
 
-// alternate takes from two lists in turn, so that a small budget has room for the best of each.
-func alternate(a, b []chain) (both []chain) {
+// interleave takes from two lists in turn, so that a small budget has room for the best of each.
+func interleave(a, b []chain) (both []chain) {
 	for i := range max(len(a), len(b)) {
 		both = append(both, a[min(i, len(a)):min(i+1, len(a))]...)
 		both = append(both, b[min(i, len(b)):min(i+1, len(b))]...)

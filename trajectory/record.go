@@ -22,9 +22,9 @@ type Recorded struct {
 
 // RecordOptions say how episodes are recorded.
 type RecordOptions struct {
-	// FromFile leaves a missing time unknown, where it would be that of arrival.
+	// FromFile leaves a missing time unknown. Without it the time is the present.
 	FromFile bool
-	// KeepForgotten passes over forgotten episodes, where their tombstones would be lifted.
+	// KeepForgotten skips episodes that were forgotten. Without it they are stored again.
 	KeepForgotten bool
 }
 
@@ -125,11 +125,12 @@ func loadDrafts(ctx context.Context, tx storage.Tx, keys []graph.ID) (map[graph.
 	return drafts, err
 }
 
-// merge takes in a whole run, and reports whether that changed anything.
-func (d *draft) merge(r run, now time.Time, timeOfArrival bool) bool {
+// merge extends the draft with a run that continues it, or else replaces it.
+// It reports whether anything changed.
+func (d *draft) merge(r run, now time.Time, defaultToNow bool) bool {
 	shared := min(len(d.known), len(r.steps))
 	if !d.exists() || d.Task != r.Task || !slices.EqualFunc(d.known[:shared], r.steps[:shared], sameStep) {
-		d.start(r, now, timeOfArrival)
+		d.start(r, now, defaultToNow)
 		d.known = d.extend(r.steps)
 		return true
 	}
@@ -138,13 +139,13 @@ func (d *draft) merge(r run, now time.Time, timeOfArrival bool) bool {
 }
 
 // start makes the draft a new run with no steps.
-func (d *draft) start(r run, now time.Time, timeOfArrival bool) {
+func (d *draft) start(r run, now time.Time, defaultToNow bool) {
 	*d = draft{Episode: r.Episode}
 	d.StoredAt, d.Revision = now, graph.NewID("revision", rand.Text())
 	if d.Time.IsZero() && len(r.steps) > 0 {
 		d.Time = r.steps[0].Time
 	}
-	if d.Time.IsZero() && timeOfArrival {
+	if d.Time.IsZero() && defaultToNow {
 		d.Time = now
 	}
 }

@@ -15,7 +15,7 @@ const (
 	defaultLimit, maxLimit   = 5, 200
 	defaultTokens, maxTokens = 600, 1 << 20
 	defaultSuccess           = 0.5
-	// searchAttempts bounds the searches for one query whose hits are being rewritten.
+	// searchAttempts is how often a query is tried while its hits keep being rewritten.
 	searchAttempts = 3
 )
 
@@ -67,8 +67,8 @@ func (c *checker) search(q Search) *search {
 		successAt: defaultSuccess,
 		warnings:  []string{},
 	}
-	c.note(invalid.Range(q.Filter.After, q.Filter.Before))
-	c.note(invalid.Operators(s.filter.Metadata, "give the value itself"))
+	c.keepFirst(invalid.Range(q.Filter.After, q.Filter.Before))
+	c.keepFirst(invalid.Operators(s.filter.Metadata, "give the value itself"))
 	if !blank(q.Task) {
 		s.query.Task = q.Task
 	}
@@ -79,14 +79,14 @@ func (c *checker) search(q Search) *search {
 		s.successAt = *q.SuccessReward
 	}
 	for _, id := range q.Filter.Exclude {
-		s.filter.Exclude = append(s.filter.Exclude, keyOf(id))
+		s.filter.Exclude = append(s.filter.Exclude, storage.EpisodeKey(id))
 	}
 	return s
 }
 
 func (t *Traces) read(ctx context.Context, s *search, fn func(*stepindex.Index)) error {
-	need := stepindex.Need{Space: t.cfg.Space, Model: t.vectorModel(), Noise: s.filter.MaxNoise != nil, MaxBytes: t.cfg.IndexBytes}
-	return t.cfg.Indexes.Read(ctx, need, fn)
+	req := stepindex.Request{Space: t.cfg.Space, Model: t.vectorModel(), Noise: s.filter.MaxNoise != nil, MaxBytes: t.cfg.IndexBytes}
+	return t.cfg.Indexes.Read(ctx, req, fn)
 }
 
 // embedQuery gives the query its vectors, if there are any to compare them
@@ -98,7 +98,7 @@ func (t *Traces) embedQuery(ctx context.Context, s *search) error {
 	q, vectors, useful := &s.query, map[string]vec.Vector{}, false
 	err := t.read(ctx, s, func(x *stepindex.Index) {
 		useful = x.HasVectors()
-		vectors[gist(q.Task)], vectors[gist(q.State)] = x.Vectors(q.Task, q.State)
+		vectors[embedInput(q.Task)], vectors[embedInput(q.State)] = x.Vectors(q.Task, q.State)
 	})
 	if err != nil || !useful {
 		return err
@@ -114,12 +114,12 @@ func (t *Traces) embedQuery(ctx context.Context, s *search) error {
 		}
 		vectors[text] = vec.Pack(vector)
 	}
-	q.TaskVector, q.StateVector = vectors[gist(q.Task)], vectors[gist(q.State)]
+	q.TaskVector, q.StateVector = vectors[embedInput(q.Task)], vectors[embedInput(q.State)]
 	return nil
 }
 
-// found is a hit with what the store has of it.
-type found struct {
+// loadedHit is a hit with what the store has of it.
+type loadedHit struct {
 	stepindex.Hit
 	episode storage.Episode
 	steps   []storage.Step
@@ -127,7 +127,7 @@ type found struct {
 
 // find ranks in the index, and reads the hits with a span of the steps of each.
 // If a hit was forgotten or rewritten in between, it searches again.
-func (t *Traces) find(ctx context.Context, s *search, rank func(*stepindex.Index) []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]found, error) {
+func (t *Traces) find(ctx context.Context, s *search, rank func(*stepindex.Index) []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]loadedHit, error) {
 	if err := t.embedQuery(ctx, s); err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (t *Traces) find(ctx context.Context, s *search, rank func(*stepindex.Index
 	}
 }
 
-func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]found, error) {
+func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int, stepindex.Hit) (from, to int)) ([]loadedHit, error) {
 	keys := make([]graph.ID, len(hits))
 	var spans []storage.StepSpan
 	for i, hit := range hits {
@@ -156,7 +156,7 @@ func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int,
 			spans = append(spans, storage.StepSpan{Episode: hit.Episode, From: from, To: to})
 		}
 	}
-	// Steps first: an episode that still has its revision afterwards had it then.
+	// Steps are read first: if the revision is unchanged afterwards, they belong to it.
 	steps, err := t.cfg.Space.Steps(ctx, spans)
 	if err != nil {
 		return nil, err
@@ -169,10 +169,10 @@ func (t *Traces) fetch(ctx context.Context, hits []stepindex.Hit, span func(int,
 	for _, e := range episodes {
 		episodeOf[e.Key] = e
 	}
-	var results []found
+	var results []loadedHit
 	for _, hit := range hits {
 		if e, ok := episodeOf[hit.Episode]; ok && e.Revision == hit.Revision {
-			results = append(results, found{hit, e, stepsOf[hit.Episode]})
+			results = append(results, loadedHit{hit, e, stepsOf[hit.Episode]})
 		}
 	}
 	return results, nil

@@ -38,17 +38,17 @@ func (l Ledger) amend(ctx context.Context, sp storage.Space, fn func(*draft, *St
 	})
 }
 
-// Retract records a person's word that a fact is wrong.
+// Retract marks a fact as wrong. The correction that it stores outlasts a rebuild.
 func (l Ledger) Retract(ctx context.Context, sp storage.Space, id graph.ID) error {
 	return l.amend(ctx, sp, func(d *draft, _ *State) error {
-		_, _, err := d.strike(ctx, id)
+		_, _, err := d.retract(ctx, id)
 		return err
 	})
 }
 
 // Correct retracts a fact and puts a person's text in its place. It returns
 // the ID of the new fact.
-func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text string) (right graph.ID, err error) {
+func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text string) (newID graph.ID, err error) {
 	if err := invalid.Text("text", text, FactBytes); err != nil {
 		return "", err
 	}
@@ -56,28 +56,29 @@ func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text
 		return "", invalid.Field("text", "is empty: give the fact as it should read, or retract it")
 	}
 	err = l.amend(ctx, sp, func(d *draft, state *State) error {
-		c, struck, err := d.strike(ctx, id)
+		c, retracted, err := d.retract(ctx, id)
 		if err != nil {
 			return err
 		}
-		right = graph.NewID("corrected", string(c.ID), text)
-		if c.Replacement == right {
+		newID = graph.NewID("corrected", string(c.ID), text)
+		if c.Replacement == newID {
 			return nil
 		}
 		if c.Replacement != "" {
 			return fmt.Errorf("%w: fact %s has been corrected already: correct its successor, %s", invalid.ErrConflict, id, c.Replacement)
 		}
 		// The same text may have been given before, and retracted.
-		delete(d.Corrections, notes.CorrectionID(right))
-		d.Statements[right] = replacement(right, text, d.stored[id], struck, d.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
-		c.Replacement = right
+		delete(d.Corrections, notes.CorrectionID(newID))
+		d.Statements[newID] = replacement(newID, text, d.stored[id], retracted, d.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
+		c.Replacement = newID
 		d.Corrections[c.ID] = c
 		return nil
 	})
-	return right, err
+	return newID, err
 }
 
-// openFact loads a fact with all of its slot, and returns its statements.
+// openFact loads a fact and the others of its slot (those that can supersede it,
+// or that it can), and returns the fact's statements.
 func (d *draft) openFact(ctx context.Context, field string, id graph.ID) (statements []notes.Statement, err error) {
 	if invalid.Text(field, string(id), NameBytes) != nil {
 		return nil, NoNote(id)
@@ -96,22 +97,22 @@ func (d *draft) openFact(ctx context.Context, field string, id graph.ID) (statem
 	return statements, d.loadRelated(ctx)
 }
 
-// strike returns the correction of a fact, making it if there is none, and the
+// retract returns the correction of a fact, making it if there is none, and the
 // fact's statements.
-func (d *draft) strike(ctx context.Context, id graph.ID) (c notes.Correction, struck []notes.Statement, err error) {
-	if struck, err = d.openFact(ctx, "id", id); err != nil {
+func (d *draft) retract(ctx context.Context, id graph.ID) (c notes.Correction, retracted []notes.Statement, err error) {
+	if retracted, err = d.openFact(ctx, "id", id); err != nil {
 		return c, nil, err
 	}
-	if c, ok := d.Striking(struck[0]); ok {
-		return c, struck, nil
+	if c, ok := d.CorrectionOf(retracted[0]); ok {
+		return c, retracted, nil
 	}
-	c, err = d.newCorrection(ctx, struck)
+	c, err = d.newCorrection(ctx, retracted)
 	d.Corrections[c.ID] = c
-	return c, struck, err
+	return c, retracted, err
 }
 
-// newCorrection makes a correction that recognises one fact's statements, and
-// spares the other facts of their messages.
+// newCorrection makes a correction that matches one fact's statements, even if a
+// rebuild rewords them, and does not match other facts from the same messages.
 func (d *draft) newCorrection(ctx context.Context, statements []notes.Statement) (notes.Correction, error) {
 	fact := d.stored[statements[0].ID]
 	sources := notes.Origin{Sources: fact.Sources}.SourceKeys()
@@ -129,11 +130,11 @@ func (d *draft) newCorrection(ctx context.Context, statements []notes.Statement)
 	return notes.NewCorrection(statements, others, d.now), err
 }
 
-// replacement makes a person's statement. For a current fact it is said now,
-// and so outranks all that was said before. For an outdated one it takes that
-// one's place in the past.
-func replacement(id graph.ID, wording string, wrong storage.Content, struck []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
-	first, latest := struck[0], struck[len(struck)-1]
+// replacement makes the statement that a person puts in place of a wrong fact. If
+// that fact is current, the statement is dated now, and so supersedes all earlier
+// ones. If it is outdated, the statement takes its position in the history.
+func replacement(id graph.ID, wording string, wrong storage.Content, retracted []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
+	first, latest := retracted[0], retracted[len(retracted)-1]
 	st := notes.Statement{
 		ID: id, Kind: graph.Fact, Text: wording, Tags: wrong.Tags, Role: graph.RoleUser, ByPerson: true,
 		Happened: first.Happened, BeganBy: first.BeganBy, Standing: wrong.Standing,
@@ -164,7 +165,7 @@ func (d *draft) followCorrections(ctx context.Context, added []notes.Statement) 
 		wrong := d.Statements[st.ID]
 		place := wrong.Claim.Place(d.Names)
 		for range d.Corrections { // a correction may have been corrected in turn
-			c, ok := d.Striking(wrong)
+			c, ok := d.CorrectionOf(wrong)
 			if !ok || c.Replacement == "" {
 				break
 			}

@@ -6,9 +6,9 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// ImportFacts is AddFact for facts from a file, in one transaction. Their
-// messages have ids, made by storage.FactMessageID, and are taken as a history's
-// are: one that is stored or forgotten adds nothing, and other text is an edit.
+// ImportFacts is AddFact for many facts from a file, in one transaction. Each
+// fact's message has an id from storage.FactMessageID, so importing again is safe:
+// one that is stored or was forgotten adds nothing, and changed text is an edit.
 func (l Ledger) ImportFacts(ctx context.Context, sp storage.Space, facts []HandFact, o AddOptions) (added Added, err error) {
 	messages := make([]storage.Message, len(facts))
 	for i, f := range facts {

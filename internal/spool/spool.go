@@ -1,5 +1,5 @@
-// Package spool holds back any amount of data in bounded memory: what passes
-// 8 MiB goes to a temporary file.
+// Package spool buffers any amount of data in bounded memory: past 8 MiB it
+// moves to a temporary file.
 package spool
 
 import (

@@ -24,6 +24,9 @@ type Episode struct {
 	Vector   []byte          `json:"vector,omitempty"`   // opaque to the store
 }
 
+// EpisodeKey derives the key of an episode from its ID.
+func EpisodeKey(id string) graph.ID { return graph.NewID("episode", id) }
+
 // Step is what an agent saw and did at one point of an episode.
 type Step struct {
 	Episode     graph.ID        `json:"-"`     // the episode's key

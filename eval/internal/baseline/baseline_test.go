@@ -28,13 +28,13 @@ func corpusOf(t *testing.T, texts ...string) *Corpus {
 }
 
 func TestBM25WorkedExample(t *testing.T) {
-	x := newBM25(3)
-	x.add(0, []string{"oboe"})
-	x.add(1, []string{"oboe", "reed", "reed"})
-	x.add(2, []string{"cello"})
-	x.add(0, []string{"oboe"}) // out of order; the mean length is now 2
+	x := NewBM25(3)
+	x.Add(0, []string{"oboe"})
+	x.Add(1, []string{"oboe", "reed", "reed"})
+	x.Add(2, []string{"cello"})
+	x.Add(0, []string{"oboe"}) // out of order; the mean length is now 2
 	rarity := math.Log(1 + 1.5/2.5)
-	assert.InDeltaSlice(t, []float64{rarity * 4.4 / 3.2, rarity * 2.2 / 2.65, 0}, x.scores([]string{"oboe", "absent"}), 1e-9)
+	assert.InDeltaSlice(t, []float64{rarity * 4.4 / 3.2, rarity * 2.2 / 2.65, 0}, x.Scores([]string{"oboe", "absent"}), 1e-9)
 }
 
 func TestRankings(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 // The textbook parameters.
 const k1, b = 1.2, 0.75
 
-type bm25 struct {
+// BM25 is an Okapi BM25 index of numbered documents.
+type BM25 struct {
 	postings map[string][]posting
 	lengths  []int
 	total    int
@@ -16,12 +17,13 @@ type bm25 struct {
 
 type posting struct{ doc, count int }
 
-func newBM25(docs int) bm25 {
-	return bm25{postings: map[string][]posting{}, lengths: make([]int, docs)}
+// NewBM25 returns an index of so many empty documents.
+func NewBM25(docs int) BM25 {
+	return BM25{postings: map[string][]posting{}, lengths: make([]int, docs)}
 }
 
-// add appends terms to a document.
-func (x *bm25) add(doc int, terms []string) {
+// Add appends terms to a document.
+func (x *BM25) Add(doc int, terms []string) {
 	x.lengths[doc] += len(terms)
 	x.total += len(terms)
 	for _, term := range terms {
@@ -39,14 +41,15 @@ func (x *bm25) add(doc int, terms []string) {
 	}
 }
 
-func (x *bm25) scores(terms []string) []float64 {
+// Scores returns the score of each document for the terms of a query.
+func (x *BM25) Scores(terms []string) []float64 {
 	scores, docs := make([]float64, len(x.lengths)), float64(len(x.lengths))
 	for _, term := range terms {
 		list := x.postings[term]
-		rarity := math.Log(1 + (docs-float64(len(list))+0.5)/(float64(len(list))+0.5))
+		idf := math.Log(1 + (docs-float64(len(list))+0.5)/(float64(len(list))+0.5))
 		for _, p := range list {
 			count, length := float64(p.count), float64(x.lengths[p.doc])*docs/float64(x.total)
-			scores[p.doc] += rarity * count * (k1 + 1) / (count + k1*(1-b+b*length))
+			scores[p.doc] += idf * count * (k1 + 1) / (count + k1*(1-b+b*length))
 		}
 	}
 	return scores

@@ -24,7 +24,7 @@ type Corpus struct {
 	passages []passage
 	units    []string
 
-	byUnit, byPassage bm25
+	byUnit, byPassage BM25
 	embedder          embedding.Embedder
 	vectors           [][]float32
 }
@@ -61,11 +61,11 @@ func New(s *dataset.Sample) *Corpus {
 
 // IndexTerms prepares BM25, over stems without stop words and with the speaker's name.
 func (c *Corpus) IndexTerms() {
-	c.byUnit, c.byPassage = newBM25(len(c.units)), newBM25(len(c.passages))
+	c.byUnit, c.byPassage = NewBM25(len(c.units)), NewBM25(len(c.passages))
 	for i, p := range c.passages {
 		terms := text.Terms(p.Speaker + "\n" + p.Text)
-		c.byUnit.add(p.unit, terms)
-		c.byPassage.add(i, terms)
+		c.byUnit.Add(p.unit, terms)
+		c.byPassage.Add(i, terms)
 	}
 }
 
@@ -89,7 +89,7 @@ func (c *Corpus) IndexVectors(ctx context.Context, e embedding.Embedder) error {
 // BM25 ranks whole units, and passages, by the question's terms.
 func (c *Corpus) BM25(question string) Ranking {
 	terms := text.Terms(question)
-	return Ranking{units: rank(c.byUnit.scores(terms)), passages: rank(c.byPassage.scores(terms))}
+	return Ranking{units: rank(c.byUnit.Scores(terms)), passages: rank(c.byPassage.Scores(terms))}
 }
 
 // Vectors ranks passages by cosine, and a unit by its best passage.

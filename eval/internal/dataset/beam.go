@@ -21,9 +21,9 @@ import (
 
 var beam = Benchmark{
 	Name: "beam", Title: "BEAM", Unit: "message",
-	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, Tabled: []int{5, 10, 20}, Budgets: tokenBudgets,
-	Apart: abstention,
-	read:  readBEAM,
+	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, TableKs: []int{5, 10, 20}, Budgets: tokenBudgets,
+	NoAnswer: abstention,
+	read:     readBEAM,
 }
 
 // beamBookkeeping is the mark, such as "->-> 1,1", that ends some messages.

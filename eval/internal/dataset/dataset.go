@@ -28,14 +28,14 @@ type Benchmark struct {
 	Recall func(ranked, gold []string, k int) float64
 	Ks     []int
 	K      int
-	// Tabled are the Ks that tables have room for.
-	Tabled []int
+	// TableKs are the Ks that are shown in tables.
+	TableKs []int
 	// Budgets are the numbers of tokens in which recall is also taken.
 	Budgets []int
-	// Categories are in the order of reports. Apart is the last, and holds the
+	// Categories are in the order of reports. NoAnswer is the last, and holds the
 	// questions that have no answer.
 	Categories []string
-	Apart      string
+	NoAnswer   string
 
 	read reader
 }
@@ -43,7 +43,7 @@ type Benchmark struct {
 // reader yields the samples of some files until yield returns false.
 type reader func(ctx context.Context, files Files, yield func(*Sample) bool) error
 
-// Files say where a benchmark is. Only [OwnQuestions] has its questions apart.
+// Files say where a benchmark is. Only [OwnQuestions] has a separate file of questions.
 type Files struct{ Data, Questions string }
 
 const uncategorised = "uncategorised"
@@ -63,10 +63,10 @@ func Named(name string) (Benchmark, bool) {
 	return Benchmark{}, false
 }
 
-// At names the recall metric at k.
+// At returns the name of the recall metric at k, such as "recall@10".
 func (b Benchmark) At(k int) string { return fmt.Sprintf("%s@%d", b.Metric, k) }
 
-// In names recall within a budget of tokens.
+// In returns the name of recall within a budget of tokens, such as "recall_in_700".
 func (b Benchmark) In(tokens int) string { return fmt.Sprintf("recall_in_%d", tokens) }
 
 // Depth is the most units that any metric looks at.

@@ -18,8 +18,8 @@ const adversarial = "adversarial"
 
 var loCoMo = Benchmark{
 	Name: formats.FormatLoCoMo, Title: "LoCoMo", Unit: "message",
-	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, Tabled: []int{5, 10, 20},
-	Categories: loCoMoCategories, Apart: adversarial,
+	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, TableKs: []int{5, 10, 20},
+	Categories: loCoMoCategories, NoAnswer: adversarial,
 	read: labelled(formats.FormatLoCoMo, readLoCoMo),
 }
 

@@ -20,12 +20,12 @@ const (
 
 var longMemEval = Benchmark{
 	Name: formats.FormatLongMemEval, Title: "LongMemEval", Unit: "conversation",
-	Metric: "recall_all", Recall: metric.RecallAll, Ks: []int{1, 2, 3, 5, 7, 10}, K: 5, Tabled: []int{3, 5, 10},
+	Metric: "recall_all", Recall: metric.RecallAll, Ks: []int{1, 2, 3, 5, 7, 10}, K: 5, TableKs: []int{3, 5, 10},
 	Categories: []string{
 		"single-session-user", "single-session-assistant", preference, "multi-session", "temporal-reasoning", knowledgeUpdate, abstention,
 	},
-	Apart: abstention,
-	read:  labelled(formats.FormatLongMemEval, readLongMemEval),
+	NoAnswer: abstention,
+	read:     labelled(formats.FormatLongMemEval, readLongMemEval),
 }
 
 func readLongMemEval(raw formats.Sample, _ int, s *Sample) error {

@@ -22,9 +22,9 @@ const absent = "absent"
 
 var ownQuestions = Benchmark{
 	Name: OwnQuestions, Title: "Questions", Unit: "message",
-	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, Tabled: []int{5, 10, 20}, Budgets: tokenBudgets,
-	Apart: absent,
-	read:  readOwnQuestions,
+	Metric: "recall", Recall: metric.Recall, Ks: messageKs, K: 10, TableKs: []int{5, 10, 20}, Budgets: tokenBudgets,
+	NoAnswer: absent,
+	read:     readOwnQuestions,
 }
 
 // questionLine is one line of a file of questions.

@@ -2,7 +2,8 @@ package metric
 
 import "unicode/utf8"
 
-// Item is a piece of evidence: its size, and the units that it shows.
+// Item is a piece of evidence: its size, and the ids of the units that it shows.
+// A unit is what a benchmark labels as evidence: a message or a conversation.
 type Item struct {
 	Tokens float64
 	Units  []string

@@ -114,7 +114,7 @@ func (s *Summary) retrieval() table {
 		About: fmt.Sprintf("gold among the first k distinct %ss; %s; 95%% intervals", s.bench.Unit, Count(s.count(All, headline), "question")),
 	}
 	var scores []string
-	for _, k := range s.bench.Tabled {
+	for _, k := range s.bench.TableKs {
 		scores = append(scores, s.bench.At(k))
 	}
 	for _, budget := range s.bench.Budgets {
@@ -133,7 +133,7 @@ func (s *Summary) retrievalByAuthors() table {
 		About: "gold is only where the user gave the answer; " + Count(s.count(All, ByAuthors+s.bench.At(s.bench.K)), "question"),
 	}
 	var scores []string
-	for _, k := range s.bench.Tabled {
+	for _, k := range s.bench.TableKs {
 		t.Head, scores = append(t.Head, s.bench.At(k)), append(scores, ByAuthors+s.bench.At(k))
 	}
 	for _, arm := range s.Arms {
@@ -171,7 +171,7 @@ func (s *Summary) answers() table {
 	}
 	for _, arm := range s.Arms {
 		all := arm.Figures[All]
-		t.add(arm.Name, figureCell(all[F1]), figureCell(all[Correct]), figureCell(all[Abstained]), figureCell(arm.Figures[s.bench.Apart][Abstained]))
+		t.add(arm.Name, figureCell(all[F1]), figureCell(all[Correct]), figureCell(all[Abstained]), figureCell(arm.Figures[s.bench.NoAnswer][Abstained]))
 	}
 	return t.marked(2)
 }

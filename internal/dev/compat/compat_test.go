@@ -9,12 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/dev/testenv/storetest"
+	"github.com/recollect/recollect/internal/server/access"
 )
 
 var record = flag.String("record", "", "a folder with an export, to which to add the two stores")
@@ -44,7 +46,9 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 			keys, err := memory.Keys(t.Context())
 			require.NoError(t, err)
 			require.Len(t, keys, 1)
-			assert.True(t, keys[0].Allows(spaceName, true))
+			assert.True(t, keys[0].May(access.Write, spaceName))
+			assert.Zero(t, keys[0].Revoked)
+			assert.False(t, keys[0].Expired(time.Now()))
 			check(t, space)
 		}
 		t.Run(folder+"/sqlite", func(t *testing.T) {

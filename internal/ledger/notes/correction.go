@@ -14,7 +14,7 @@ type Correction struct {
 	ID          graph.ID   `json:"id"`
 	At          time.Time  `json:"at"`
 	Replacement graph.ID   `json:"replacement,omitempty"` // the person's statement; empty for a retraction
-	Statements  []graph.ID `json:"statements"`            // those that were struck
+	Statements  []graph.ID `json:"statements"`            // those that were retracted
 	Sources     []graph.ID `json:"sources"`               // their sources' keys
 	Subject     graph.ID   `json:"subject"`
 	Attribute   graph.ID   `json:"attribute,omitempty"`
@@ -51,10 +51,10 @@ func (s Set) marked(st Statement) Statement {
 	return st
 }
 
-// NewCorrection strikes the statements of one fact. Others are the statements
+// NewCorrection retracts the statements of one fact. Others are the statements
 // of the other facts that share a source with it.
-func NewCorrection(struck, others []Statement, at time.Time) Correction {
-	first := struck[0]
+func NewCorrection(retracted, others []Statement, at time.Time) Correction {
+	first := retracted[0]
 	c := Correction{
 		ID: CorrectionID(first.ID), At: at, Terms: termKeys(first),
 		Subject: first.Claim.Subject.ID, Attribute: first.Claim.AttributeKey, Value: first.Claim.ValueKey, Single: first.Claim.Single,
@@ -62,7 +62,7 @@ func NewCorrection(struck, others []Statement, at time.Time) Correction {
 	if first.ByPerson {
 		c.Subject = "" // no rebuild rewords it, so nothing else is to be taken for it
 	}
-	for _, s := range struck {
+	for _, s := range retracted {
 		c.Statements, c.Sources = append(c.Statements, s.ID), append(c.Sources, s.SourceKeys()...)
 	}
 	for _, s := range others {
@@ -92,9 +92,9 @@ func (c Correction) Strikes(s Statement, names Names) bool {
 	return c.Single && claim.AttributeKey == c.Attribute || similar(termKeys(s), c.Terms)
 }
 
-// Striking returns the correction that strikes a statement: the one that
+// CorrectionOf returns the correction that retracts a statement: the one that
 // names it, or else the earliest that recognises it.
-func (s Set) Striking(st Statement) (found Correction, ok bool) {
+func (s Set) CorrectionOf(st Statement) (found Correction, ok bool) {
 	for _, c := range s.Corrections {
 		if c.Mark != (Mark{}) || !c.Strikes(st, s.Names) || s.takenBack(c) {
 			continue

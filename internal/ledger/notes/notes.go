@@ -9,7 +9,7 @@
 // A fact's claim is its subject, attribute and value. Facts that can end each
 // other share a slot: one for each single-valued attribute of a subject, and one
 // for each value of any other. A place names a slot before aliases are followed.
-// A correction strikes the statements of a fact that a person says is wrong.
+// A correction retracts the statements of a fact that a person says is wrong.
 //
 // The JSON of these types is stored, and is part of the export format. Fields
 // may be added, but never renamed or given another meaning. Adding one takes a

@@ -19,10 +19,10 @@ const (
 // facts. Each run of one value is a fact, closed by the next value to hold.
 func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 	var valid []Statement
-	struck := map[graph.ID][]Statement{} // by correction
+	retracted := map[graph.ID][]Statement{} // by correction
 	for _, st := range statements {
-		if c, ok := s.Striking(st); ok {
-			struck[c.ID] = append(struck[c.ID], st)
+		if c, ok := s.CorrectionOf(st); ok {
+			retracted[c.ID] = append(retracted[c.ID], st)
 		} else {
 			valid = append(valid, s.marked(st))
 		}
@@ -34,7 +34,7 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 		}
 	}
 	corrected := map[graph.ID]graph.ID{} // from a person's fact to the wrong one
-	for id, statements := range struck {
+	for id, statements := range retracted {
 		fact := factOf(statements)
 		fact.Content.Retracted = true
 		if right, ok := s.Statements[s.Corrections[id].Replacement]; ok {
@@ -57,7 +57,7 @@ func (s Set) reconcile(slot graph.ID, statements []Statement) []Note {
 	return facts
 }
 
-// succession makes the facts of statements that nobody has struck.
+// succession makes the facts of statements that nobody has retracted.
 func succession(statements []Statement) (facts []Note) {
 	line, outdatedBy := timeline(statements)
 	runs := runsOf(line, outdatedBy)

@@ -20,13 +20,13 @@ const (
 // Partition divides points into at most k groups, and returns the group of each.
 // The cost grows with the points times k, and with k cubed.
 func Partition(points [][]float32, k int) []int {
-	packed := pack(points)
+	quantised := quantise(points)
 	var centres [][]float32
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(points))[:min(len(points), surplus*k)] { //nolint:gosec // the seeds only need to be spread
 		centres = append(centres, points[i])
 	}
-	groups := kMeans(points, packed, centres)
-	return kMeans(points, packed, merge(Sums(points, groups), k))
+	groups := kMeans(points, quantised, centres)
+	return kMeans(points, quantised, merge(Sums(points, groups), k))
 }
 
 // Sums adds up the points of each group. A group with no points has a nil sum.
@@ -43,13 +43,13 @@ func Sums(points [][]float32, groups []int) [][]float32 {
 
 // Nearest returns for each point the centre that is closest to it in direction,
 // passing over nil centres.
-func Nearest(points, centres [][]float32) []int { return nearest(pack(points), centres) }
+func Nearest(points, centres [][]float32) []int { return nearest(quantise(points), centres) }
 
 func nearest(points []vec.Vector, centres [][]float32) []int {
-	groups, packed := make([]int, len(points)), pack(centres)
+	groups, quantised := make([]int, len(points)), quantise(centres)
 	for i, p := range points {
 		best := float32(math.Inf(-1))
-		for g, centre := range packed {
+		for g, centre := range quantised {
 			if cosine := vec.Cosine(p, centre); cosine > best && centres[g] != nil {
 				best, groups[i] = cosine, g
 			}
@@ -58,10 +58,10 @@ func nearest(points []vec.Vector, centres [][]float32) []int {
 	return groups
 }
 
-func kMeans(points [][]float32, packed []vec.Vector, centres [][]float32) []int {
-	groups := nearest(packed, centres)
+func kMeans(points [][]float32, quantised []vec.Vector, centres [][]float32) []int {
+	groups := nearest(quantised, centres)
 	for range iterations - 1 {
-		groups = nearest(packed, Sums(points, groups))
+		groups = nearest(quantised, Sums(points, groups))
 	}
 	return groups
 }
@@ -106,12 +106,12 @@ func cheapestPair(sums [][]float32, dots [][]float64) (a, b int) {
 	return a, b
 }
 
-func pack(points [][]float32) []vec.Vector {
-	packed := make([]vec.Vector, len(points))
+func quantise(points [][]float32) []vec.Vector {
+	quantised := make([]vec.Vector, len(points))
 	for i, p := range points {
-		packed[i] = vec.Pack(p)
+		quantised[i] = vec.Pack(p)
 	}
-	return packed
+	return quantised
 }
 
 func add(sum, v []float32) {

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -282,12 +281,7 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 // MetadataPairs hashes each top-level key of a JSON object with its value, alike
 // for all spellings of it.
 func MetadataPairs(object json.RawMessage) []Hash {
-	var values map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	decoder.UseNumber()
-	if len(object) == 0 || decoder.Decode(&values) != nil {
-		return nil
-	}
+	values := storage.DecodeMetadata(object)
 	var pairs []Hash
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		// Values that came from JSON go back to it, with their keys sorted.

@@ -17,15 +17,15 @@ type View struct {
 	family    family.Family // of the model that made the vectors
 	docs      []Doc
 	visible   []bool
-	threads   []int32 // of each doc
-	tags      []int32 // of each doc
+	threads   []int32 // the number of each doc's conversation
+	tags      []int32 // the number of each doc's tag
 	tagCount  int
-	count     int          // of visible docs
-	terms     int64        // in them
-	missing   int          // of them that have no vector
-	retracted int          // of them
-	handFacts int          // of them
-	folded    map[Ref]bool // passages that the filter selects, and that their facts stand for
+	count     int          // visible docs
+	terms     int64        // terms in the visible docs
+	missing   int          // docs that have no vector
+	retracted int          // docs that are retracted facts
+	handFacts int          // passages that hold a fact which a caller added by hand
+	folded    map[Ref]bool // such passages that pass the filter, and are hidden because their fact is shown instead
 	vectors   bool
 	limited   bool // a filter is in force
 

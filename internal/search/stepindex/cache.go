@@ -15,7 +15,7 @@ const (
 	changePage = 256
 	// stepPage is about how many steps are read from the store at once.
 	stepPage = 2000
-	// allReaders is the weight that shuts every reader out of an entry.
+	// allReaders is the semaphore weight of a write lock. A reader takes 1.
 	allReaders = 1 << 30
 )
 
@@ -24,42 +24,42 @@ const (
 type Cache struct{ entries lru.Cache[entry] }
 
 type entry struct {
-	lock  *semaphore.Weighted // a read-write lock that heeds a context
+	lock  *semaphore.Weighted // a read-write lock that a context can cancel
 	index Index
 }
 
-// Need says which index a search needs.
-type Need struct {
+// Request says which index a search needs.
+type Request struct {
 	Space    storage.Space
-	Model    string // the stamp of the vectors to use; empty for none
+	Model    string // the embedding model whose vectors are used; empty for none
 	Noise    bool   // the search filters by noise
 	MaxBytes int64  // of all indexes; the latest one stays whatever its size
 }
 
 // Read calls fn with the index of a space as of now or later. The index is
-// empty if the space is absent or being erased, and is good until fn returns.
-func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
-	head, err := need.Space.Head(ctx)
+// empty if the space is absent or being erased, and is valid until fn returns.
+func (c *Cache) Read(ctx context.Context, req Request, fn func(*Index)) error {
+	head, err := req.Space.Head(ctx)
 	if err != nil {
 		return err
 	}
 	if head.Epoch == "" || head.Erasing {
-		c.Drop(need.Space.Name())
+		c.Drop(req.Space.Name())
 		fn(&Index{})
 		return nil
 	}
-	e := c.entries.Get(need.Space.Name(), func() *entry { return &entry{lock: semaphore.NewWeighted(allReaders)} })
-	if done, err := e.readIfCurrent(ctx, head, need, fn); done || err != nil {
+	e := c.entries.Get(req.Space.Name(), func() *entry { return &entry{lock: semaphore.NewWeighted(allReaders)} })
+	if done, err := e.readIfCurrent(ctx, head, req, fn); done || err != nil {
 		return err
 	}
 	if err := e.lock.Acquire(ctx, allReaders); err != nil {
 		return err
 	}
-	err = e.index.catchUp(ctx, need)
-	if err == nil && need.Noise {
-		err = e.index.measure(ctx, need.Space)
+	err = e.index.catchUp(ctx, req)
+	if err == nil && req.Noise {
+		err = e.index.computeNoise(ctx, req.Space)
 	}
-	c.entries.Resize(need.Space.Name(), e, e.index.bytes(), need.MaxBytes)
+	c.entries.Resize(req.Space.Name(), e, e.index.bytes(), req.MaxBytes)
 	e.lock.Release(allReaders - 1)
 	defer e.lock.Release(1)
 	if err == nil {
@@ -68,13 +68,13 @@ func (c *Cache) Read(ctx context.Context, need Need, fn func(*Index)) error {
 	return err
 }
 
-func (e *entry) readIfCurrent(ctx context.Context, head storage.Head, need Need, fn func(*Index)) (bool, error) {
+func (e *entry) readIfCurrent(ctx context.Context, head storage.Head, req Request, fn func(*Index)) (bool, error) {
 	if err := e.lock.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
 	defer e.lock.Release(1)
 	x := &e.index
-	if x.epoch != head.Epoch || x.seq < head.Seq || x.model != need.Model || need.Noise && !x.measured {
+	if x.epoch != head.Epoch || x.seq < head.Seq || x.model != req.Model || req.Noise && !x.noiseCurrent {
 		return false, nil
 	}
 	fn(x)
@@ -86,15 +86,15 @@ func (c *Cache) Drop(space string) { c.entries.Drop(space) }
 
 // catchUp applies the changes that the index has not seen. If it fails, the
 // next call goes on from where it stopped.
-func (x *Index) catchUp(ctx context.Context, need Need) error {
+func (x *Index) catchUp(ctx context.Context, req Request) error {
 	changed := false
 	defer func() {
 		if changed {
-			x.weigh()
+			x.updateWeights()
 		}
 	}()
 	for {
-		head, changes, err := need.Space.EpisodeChanges(ctx, x.seq, changePage)
+		head, changes, err := req.Space.EpisodeChanges(ctx, x.seq, changePage)
 		if err != nil {
 			return err
 		}
@@ -102,15 +102,15 @@ func (x *Index) catchUp(ctx context.Context, need Need) error {
 			*x = Index{}
 			return nil
 		}
-		if head.Epoch != x.epoch || need.Model != x.model || head.Seq < x.seq {
+		if head.Epoch != x.epoch || req.Model != x.model || head.Seq < x.seq {
 			fromStart := x.seq == 0
-			*x = Index{epoch: head.Epoch, model: need.Model}
+			*x = Index{epoch: head.Epoch, model: req.Model}
 			if !fromStart {
 				continue
 			}
 		}
 		changed = changed || len(changes) > 0
-		if err := x.apply(ctx, need.Space, changes); err != nil {
+		if err := x.apply(ctx, req.Space, changes); err != nil {
 			return err
 		}
 		if len(changes) < changePage {
@@ -143,12 +143,12 @@ func (x *Index) apply(ctx context.Context, space storage.Space, changes []storag
 	})
 }
 
-// measure finds the noise of the episodes that changed since it last ran. It
-// reads their steps again, so that only those who filter by noise pay for it.
-func (x *Index) measure(ctx context.Context, space storage.Space) error {
+// computeNoise finds the [Noise] of the episodes that changed since it last ran. It
+// reads their steps again, so that only searches that filter by noise pay for it.
+func (x *Index) computeNoise(ctx context.Context, space storage.Space) error {
 	var spans []storage.StepSpan
 	for _, e := range x.episodes {
-		if !e.measured {
+		if !e.noiseCurrent {
 			spans = append(spans, storage.StepSpan{Episode: e.key, To: len(e.steps)})
 		}
 	}
@@ -156,10 +156,10 @@ func (x *Index) measure(ctx context.Context, space storage.Space) error {
 		for _, run := range ByEpisode(steps) {
 			e := x.episodes[run[0].Episode]
 			points, _ := Points(run, e.embedded)
-			e.noise, e.measured = Noise(Velocity(points)), true
+			e.noise, e.noiseCurrent = Noise(Velocity(points)), true
 		}
 	})
-	x.measured = err == nil
+	x.noiseCurrent = err == nil
 	return err
 }
 

@@ -21,8 +21,8 @@ const (
 	numberWeight = 0.3
 )
 
-// polar are the function words that turn an action or a state into its opposite.
-var polar = []string{"no", "not", "off", "out", "up", "down"}
+// polarityWords are the function words that turn an action or a state into its opposite.
+var polarityWords = []string{"no", "not", "off", "out", "up", "down"}
 
 // digest identifies a text.
 type digest [16]byte
@@ -47,7 +47,7 @@ func hash(s string) uint64 {
 func termsOf(s string) []term {
 	var terms []term
 	for _, word := range text.Words(text.Head(s, termBytes)) {
-		if word.Stop && !slices.Contains(polar, word.Term) {
+		if word.Stop && !slices.Contains(polarityWords, word.Term) {
 			continue
 		}
 		t := term(hash(word.Term) << 1)
@@ -60,15 +60,16 @@ func termsOf(s string) []term {
 	return slices.Compact(terms)
 }
 
-// pool numbers the keys in use densely, and reuses the numbers of those that go.
-type pool[K comparable] struct {
+// interner gives each key a small number and counts its references. The number
+// of a key whose last reference is released is used again.
+type interner[K comparable] struct {
 	ids  map[K]int32
 	keys []K
 	refs []int32
 	free []int32
 }
 
-func (p *pool[K]) hold(key K) (id int32, fresh bool) {
+func (p *interner[K]) acquire(key K) (id int32, fresh bool) {
 	id, known := p.ids[key]
 	if !known {
 		if last := len(p.free) - 1; last >= 0 {
@@ -85,7 +86,7 @@ func (p *pool[K]) hold(key K) (id int32, fresh bool) {
 	return id, !known
 }
 
-func (p *pool[K]) release(id int32) (gone bool) {
+func (p *interner[K]) release(id int32) (gone bool) {
 	if p.refs[id]--; p.refs[id] > 0 {
 		return false
 	}
@@ -98,26 +99,26 @@ func (p *pool[K]) release(id int32) (gone bool) {
 // corpus holds the distinct texts of one field (tasks, states or actions) as
 // terms and vectors. Agents repeat themselves, and each text is scored once.
 type corpus struct {
-	texts   pool[digest]
+	texts   interner[digest]
 	terms   [][]int32 // by text: numbers in the index's vocabulary
 	vectors vec.Matrix
 	counts  []int32 // by term: the texts that hold it
 	size    int     // terms in all texts
 
-	// Set by weigh.
-	weights []float32 // by term
-	masses  []float32 // by text: the sum of its terms' weights
+	// Set by updateWeights.
+	weights    []float32 // by term
+	weightSums []float32 // by text: the sum of its terms' weights
 }
 
-// hold returns the number of a text, and keeps the text until it is released as often.
-func (c *corpus) hold(vocabulary *pool[term], s string) (id int32, fresh bool) {
-	if id, fresh = c.texts.hold(digestOf(s)); !fresh {
+// acquire adds a reference to a text, and returns its number and whether it is new.
+func (c *corpus) acquire(vocabulary *interner[term], s string) (id int32, fresh bool) {
+	if id, fresh = c.texts.acquire(digestOf(s)); !fresh {
 		return id, false
 	}
 	terms := termsOf(s)
 	numbers := make([]int32, len(terms))
 	for i, t := range terms {
-		numbers[i], _ = vocabulary.hold(t)
+		numbers[i], _ = vocabulary.acquire(t)
 		c.counts = grow(c.counts, int(numbers[i])+1)
 		c.counts[numbers[i]]++
 	}
@@ -127,7 +128,7 @@ func (c *corpus) hold(vocabulary *pool[term], s string) (id int32, fresh bool) {
 	return id, true
 }
 
-func (c *corpus) release(vocabulary *pool[term], id int32) {
+func (c *corpus) release(vocabulary *interner[term], id int32) {
 	if !c.texts.release(id) {
 		return
 	}
@@ -141,7 +142,7 @@ func (c *corpus) release(vocabulary *pool[term], id int32) {
 }
 
 func (c *corpus) setVector(id int32, v vec.Vector) {
-	if c.vectors.Row(int(id)) == nil && sound(v) {
+	if c.vectors.Row(int(id)) == nil && validVector(v) {
 		c.vectors.Set(int(id), v)
 	}
 }
@@ -154,20 +155,20 @@ func (c *corpus) vectorOf(s string) vec.Vector {
 	return nil
 }
 
-// weigh brings the weights up to date after texts came or went.
-func (c *corpus) weigh(vocabulary *pool[term]) {
+// updateWeights computes the weights again, after texts were added or removed.
+func (c *corpus) updateWeights(vocabulary *interner[term]) {
 	c.counts = grow(c.counts, len(vocabulary.keys))
 	c.weights = grow(c.weights, len(vocabulary.keys))
 	for id, t := range vocabulary.keys {
 		c.weights[id] = c.weight(t, c.counts[id])
 	}
-	c.masses = grow(c.masses, len(c.terms))
+	c.weightSums = grow(c.weightSums, len(c.terms))
 	for id, terms := range c.terms {
-		var mass float32
+		var weightSum float32
 		for _, t := range terms {
-			mass += c.weights[t]
+			weightSum += c.weights[t]
 		}
-		c.masses[id] = mass
+		c.weightSums[id] = weightSum
 	}
 }
 
@@ -192,19 +193,20 @@ func grow[T any](s []T, length int) []T {
 	return append(s, make([]T, length-len(s))...)
 }
 
-// probe is a query's text, set against one corpus.
-type probe struct {
-	corpus  *corpus
-	known   []int32   // those of its terms that are in the vocabulary
-	weights []float32 // by term; 0 for those that it lacks
-	mass    float32
-	same    int32 // the text that it equals, or -1
-	vector  vec.Vector
-	family  family.Family // of the model that made it
+// queryField is a query's task, state or actions, prepared for comparison with
+// the texts of one corpus.
+type queryField struct {
+	corpus    *corpus
+	known     []int32   // those of its terms that are in the vocabulary
+	weights   []float32 // by term; 0 for those that it lacks
+	weightSum float32
+	same      int32 // the text that it equals, or -1
+	vector    vec.Vector
+	family    family.Family // of the model that made it
 }
 
-func (x *Index) probe(c *corpus, vector vec.Vector, texts ...string) *probe {
-	p := &probe{corpus: c, weights: make([]float32, len(c.weights)), same: -1, vector: vector, family: family.Of(x.model)}
+func (x *Index) queryField(c *corpus, vector vec.Vector, texts ...string) *queryField {
+	p := &queryField{corpus: c, weights: make([]float32, len(c.weights)), same: -1, vector: vector, family: family.Of(x.model)}
 	var terms []term
 	for _, s := range texts {
 		terms = append(terms, termsOf(s)...)
@@ -213,9 +215,9 @@ func (x *Index) probe(c *corpus, vector vec.Vector, texts ...string) *probe {
 	for _, t := range slices.Compact(terms) {
 		if id, ok := x.vocabulary.ids[t]; ok {
 			p.known, p.weights[id] = append(p.known, id), c.weights[id]
-			p.mass += c.weights[id]
+			p.weightSum += c.weights[id]
 		} else {
-			p.mass += c.weight(t, 0)
+			p.weightSum += c.weight(t, 0)
 		}
 	}
 	if len(texts) == 1 {
@@ -226,10 +228,10 @@ func (x *Index) probe(c *corpus, vector vec.Vector, texts ...string) *probe {
 	return p
 }
 
-func (p *probe) has(t int32) bool { return p.weights[t] > 0 }
+func (p *queryField) has(t int32) bool { return p.weights[t] > 0 }
 
-// cosine compares the probe with a set of terms of a given mass.
-func (p *probe) cosine(terms []int32, mass float32) float32 {
+// cosine compares the field with a set of terms whose weights add up to weightSum.
+func (p *queryField) cosine(terms []int32, weightSum float32) float32 {
 	var shared float32
 	for _, t := range terms {
 		shared += p.weights[t]
@@ -237,17 +239,17 @@ func (p *probe) cosine(terms []int32, mass float32) float32 {
 	if shared == 0 {
 		return 0
 	}
-	return shared / float32(math.Sqrt(float64(mass*p.mass)))
+	return shared / float32(math.Sqrt(float64(weightSum*p.weightSum)))
 }
 
-// similarity compares the probe with a text, from 0 to 1: by terms, and by
+// similarity compares the field with a text, from 0 to 1: by terms, and by
 // meaning as well where both have vectors. Only the same text scores 1.
-func (p *probe) similarity(id int32) float32 {
+func (p *queryField) similarity(id int32) float32 {
 	const almost = 0.99
 	if id == p.same {
 		return 1
 	}
-	score := p.cosine(p.corpus.terms[id], p.corpus.masses[id])
+	score := p.cosine(p.corpus.terms[id], p.corpus.weightSums[id])
 	if p.vector != nil {
 		if row := p.corpus.vectors.Row(int(id)); row != nil {
 			score += meaningShare * (max(0, p.family.Scale(vec.Cosine(p.vector, row))) - score)
@@ -256,8 +258,8 @@ func (p *probe) similarity(id int32) float32 {
 	return almost * min(score, 1)
 }
 
-// similarities compares the probe with every text.
-func (p *probe) similarities() []float32 {
+// similarities compares the field with every text.
+func (p *queryField) similarities() []float32 {
 	scores := make([]float32, len(p.corpus.terms))
 	for id := range scores {
 		scores[id] = p.similarity(int32(id))

@@ -22,14 +22,14 @@ type Filter struct {
 	Reward func(*float64) bool
 }
 
-// passing returns the episodes that pass a filter, in no order.
-func (x *Index) passing(f Filter) []*episode {
+// filtered returns the episodes that pass a filter, in no order.
+func (x *Index) filtered(f Filter) []*episode {
 	pairs := index.MetadataPairs(f.Metadata)
 	excluded := make(map[graph.ID]bool, len(f.Exclude))
 	for _, key := range f.Exclude {
 		excluded[key] = true
 	}
-	passing := make([]*episode, 0, len(x.episodes))
+	filtered := make([]*episode, 0, len(x.episodes))
 	for _, e := range x.episodes {
 		switch {
 		case f.MinReward != nil && (e.reward == nil || *e.reward < *f.MinReward),
@@ -41,15 +41,15 @@ func (x *Index) passing(f Filter) []*episode {
 			slices.ContainsFunc(pairs, func(p index.Hash) bool { return !slices.Contains(e.metadata, p) }),
 			excluded[e.key]:
 		default:
-			passing = append(passing, e)
+			filtered = append(filtered, e)
 		}
 	}
-	return passing
+	return filtered
 }
 
-// prefer orders episodes that match equally well: the better rewarded first,
+// breakTie orders episodes that match equally well: the better rewarded first,
 // then the shorter, and last by key, so that no order is left to chance.
-func prefer(a, b *episode) int {
+func breakTie(a, b *episode) int {
 	reward := func(e *episode) float64 {
 		if e.reward == nil {
 			return math.Inf(-1)

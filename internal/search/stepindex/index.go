@@ -21,12 +21,12 @@ type Index struct {
 	epoch, model string
 	seq          int64
 
-	vocabulary             pool[term]
+	vocabulary             interner[term]
 	tasks, states, actions corpus
-	forms                  []form // by action
+	forms                  []actionForm // by action
 	episodes               map[graph.ID]*episode
 	steps, embedded        int // in all episodes
-	measured               bool
+	noiseCurrent           bool
 }
 
 type episode struct {
@@ -36,20 +36,20 @@ type episode struct {
 	metadata       []index.Hash
 	task           int32
 	steps          []step
-	embedded       int // how many of its first steps gave their vectors
+	embedded       int // how many of its leading steps have had their vectors loaded
 	noise          float64
-	measured       bool // noise is up to date
+	noiseCurrent   bool
 }
 
 type step struct{ state, action int32 }
 
-// form is an action with its particulars left out.
-type form struct {
+// actionForm is two hashes by which actions are compared loosely.
+type actionForm struct {
 	verb  uint64 // its first word, or the name of its tool
 	shape uint64 // all of it but case and digits
 }
 
-func formOf(action string) form {
+func formOf(action string) actionForm {
 	action = text.Fold(strings.TrimSpace(text.Head(action, termBytes)))
 	verb := action
 	if i := strings.IndexFunc(action, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("([{:", r) }); i > 0 {
@@ -61,7 +61,7 @@ func formOf(action string) form {
 		}
 		return r
 	}, action)
-	return form{hash(verb), hash(shape)}
+	return actionForm{hash(verb), hash(shape)}
 }
 
 // HasVectors reports whether any step could be compared with a query's vector.
@@ -81,7 +81,7 @@ func Embedded(e *storage.Episode, model string) int {
 	return e.Embedded
 }
 
-// put takes in the latest state of an episode, and returns the steps that it has yet to read.
+// put adds or updates an episode, and returns the span of steps that must still be read.
 func (x *Index) put(stored *storage.Episode) storage.StepSpan {
 	e, vectors := x.episodes[stored.Key], Embedded(stored, x.model)
 	if e != nil && (e.revision != stored.Revision || !e.storedAt.Equal(stored.StoredAt) || len(e.steps) > stored.Steps ||
@@ -91,7 +91,7 @@ func (x *Index) put(stored *storage.Episode) storage.StepSpan {
 	}
 	if e == nil {
 		e = &episode{key: stored.Key, revision: stored.Revision, storedAt: stored.StoredAt}
-		e.task, _ = x.tasks.hold(&x.vocabulary, stored.Task)
+		e.task, _ = x.tasks.acquire(&x.vocabulary, stored.Task)
 		if x.episodes == nil {
 			x.episodes = map[graph.ID]*episode{}
 		}
@@ -106,19 +106,19 @@ func (x *Index) put(stored *storage.Episode) storage.StepSpan {
 		span.From = e.embedded
 	}
 	if span.From < span.To {
-		e.measured = false
+		e.noiseCurrent = false
 	}
-	x.measured = x.measured && e.measured
+	x.noiseCurrent = x.noiseCurrent && e.noiseCurrent
 	return span
 }
 
-// putStep takes in a step that is new, or has a vector by now. A step out of
-// turn belongs to a rewrite, which a later change will bring.
+// putStep adds a new step, or the vector of a known one. It ignores a step that
+// is out of order: its episode was rewritten, and a later change will replace it.
 func (x *Index) putStep(stored storage.Step, hasVector bool) {
 	e := x.episodes[stored.Episode]
 	if stored.Index == len(e.steps) {
-		state, _ := x.states.hold(&x.vocabulary, stored.State)
-		action, fresh := x.actions.hold(&x.vocabulary, stored.Action)
+		state, _ := x.states.acquire(&x.vocabulary, stored.State)
+		action, fresh := x.actions.acquire(&x.vocabulary, stored.Action)
 		if fresh {
 			x.forms = grow(x.forms, int(action)+1)
 			x.forms[action] = formOf(stored.Action)
@@ -145,7 +145,7 @@ func (x *Index) remove(key graph.ID) {
 	for _, s := range e.steps {
 		x.states.release(&x.vocabulary, s.state)
 		if x.actions.release(&x.vocabulary, s.action); x.actions.texts.refs[s.action] == 0 {
-			x.forms[s.action] = form{}
+			x.forms[s.action] = actionForm{}
 		}
 	}
 	x.steps -= len(e.steps)
@@ -153,10 +153,10 @@ func (x *Index) remove(key graph.ID) {
 	delete(x.episodes, key)
 }
 
-func (x *Index) weigh() {
-	x.tasks.weigh(&x.vocabulary)
-	x.states.weigh(&x.vocabulary)
-	x.actions.weigh(&x.vocabulary)
+func (x *Index) updateWeights() {
+	x.tasks.updateWeights(&x.vocabulary)
+	x.states.updateWeights(&x.vocabulary)
+	x.actions.updateWeights(&x.vocabulary)
 }
 
 // bytes estimates the memory that the index holds.

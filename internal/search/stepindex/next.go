@@ -11,16 +11,16 @@ const (
 	// perEpisode is the most steps of one episode on the shortlist, so that a
 	// long run in a loop cannot crowd out the others.
 	perEpisode = 6
-	// minShortlist is how many steps get the closer look.
+	// minShortlist is how many steps are rescored, at least.
 	minShortlist = 512
 )
 
 // candidate is a step that may match.
 type candidate struct {
 	*episode
-	at      int
-	score   float32
-	support float32
+	at    int
+	score float32
+	bonus float32
 }
 
 func (c candidate) step() step { return c.steps[c.at] }
@@ -29,16 +29,16 @@ func byScore(a, b candidate) int {
 	if a.score != b.score {
 		return cmp.Compare(b.score, a.score)
 	}
-	return cmp.Or(prefer(a.episode, b.episode), cmp.Compare(b.at, a.at))
+	return cmp.Or(breakTie(a.episode, b.episode), cmp.Compare(b.at, a.at))
 }
 
-// Next returns the steps at which earlier runs stood most nearly where the
-// query does, best first and one for each episode.
+// Next returns the steps of earlier runs whose task, state and preceding actions
+// are most like the query's, best first and one for each episode.
 func (x *Index) Next(q Query, f Filter, limit int) []Hit {
-	s := x.situation(q)
-	candidates := s.shortlist(x.passing(f), max(minShortlist, limit*perEpisode))
+	s := x.stepScorer(q)
+	candidates := s.shortlist(x.filtered(f), max(minShortlist, limit*perEpisode))
 	for i := range candidates {
-		s.examine(&candidates[i])
+		s.rescore(&candidates[i])
 	}
 	candidates = bestOfEach(candidates)
 	s.vote(candidates)
@@ -51,8 +51,8 @@ func (x *Index) Next(q Query, f Filter, limit int) []Hit {
 	return hits
 }
 
-// shortlist returns the steps that are most like the query at a glance.
-func (s *situation) shortlist(episodes []*episode, size int) []candidate {
+// shortlist returns the steps with the highest coarse scores.
+func (s *stepScorer) shortlist(episodes []*episode, size int) []candidate {
 	var list, own []candidate
 	var floor float32
 	cut := func(c []candidate, size int) []candidate {
@@ -65,7 +65,7 @@ func (s *situation) shortlist(episodes []*episode, size int) []candidate {
 			if s.taskScores[e.task] == 0 && s.stateScores[step.state] == 0 && s.recentScore(e, at, 0) == 0 {
 				continue
 			}
-			if score := s.glance(e, at); score >= floor {
+			if score := s.coarseScore(e, at); score >= floor {
 				own = append(own, candidate{episode: e, at: at, score: score})
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// What makes a step like the query. Only the fields that a query has count.
+// The weights of a step's similarity to the query. Only the fields that a query has count.
 const (
 	taskWeight    = 3.3
 	stateWeight   = 5.0
@@ -20,29 +20,29 @@ var (
 	verbWeights   = [3]float32{0.8, 0.5, 0.1}
 )
 
-// The most that each doubt takes off a step's score, as a share of it.
+// The largest share of a step's score that each penalty takes. See rescore.
 const (
-	lostFromTask    = 0.55
-	lostFromState   = 0.55
-	lostFromHistory = 0.2
-	stateProgress   = 0.25
-	historyProgress = 0.12
-	// midRun counts against later steps when the query names no actions.
-	midRun = 0.1
+	taskMissPenalty        = 0.55
+	stateMissPenalty       = 0.55
+	historyMissPenalty     = 0.2
+	stateProgressPenalty   = 0.25
+	historyProgressPenalty = 0.12
+	// midRunPenalty counts against later steps when the query names no actions.
+	midRunPenalty = 0.1
 )
 
-// What lifts a step among those that are about as like the query.
+// The bonuses that separate steps of about equal similarity.
 const (
-	keptFromTask  = 0.5
-	keptFromState = 0.4
-	// sharpness is how fast a step's vote fades as its score falls below the best.
-	sharpness = 20
+	taskMatchBonus  = 0.5
+	stateMatchBonus = 0.4
+	// voteDecay is how fast a step's vote fades as its score falls below the best.
+	voteDecay = 20
 )
 
-// situation is a query, prepared for scoring steps.
-type situation struct {
+// stepScorer is a query, prepared for scoring steps.
+type stepScorer struct {
 	*Index
-	task, state, history    *probe
+	task, state, history    *queryField
 	hasTask, hasState       bool
 	taskScores, stateScores []float32 // by text
 	recent                  []recentAction
@@ -57,13 +57,13 @@ type recentAction struct {
 	scores []float32 // by action
 }
 
-func (x *Index) situation(q Query) *situation {
+func (x *Index) stepScorer(q Query) *stepScorer {
 	actions := q.Actions[max(0, len(q.Actions)-history):]
-	s := &situation{
+	s := &stepScorer{
 		Index: x, hasTask: q.Task != "", hasState: q.State != "", depth: len(actions),
-		task:    x.probe(&x.tasks, q.TaskVector, q.Task),
-		state:   x.probe(&x.states, q.StateVector, q.State),
-		history: x.probe(&x.actions, nil, actions...),
+		task:    x.queryField(&x.tasks, q.TaskVector, q.Task),
+		state:   x.queryField(&x.states, q.StateVector, q.State),
+		history: x.queryField(&x.actions, nil, actions...),
 	}
 	s.taskScores, s.stateScores = s.task.similarities(), make([]float32, len(x.states.terms))
 	if s.hasTask {
@@ -78,7 +78,7 @@ func (x *Index) situation(q Query) *situation {
 	}
 	for back := range min(s.depth, len(actionWeights)) {
 		action := actions[len(actions)-1-back]
-		s.recent = append(s.recent, recentAction{formOf(action).verb, x.probe(&x.actions, nil, action).similarities()})
+		s.recent = append(s.recent, recentAction{formOf(action).verb, x.queryField(&x.actions, nil, action).similarities()})
 		s.total += actionWeights[back] + verbWeights[back]
 	}
 	s.inState = s.share(&x.tasks, s.task.known, s.state.has)
@@ -87,16 +87,16 @@ func (x *Index) situation(q Query) *situation {
 }
 
 // recentScore compares one of the query's actions with the one as far back from a step.
-func (s *situation) recentScore(e *episode, at, back int) float32 {
+func (s *stepScorer) recentScore(e *episode, at, back int) float32 {
 	if back >= len(s.recent) || back >= at {
 		return 0
 	}
 	return s.recent[back].scores[e.steps[at-1-back].action]
 }
 
-// glance scores a step by what has been worked out for each distinct text:
-// its task, its state and the actions just before it.
-func (s *situation) glance(e *episode, at int) float32 {
+// coarseScore scores a step by its task, its state and the actions just before
+// it. It is cheap, since each distinct text has been compared with the query once.
+func (s *stepScorer) coarseScore(e *episode, at int) float32 {
 	sum := taskWeight*s.taskScores[e.task] + stateWeight*s.stateScores[e.steps[at].state]
 	for back, recent := range s.recent[:min(at, len(s.recent))] {
 		action := e.steps[at-1-back].action
@@ -106,52 +106,53 @@ func (s *situation) glance(e *episode, at int) float32 {
 		}
 	}
 	if s.depth == 0 && at > 0 {
-		sum *= 1 - midRun
+		sum *= 1 - midRunPenalty
 	}
 	return sum / s.total
 }
 
-// examine asks whether what was done at a step would make sense now.
+// rescore adjusts a step's score by whether its action would make sense now.
 //
-// An action takes its words from somewhere: the thing that the task names, the
-// thing in view, the thing handled a moment ago. If the query lacks a word in
-// the place where the step found it, the step is about something else, however
-// alike the rest is. And two runs are at the same stage when about as much of
-// their tasks shows in their states and in what they have done.
-func (s *situation) examine(c *candidate) {
+// Overlap: an action repeats words from its task, its state or the actions before
+// it, as "open fridge" does from a state that shows a fridge. Each such word earns
+// a bonus if the same field of the query has it, and a penalty if not.
+//
+// Progress: the share of a task's words that occur in the state, or in the actions
+// so far, shows how far a run has come. A difference from the query is penalised.
+func (s *stepScorer) rescore(c *candidate) {
 	task, state := s.tasks.terms[c.task], s.states.terms[c.step().state]
 	action := s.actions.terms[c.step().action]
-	past, mass := s.pastOf(c)
-	c.score += historyWeight * s.history.cosine(past, mass) / s.total
+	past, weightSum := s.historyOf(c)
+	c.score += historyWeight * s.history.cosine(past, weightSum) / s.total
 
-	ground := func(source []int32, now *probe, lostWeight, keptWeight float32) {
-		lost := s.share(&s.actions, action, func(t int32) bool { return !now.has(t) && slices.Contains(source, t) })
-		kept := s.share(&s.actions, action, func(t int32) bool { return now.has(t) && slices.Contains(source, t) })
-		c.score *= 1 - lostWeight*lost
-		c.support += keptWeight * kept
+	checkOverlap := func(source []int32, now *queryField, penalty, bonus float32) {
+		missing := s.share(&s.actions, action, func(t int32) bool { return !now.has(t) && slices.Contains(source, t) })
+		shared := s.share(&s.actions, action, func(t int32) bool { return now.has(t) && slices.Contains(source, t) })
+		c.score *= 1 - penalty*missing
+		c.bonus += bonus * shared
 	}
-	stage := func(source []int32, now, weight float32) {
+	checkProgress := func(source []int32, now, weight float32) {
 		if s.hasTask {
 			then := s.share(&s.tasks, task, func(t int32) bool { return slices.Contains(source, t) })
 			c.score *= 1 - weight*max(then-now, now-then)
 		}
 	}
 	if s.hasTask {
-		ground(task, s.task, lostFromTask, keptFromTask)
+		checkOverlap(task, s.task, taskMissPenalty, taskMatchBonus)
 	}
 	if s.hasState {
-		ground(state, s.state, lostFromState, keptFromState)
-		stage(state, s.inState, stateProgress)
+		checkOverlap(state, s.state, stateMissPenalty, stateMatchBonus)
+		checkProgress(state, s.inState, stateProgressPenalty)
 	}
 	if s.depth > 0 {
-		ground(past, s.history, lostFromHistory, 0)
-		stage(past, s.inHistory, historyProgress)
+		checkOverlap(past, s.history, historyMissPenalty, 0)
+		checkProgress(past, s.inHistory, historyProgressPenalty)
 	}
-	c.score = lift(c.score, c.support)
+	c.score = boost(c.score, c.bonus)
 }
 
-// pastOf returns the terms of as many actions before a step as the query has, and their mass.
-func (s *situation) pastOf(c *candidate) (terms []int32, mass float32) {
+// historyOf returns the terms of as many actions before a step as the query has, and the sum of their weights.
+func (s *stepScorer) historyOf(c *candidate) (terms []int32, weightSum float32) {
 	s.past = s.past[:0]
 	for _, step := range c.steps[max(0, c.at-s.depth):c.at] {
 		s.past = append(s.past, s.actions.terms[step.action]...)
@@ -159,13 +160,13 @@ func (s *situation) pastOf(c *candidate) (terms []int32, mass float32) {
 	slices.Sort(s.past)
 	terms = slices.Compact(s.past)
 	for _, t := range terms {
-		mass += s.actions.weights[t]
+		weightSum += s.actions.weights[t]
 	}
-	return terms, mass
+	return terms, weightSum
 }
 
 // share returns the part of some terms' weight that passes a test. Numbers do not count.
-func (s *situation) share(c *corpus, terms []int32, test func(int32) bool) float32 {
+func (s *stepScorer) share(c *corpus, terms []int32, test func(int32) bool) float32 {
 	var part, whole float32
 	for _, t := range terms {
 		if s.vocabulary.keys[t].isNumber() {
@@ -181,24 +182,24 @@ func (s *situation) share(c *corpus, terms []int32, test func(int32) bool) float
 	return part / whole
 }
 
-// vote lifts the steps whose action other good matches took as well, which
-// tells a habit from a whim. The candidates come best first.
-func (s *situation) vote(candidates []candidate) {
+// vote boosts the steps whose action other good matches took as well, so that
+// a usual action beats a rare one. The candidates come best first.
+func (s *stepScorer) vote(candidates []candidate) {
 	votes := map[uint64]float32{}
 	var all float32
 	for _, c := range candidates {
-		vote := float32(math.Exp(float64(sharpness * (c.score - candidates[0].score))))
+		vote := float32(math.Exp(float64(voteDecay * (c.score - candidates[0].score))))
 		votes[s.forms[c.step().action].shape] += vote
 		all += vote
 	}
 	for i, c := range candidates {
-		candidates[i].score = lift(c.score, votes[s.forms[c.step().action].shape]/all)
+		candidates[i].score = boost(c.score, votes[s.forms[c.step().action].shape]/all)
 	}
 }
 
-// lift raises a score by a support of 0 to 1. It leaves 0 and 1 where they
+// boost raises a score by a bonus of 0 to 1. It leaves 0 and 1 where they
 // are, so that nothing overtakes a perfect match or makes a match of nothing.
-func lift(score, support float32) float32 {
+func boost(score, bonus float32) float32 {
 	score = min(score, 1)
-	return score + support*score*(1-score)
+	return score + bonus*score*(1-score)
 }

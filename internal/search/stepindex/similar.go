@@ -14,7 +14,7 @@ import (
 // beside its task.
 const firstStateShare = 0.3
 
-// Query is where an agent stands. Vectors are optional.
+// Query is an agent's task, present state and actions so far. Vectors are optional.
 type Query struct {
 	Task, State             string
 	Actions                 []string // oldest first
@@ -35,8 +35,8 @@ type Hit struct {
 // is as far as can be. One that has nothing in common with the query is left
 // out, unless time counts.
 func (x *Index) Similar(q Query, f Filter, alpha float64, at time.Time, limit int) []Hit {
-	task := x.probe(&x.tasks, q.TaskVector, q.Task)
-	state := x.probe(&x.states, q.StateVector, q.State)
+	task := x.queryField(&x.tasks, q.TaskVector, q.Task)
+	state := x.queryField(&x.states, q.StateVector, q.State)
 	var stateShare float64
 	switch {
 	case q.Task == "":
@@ -44,7 +44,7 @@ func (x *Index) Similar(q Query, f Filter, alpha float64, at time.Time, limit in
 	case q.State != "":
 		stateShare = firstStateShare
 	}
-	episodes := x.passing(f)
+	episodes := x.filtered(f)
 	span := spanOf(episodes, at)
 	type scored struct {
 		*episode
@@ -67,7 +67,7 @@ func (x *Index) Similar(q Query, f Filter, alpha float64, at time.Time, limit in
 		if a.distance != b.distance {
 			return cmp.Compare(a.distance, b.distance)
 		}
-		return prefer(a.episode, b.episode)
+		return breakTie(a.episode, b.episode)
 	})
 	hits := make([]Hit, min(limit, len(found)))
 	for i := range hits {

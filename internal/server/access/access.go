@@ -82,8 +82,3 @@ func (g Grant) Lacks(other Grant) (action Action, pattern string) {
 
 // Expired reports whether the grant has ended by a time.
 func (g Grant) Expired(now time.Time) bool { return !g.ExpiresAt.IsZero() && !now.Before(g.ExpiresAt) }
-
-// Allows reports whether the key is live and may read a space or, if write is set, change it.
-func (k Key) Allows(space string, write bool) bool {
-	return k.Revoked.IsZero() && !k.Expired(time.Now()) && (k.May(Write, space) || !write && k.May(Read, space))
-}

@@ -24,11 +24,11 @@ func open(t *testing.T, dir string) *recollect.Memory {
 func TestGrants(t *testing.T) {
 	grant := access.Key{Grant: access.Grant{Spaces: []string{"ada", "team-*"}}}
 	for space, allowed := range map[string]bool{"ada": true, "ada2": false, "ad": false, "Ada": false, "team-": true, "team-a": true, "team": false} {
-		assert.Equal(t, allowed, grant.Allows(space, false), space)
-		assert.False(t, grant.Allows(space, true), space)
+		assert.Equal(t, allowed, grant.May(access.Read, space), space)
+		assert.False(t, grant.May(access.Write, space), space)
 	}
-	assert.False(t, access.Owner.Allows("", false))
-	assert.False(t, access.Key{}.Allows("ada", false))
+	assert.False(t, access.Owner.May(access.Read, ""))
+	assert.False(t, access.Key{}.May(access.Read, "ada"))
 }
 
 func TestTheLifeOfAKey(t *testing.T) {
@@ -38,7 +38,7 @@ func TestTheLifeOfAKey(t *testing.T) {
 	require.NoError(t, err)
 	found, err := mem.Authenticate(ctx, secret)
 	require.NoError(t, err)
-	assert.True(t, found.Allows("team-a", true))
+	assert.True(t, found.May(access.Write, "team-a"))
 
 	files, err := filepath.Glob(filepath.Join(dir, "*"))
 	require.NoError(t, err)
@@ -62,7 +62,7 @@ func TestTheLifeOfAKey(t *testing.T) {
 	keys, err := mem.Keys(ctx)
 	require.NoError(t, err)
 	require.Len(t, keys, 1)
-	assert.False(t, keys[0].Allows("team-a", false))
+	assert.NotZero(t, keys[0].Revoked)
 }
 
 func TestBadKeyOptions(t *testing.T) {

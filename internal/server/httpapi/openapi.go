@@ -80,7 +80,11 @@ var schemaNames = map[string]string{
 type kindSchema struct{}
 
 func (kindSchema) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Enum: []any{"passage", "event", "fact", "topic"}}
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, kind := range graph.Kinds {
+		schema.Enum = append(schema.Enum, string(kind))
+	}
+	return schema
 }
 
 func init() { huma.DefaultArrayNullable = false }

@@ -27,8 +27,8 @@ func splitVector(stored []byte) (state, action vec.Vector) {
 	return stored[:len(stored)/2], stored[len(stored)/2:]
 }
 
-// sound reports whether v is a vector no longer than 1. One from an archive may be any bytes.
-func sound(v vec.Vector) bool { return v.Dim() > 0 && vec.Cosine(v, v) < 1.1 }
+// validVector reports whether v is a vector no longer than 1. One from an archive may be any bytes.
+func validVector(v vec.Vector) bool { return v.Dim() > 0 && vec.Cosine(v, v) < 1.1 }
 
 // Points returns a unit vector for each step, of its state and action together.
 // They are embeddings if all steps are among the first embedded ones, and
@@ -36,7 +36,7 @@ func sound(v vec.Vector) bool { return v.Dim() > 0 && vec.Cosine(v, v) < 1.1 }
 func Points(steps []storage.Step, embedded int) (points [][]float32, fromEmbeddings bool) {
 	fromEmbeddings = len(steps) > 0 && len(steps) <= embedded && !slices.ContainsFunc(steps, func(s storage.Step) bool {
 		state, action := splitVector(s.Vector)
-		return !sound(state) || !sound(action) || len(s.Vector) != len(steps[0].Vector)
+		return !validVector(state) || !validVector(action) || len(s.Vector) != len(steps[0].Vector)
 	})
 	for _, s := range steps {
 		var point, action []float32

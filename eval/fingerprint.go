@@ -16,17 +16,17 @@ import (
 	"github.com/recollect/recollect/prompts"
 )
 
-// probedBatches is how much of a history shows how a build distils.
+// probedBatches is how many batches of a history distillerFingerprint looks at.
 const probedBatches = 50
 
-// stamp is a short hash of values that hold no pointers.
-func stamp(values ...any) string {
+// fingerprint is a short hash of values that hold no pointers.
+func fingerprint(values ...any) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// settingsStamp stands for all that shapes a space but its messages.
-func (r *run) settingsStamp(o recollect.Options) string {
+// settingsFingerprint hashes everything that affects a distilled space, except its messages.
+func (r *run) settingsFingerprint(o recollect.Options) string {
 	parts := []any{r.plan.distiller, o.Distill.NoLinks}
 	if r.embedder != nil {
 		parts = append(parts, r.embedder.Model())
@@ -34,13 +34,13 @@ func (r *run) settingsStamp(o recollect.Options) string {
 	if m, d := o.LLM, o.Distill; m.DistillModel != "" {
 		parts = append(parts, m.Provider, m.URL, m.DistillModel+m.Effort, m.ContextTokens, d.Guidance, d.WindowTokens, d.NoEvolution)
 	}
-	return stamp(parts...)
+	return fingerprint(parts...)
 }
 
-// distillerStamp stands for how this build distils, by what it makes of the
-// start of a history and by its prompt. So a build that only recalls otherwise
-// finds the spaces of the one before.
-func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, error) {
+// distillerFingerprint hashes how this build distils: the passages and windows that
+// it makes of a history's start, and its prompt. So a build that changes only
+// recall can reuse the spaces of an earlier one.
+func (r *run) distillerFingerprint(ctx context.Context, s *dataset.Sample) (string, error) {
 	start := &dataset.Sample{History: s.History[:min(len(s.History), probedBatches)]}
 	var parts []any
 	for _, batch := range start.History {
@@ -54,16 +54,16 @@ func (r *run) distillerStamp(ctx context.Context, s *dataset.Sample) (string, er
 		}
 	}
 	if r.opts.Memory.LLM.DistillModel == "" {
-		return stamp(parts...), nil
+		return fingerprint(parts...), nil
 	}
 	request, _ := prompts.Distill{}.Request() // the system part needs no rendering
-	windows, err := r.queued(ctx, start)
-	return stamp(parts, request.System, string(request.Schema), windows), err
+	windows, err := r.queuedCost(ctx, start)
+	return fingerprint(parts, request.System, string(request.Schema), windows), err
 }
 
-// queued returns the windows that a history makes in a throwaway store. They
-// give away the build's defaults, which the options do not.
-func (r *run) queued(ctx context.Context, s *dataset.Sample) (cost recollect.Cost, err error) {
+// queuedCost adds a history to a temporary store, and returns the cost of the work
+// that this queues. That reflects the build's defaults, which the options do not.
+func (r *run) queuedCost(ctx context.Context, s *dataset.Sample) (cost recollect.Cost, err error) {
 	dir, err := os.MkdirTemp("", "recollect-eval-")
 	if err != nil {
 		return cost, err
