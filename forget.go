@@ -49,8 +49,10 @@ func (s *Space) Forget(ctx context.Context, f Forget) (Forgotten, error) {
 	}
 	forgotten, err := s.memory.ledger().Forget(ctx, s.store, selection)
 	if !f.DryRun {
-		s.memory.indexes.Drop(s.Name())
-		s.memory.episodeIndexes.Drop(s.Name())
+		s.memory.indexes.Forget(ctx, s.store)
+		if f.Conversation == "" {
+			s.memory.episodeIndexes.Drop(s.Name())
+		}
 		s.memory.wake()
 	}
 	return Forgotten(forgotten), err

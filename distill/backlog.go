@@ -39,7 +39,7 @@ type backlog struct {
 
 // kinds returns the kinds of job that this process can do.
 func (r *Runner) kinds() []storage.JobKind {
-	kinds := []storage.JobKind{storage.EraseJob, storage.ExpireJob, storage.IndexJob, storage.EpisodeJob}
+	kinds := []storage.JobKind{storage.EraseJob, storage.ExpireJob, storage.PassageJob, storage.IndexJob, storage.EpisodeJob}
 	if r.cfg.Model != nil {
 		kinds = append(kinds, storage.WindowJob, storage.ReconcileJob)
 	}

@@ -31,7 +31,7 @@ func (t *task) scrub(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.cfg.Indexes.Drop(t.space.Name())
+	t.cfg.Indexes.Forget(ctx, t.space)
 	if err := t.cfg.Store.Scrub(ctx); err != nil {
 		return err
 	}

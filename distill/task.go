@@ -110,6 +110,8 @@ func (t *task) work(ctx context.Context) error {
 	switch t.job.Kind {
 	case storage.ExpireJob:
 		err = t.persist(ctx, func() error { return t.scrub(ctx) })
+	case storage.PassageJob:
+		err = t.persist(ctx, func() error { return t.cfg.Ledger.DoPassageJob(ctx, t.space, t.job) })
 	case storage.WindowJob:
 		err = t.distil(ctx)
 	case storage.ReconcileJob:

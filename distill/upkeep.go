@@ -191,6 +191,6 @@ func (t *task) episodes(ctx context.Context) error {
 
 // erase removes what is left of a forgotten space.
 func (t *task) erase(ctx context.Context) error {
-	defer t.cfg.Indexes.Drop(t.space.Name())
+	defer t.cfg.Indexes.Forget(ctx, t.space)
 	return t.cfg.Ledger.Erase(ctx, t.space)
 }

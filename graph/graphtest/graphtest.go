@@ -26,6 +26,8 @@ func Run(t *testing.T, open func(t *testing.T) storage.Store) {
 		{"Walls", testWalls},
 
 		{"Messages", testMessages},
+		{"MessagePages", testMessagePages},
+		{"Snapshot", testSnapshot},
 		{"Spans", testSpans},
 		{"Conversations", testConversations},
 

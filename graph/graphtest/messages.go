@@ -90,3 +90,29 @@ func testConversations(f *fixture) {
 	f.put(message("x", 0, 99))
 	x().is(f, storage.Conversation{ID: "x", Messages: 1, Next: 1})
 }
+
+func testMessagePages(f *fixture) {
+	a, other, b, c := message("x", 0, 1), message("y", 0, 2), message("x", 1, 3), message("x", 4, 4)
+	b.Text = strings.Repeat("b", storage.PageBytes)
+	f.put(a, other, b, c)
+	got(f.space.ListMessages(f.ctx, 0, all)).is(f, a, other, b)
+	got(f.space.ListConversation(f.ctx, "x", -1, all)).is(f, a, b)
+	got(f.space.ListConversation(f.ctx, "x", -1, 1)).is(f, a)
+	got(f.space.ListConversation(f.ctx, "x", 1, all)).is(f, c)
+	got(f.space.ListConversation(f.ctx, "x", 4, all)).is(f)
+}
+
+func testSnapshot(f *fixture) {
+	a, written := message("x", 0, 1), make(chan error, 1)
+	f.put(a)
+	write := func(space storage.Space) error {
+		return space.Update(f.ctx, func(tx storage.Tx) error { return tx.PutMessages(f.ctx, []storage.Message{message("x", 1, 2)}) })
+	}
+	require.NoError(f, f.space.Snapshot(f.ctx, func(r storage.Reader) error {
+		go func() { written <- write(f.space) }()
+		require.NoError(f, write(f.store.Space(f.space.Name()+"-other")), "another space need not wait")
+		got(r.ListMessages(f.ctx, 0, all)).is(f, a)
+		return nil
+	}))
+	require.NoError(f, <-written)
+}

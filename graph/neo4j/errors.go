@@ -68,6 +68,8 @@ func (db *database) explain(ctx context.Context, op string, err error) error {
 		return fmt.Errorf("%s: the server has no database %q: create it, or leave it out of the store URL", prefix, db.target.database)
 	case c == "Neo.ClientError.Statement.SyntaxError":
 		return fmt.Errorf("%s: Recollect needs Neo4j 5.26 or later: %s", prefix, describe(err))
+	case strings.HasSuffix(c, "OutOfMemoryError") || strings.HasSuffix(c, "TransactionMemoryLimit"):
+		return fmt.Errorf("%s: %w: %w: %s", prefix, storage.ErrUnavailable, storage.ErrNoMemory, describe(err))
 	case errors.Is(err, errBusy) || errors.Is(err, errTorn) || c != "" && transient(err):
 		return fmt.Errorf("%s: %w: %s", prefix, storage.ErrUnavailable, describe(err))
 	case errors.Is(err, errSilent) || transient(err):

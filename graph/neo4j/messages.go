@@ -47,7 +47,12 @@ func (r reader) Spans(ctx context.Context, spans []storage.Span) ([]storage.Mess
 }
 
 func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]storage.Message, error) {
-	rows, err := r.ask(ctx, "messages_list", params{"after": after, "limit": limit})
+	rows, err := r.ask(ctx, "messages_list", params{"after": after, "limit": limit, "size": storage.PageBytes})
+	return each(rows, decodeMessage), err
+}
+
+func (r reader) ListConversation(ctx context.Context, id string, after int64, limit int) ([]storage.Message, error) {
+	rows, err := r.ask(ctx, "messages_list_conversation", params{"id": conversationKey(id), "after": after, "limit": limit, "size": storage.PageBytes})
 	return each(rows, decodeMessage), err
 }
 

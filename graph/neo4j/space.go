@@ -32,6 +32,11 @@ func (s *space) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	return s.update(ctx, func(t *tx) error { return fn(t) })
 }
 
+// Snapshot takes the space's lock, since Neo4j has no snapshots.
+func (s *space) Snapshot(ctx context.Context, fn func(storage.Reader) error) error {
+	return s.update(ctx, func(t *tx) error { return fn(t) })
+}
+
 func (s *space) update(ctx context.Context, fn func(*tx) error) error {
 	var again bool
 	return retry(ctx, func(error) bool { return again }, func() (err error) {

@@ -78,6 +78,11 @@ func (c *call) result(get func(driver.Result) (int64, error), s statement, args 
 
 // each passes the rows of a query to fn, which must not keep the row itself.
 func (c *call) each(fn func(row), s statement, args ...any) {
+	c.while(func(r row) bool { fn(r); return true }, s, args...)
+}
+
+// while is each for as long as fn returns true.
+func (c *call) while(fn func(row) bool, s statement, args ...any) {
 	if !c.ok() {
 		return
 	}
@@ -100,7 +105,9 @@ func (c *call) each(fn func(row), s statement, args ...any) {
 			}
 			return
 		}
-		fn(r)
+		if !fn(r) {
+			return
+		}
 	}
 }
 

@@ -21,6 +21,8 @@ var (
 		WHERE m.space = ? AND m.ordinal > ? ORDER BY m.ordinal LIMIT ?+0`)
 	selectSpan = prepared(messageColumns + `FROM conversations v CROSS JOIN messages m ON m.conversation = v.n
 		WHERE v.space = ? AND v.id = ? AND m.position >= ? AND m.position < ? ORDER BY m.position`)
+	selectPositionPage = prepared(messageColumns + `FROM conversations v CROSS JOIN messages m ON m.conversation = v.n
+		WHERE v.space = ? AND v.id = ? AND m.position > ? ORDER BY m.position LIMIT ?+0`)
 	selectConversation     = prepared(conversationColumns + `WHERE space = ? AND id = ?`)
 	selectConversationPage = prepared(conversationColumns + `WHERE space = ? AND id > ? ORDER BY id LIMIT ?+0`)
 )
@@ -59,8 +61,24 @@ func (r reader) Spans(ctx context.Context, spans []storage.Span) ([]storage.Mess
 
 func (r reader) ListMessages(ctx context.Context, after int64, limit int) ([]storage.Message, error) {
 	return read(ctx, r, "list messages", func(c *call) []storage.Message {
-		return collect(c, scanMessage, selectMessagePage, c.space, after, limit)
+		return c.messagePage(selectMessagePage, c.space, after, limit)
 	})
+}
+
+func (r reader) ListConversation(ctx context.Context, id string, after int64, limit int) ([]storage.Message, error) {
+	return read(ctx, r, "list a conversation", func(c *call) []storage.Message {
+		return c.messagePage(selectPositionPage, c.space, id, after, limit)
+	})
+}
+
+func (c *call) messagePage(s statement, args ...any) (page []storage.Message) {
+	size := 0
+	c.while(func(r row) bool {
+		m := scanMessage(r)
+		page, size = append(page, m), size+m.Size()
+		return size < storage.PageBytes
+	}, s, args...)
+	return page
 }
 
 func (r reader) Conversations(ctx context.Context, ids []string) ([]storage.Conversation, error) {

@@ -50,13 +50,18 @@ func migrate(ctx context.Context, conn *conn) error {
 
 	c.exec(beginWrite)
 	// Another process may have come first.
-	for version = c.identify(); version < len(migrations) && c.ok(); version++ {
+	version = c.identify()
+	isNew := version == 0
+	for ; version < len(migrations) && c.ok(); version++ {
 		sql, err := migrationFiles.ReadFile(migrations[version])
 		if err != nil {
 			return err
 		}
 		c.fail(conn.script(ctx, fmt.Sprintf("%s\nPRAGMA application_id = %d; PRAGMA user_version = %d;",
 			sql, applicationID, version+1)))
+	}
+	if isNew {
+		c.exec(markCleared, 0, c.number(selectSchemaCount))
 	}
 	c.exec(commit)
 	return c.err

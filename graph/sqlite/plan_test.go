@@ -16,7 +16,9 @@ func TestQueryPlans(t *testing.T) {
 	db := outsider(t, path)
 
 	excused := map[statement]string{
-		countObjects:         "SCAN sqlite_master",           // once, on a file that is not a store yet
+		countObjects:         "SCAN sqlite_master", // once, on a file that is not a store yet
+		selectScrubbingPage:  "SCAN sqlite_schema",
+		selectChangeCount:    "SCAN CONSTANT ROW",
 		selectJobStats:       "SCAN jobs USING INDEX",        // it sums up all jobs
 		selectFiledUnderBoth: "USE TEMP B-TREE FOR ORDER BY", // the contents of one path
 		selectPage:           "VIRTUAL TABLE INDEX 1:",       // one page, by its number

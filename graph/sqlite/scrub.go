@@ -19,10 +19,13 @@ import (
 // once, by secure_delete. Old versions of pages lie in the log until it is
 // truncated. And when SQLite rebalances a tree, it leaves copies of the rows
 // that it moved in the unused middle of their old page, where a later deletion
-// does not look. VACUUM would remove those, but it rewrites the whole file
-// while it locks out all writers. So Scrub reads the pages without a lock, and
-// zeroes the middle of those that need it. A page that is dirtied meanwhile
-// can only get copies of rows that still exist.
+// does not look.
+//
+// So the middle of every page that was written is zeroed before the log, which
+// lists those pages, is folded into the file. If a log was folded without that,
+// as by another program, Scrub reads all pages once, without a lock. A page that
+// is written meanwhile can only get copies of rows that still exist. VACUUM
+// would do as well, but it locks out all writers.
 
 const (
 	scrubBatch = 1024 // pages in one transaction
@@ -41,10 +44,15 @@ var (
 
 func (s *store) Scrub(ctx context.Context) error {
 	return failure("scrub", s.scrubs.share(ctx, func() error {
+		seen, err := s.writer.emptyLog(ctx, nil)
+		if err != nil || seen.complete() {
+			return err
+		}
 		if err := s.clearPages(ctx); err != nil {
 			return err
 		}
-		return s.writer.emptyLog(ctx)
+		_, err = s.writer.emptyLog(ctx, &seen)
+		return err
 	}))
 }
 
@@ -96,18 +104,20 @@ func (s *store) clearPages(ctx context.Context) error {
 		}
 	}
 	for batch := range slices.Chunk(stale, scrubBatch) {
-		err := s.writer.run(ctx, func(c *call) {
-			for _, n := range batch {
-				if page := c.clearedPage(n); page != nil {
-					c.exec(updatePage, page, n)
-				}
-			}
-		})
-		if err != nil {
+		if err := s.writer.run(ctx, func(c *call) { c.clearAll(batch) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// clearAll zeroes the unused middle of pages.
+func (c *call) clearAll(pages []int64) {
+	for _, n := range pages {
+		if page := c.clearedPage(n); page != nil {
+			c.exec(updatePage, page, n)
+		}
+	}
 }
 
 // clearedPage returns a page with its unused middle zeroed, or nil if that
@@ -158,10 +168,14 @@ func (w *writer) vacuum(ctx context.Context) error {
 
 // emptyLog copies the log into the file and truncates it, which it can do only
 // when no reader is left on an older snapshot. Writers go on between attempts.
-func (w *writer) emptyLog(ctx context.Context) error {
+// Its argument and its result are those of clearLogged.
+func (w *writer) emptyLog(ctx context.Context, passed *scrubState) (seen scrubState, err error) {
 	for deadline := time.Now().Add(w.patience); ; {
 		var blocked bool
-		err := w.use(ctx, func(time.Time) error {
+		err := w.use(ctx, func(deadline time.Time) (err error) {
+			if seen, err = w.clearLogged(ctx, deadline, passed); err != nil {
+				return err
+			}
 			// SQLite keeps new writes out while it waits, so that readers drain.
 			defer w.conn.set(`busy_timeout = 250`, `busy_timeout = 0`)()
 			c := &call{ctx: ctx, conn: w.conn}
@@ -170,13 +184,13 @@ func (w *writer) emptyLog(ctx context.Context) error {
 		})
 		switch {
 		case !isBusy(err) && (err != nil || !blocked):
-			return err
+			return seen, err
 		case time.Now().After(deadline):
-			return fmt.Errorf("%w: another process keeps a transaction open, so deleted text may remain "+
+			return seen, fmt.Errorf("%w: an export or another process keeps a transaction open, so deleted text may remain "+
 				"in the store's files; try again when it has finished", storage.ErrUnavailable)
 		}
 		if err := pause.For(ctx, 5*turnPause); err != nil {
-			return err
+			return seen, err
 		}
 	}
 }

@@ -125,12 +125,13 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 	before := contents(other)
 	require.Len(t, before, remaining)
 
-	require.NoError(t, s.writer.emptyLog(ctx))
+	mustExec(t, outsider(t, path), `PRAGMA wal_checkpoint(TRUNCATE)`)
 	require.Positive(t, markersIn(t, path), "the test must leave copies that secure_delete and a checkpoint miss")
 
 	require.NoError(t, other.Scrub(ctx))
 	require.Zero(t, markersIn(t, path))
 	require.Equal(t, before, contents(s))
+	require.False(t, needsPass(t, s), "one pass makes up for the lost log")
 
 	// The connection that had the old pages in its cache does not write them back.
 	require.NoError(t, s.Space("kept").Update(ctx, func(tx storage.Tx) (err error) {
@@ -153,6 +154,49 @@ func TestScrubLeavesNoByteOfWhatWasDeleted(t *testing.T) {
 		require.NoError(t, db.QueryRowContext(ctx, `SELECT count(*) FROM `+table).Scan(&rows))
 		require.Zero(t, rows, table)
 	}
+}
+
+// needsPass empties the log, and reports whether Scrub would go on to read the whole file.
+func needsPass(t *testing.T, s *store) bool {
+	seen, err := s.writer.emptyLog(t.Context(), nil)
+	require.NoError(t, err)
+	return !seen.complete()
+}
+
+func TestScrubNeedsOnlyThePagesInTheLog(t *testing.T) {
+	for name, next := range map[string]func(t *testing.T, s *store, path string) *store{
+		"at once":            func(_ *testing.T, s *store, _ string) *store { return s },
+		"in another process": func(t *testing.T, _ *store, path string) *store { return mustOpen(t, path) },
+		"after a restart": func(t *testing.T, s *store, path string) *store {
+			require.NoError(t, s.Close())
+			return mustOpen(t, path)
+		},
+		"after a checkpoint": func(t *testing.T, s *store, path string) *store {
+			long := []storage.Record{{Kind: "k", ID: "long", Data: make([]byte, checkpointPages*4096)}}
+			require.NoError(t, errors.Join(s.Shared().PutRecords(t.Context(), long), touch(t.Context(), s, "a")))
+			pages, _ := loggedSince(path+"-wal", 1)
+			require.Less(t, len(pages), 100, "the log has begun anew")
+			return s
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := tempPath(t)
+			s := mustOpen(t, path)
+			churn(t, s)
+			require.False(t, needsPass(t, next(t, s, path)))
+			require.Zero(t, markersIn(t, path))
+			requireIntact(t, path)
+		})
+	}
+}
+
+func TestAFileThatAnotherProgramRewroteIsReadWhole(t *testing.T) {
+	path := tempPath(t)
+	s := mustOpen(t, path)
+	writeAndDelete(t, s)
+	require.False(t, needsPass(t, s))
+	mustExec(t, outsider(t, path), `VACUUM`)
+	require.True(t, needsPass(t, s))
 }
 
 // writeAndDelete leaves the marker in the log.
@@ -203,7 +247,7 @@ func TestVacuumKeepsTheStore(t *testing.T) {
 	s, b := mustOpen(t, path), newChat(1).batch(3)
 	writeAndDelete(t, s)
 	require.NoError(t, b.add(ctx, s.Space("b")))
-	require.NoError(t, errors.Join(s.writer.vacuum(ctx), s.writer.emptyLog(ctx), s.Ping(ctx)))
+	require.NoError(t, errors.Join(s.writer.vacuum(ctx), s.Scrub(ctx), s.Ping(ctx)))
 	require.Zero(t, markersIn(t, path))
 	found, err := s.Space("b").Dependents(ctx, []graph.ID{b.messages[2].Key()})
 	require.NoError(t, err)

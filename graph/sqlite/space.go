@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -102,7 +103,21 @@ func (s *space) Update(ctx context.Context, fn func(storage.Tx) error) error {
 	return failure("update", err)
 }
 
-// transaction runs calls inside an Update. A call that fails may have done half
+// Snapshot has a connection of its own, so that long ones leave the pool to others.
+func (s *space) Snapshot(ctx context.Context, fn func(storage.Reader) error) error {
+	own := newPool(s.store.readers.uri)
+	var fnErr error
+	err := own.run(ctx, func(c *call) {
+		if c.enter(s.name); c.ok() {
+			open := &transaction{outer: c}
+			defer func() { open.outer = nil }()
+			fnErr = fn(reader{name: s.name, access: open})
+		}
+	})
+	return cmp.Or(fnErr, failure("read a snapshot", errors.Join(err, own.close())))
+}
+
+// transaction runs calls inside an Update or a Snapshot. A call that fails may have done half
 // of its work, so it fails the transaction even if its error is ignored.
 type transaction struct {
 	outer *call // nil once it has ended

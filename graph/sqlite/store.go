@@ -57,12 +57,11 @@ func open(ctx context.Context, path string) (*store, error) {
 	if err := ensureFile(path); err != nil {
 		return nil, err
 	}
-	uri := fileURI(path)
-	w, err := newWriter(ctx, uri)
+	w, err := newWriter(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return &store{path: path, readers: newPool(uri), writer: w, scrubs: passes{turn: semaphore.NewWeighted(1)}}, nil
+	return &store{path: path, readers: newPool(fileURI(path)), writer: w, scrubs: passes{turn: semaphore.NewWeighted(1)}}, nil
 }
 
 // creating keeps a new file from being used before its creator has closed it:

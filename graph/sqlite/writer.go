@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -10,15 +11,14 @@ import (
 	"github.com/recollect/recollect/internal/pause"
 )
 
-// The log may grow to 16,384 pages between checkpoints, so that a page which
-// an import changes again and again is copied into the file just once.
+// Checkpoints are made in log.go.
 const writerSettings = `
 	PRAGMA synchronous = FULL;
 	PRAGMA fullfsync = ON;
 	PRAGMA secure_delete = ON;
 	PRAGMA temp_store = MEMORY;
 	PRAGMA cache_size = -65536;
-	PRAGMA wal_autocheckpoint = 16384;
+	PRAGMA wal_autocheckpoint = 0;
 	PRAGMA journal_size_limit = 83886080;`
 
 // SQLite has no queue for its write lock: whoever asks while it is free gets
@@ -38,16 +38,23 @@ type writer struct {
 	patience time.Duration       // how long to wait for other processes
 
 	conn      *conn // nil once closed
+	logPath   string
+	wrote     bool  // it has changed the store
+	foldedAt  int64 // the length of the log at its last checkpoint, if that has not emptied it
 	turnBegan time.Time
 	released  time.Time
 }
 
-func newWriter(ctx context.Context, uri string) (*writer, error) {
-	c, err := connect(uri)
+func newWriter(ctx context.Context, path string) (*writer, error) {
+	target, err := filepath.EvalSymlinks(path) // beside which SQLite keeps the log
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{queue: semaphore.NewWeighted(1), patience: defaultPatience, conn: c}
+	c, err := connect(fileURI(path))
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{queue: semaphore.NewWeighted(1), patience: defaultPatience, conn: c, logPath: target + "-wal"}
 	err = whileBusy(ctx, time.Now().Add(w.patience), func() error {
 		if err := c.script(ctx, writerSettings); err != nil {
 			return err
@@ -77,24 +84,39 @@ func (w *writer) use(ctx context.Context, fn func(deadline time.Time) error) err
 // run calls fn in a write transaction, which it commits unless the call fails.
 func (w *writer) run(ctx context.Context, fn func(*call)) error {
 	return w.use(ctx, func(deadline time.Time) error {
-		if err := w.lock(ctx, deadline); err != nil {
-			return err
-		}
-		committed := false
-		defer func() {
-			if !committed {
-				w.conn.abandon()
+		err := w.transact(ctx, deadline, func(c *call) {
+			before := c.number(selectChangeCount)
+			if fn(c); c.number(selectChangeCount) != before {
+				w.wrote = true
+				c.exec(markDirty)
 			}
-			w.released = time.Now()
-		}()
-		c := &call{ctx: ctx, conn: w.conn}
-		if c.requireCurrentSchema(); c.ok() {
-			fn(c)
+		})
+		if err == nil {
+			w.checkpoint(ctx, deadline)
 		}
-		c.exec(commit)
-		committed = c.err == nil
-		return c.err
+		return err
 	})
+}
+
+// transact is run for a caller that has its turn.
+func (w *writer) transact(ctx context.Context, deadline time.Time, fn func(*call)) error {
+	if err := w.lock(ctx, deadline); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			w.conn.abandon()
+		}
+		w.released = time.Now()
+	}()
+	c := &call{ctx: ctx, conn: w.conn}
+	if c.requireCurrentSchema(); c.ok() {
+		fn(c)
+	}
+	c.exec(commit)
+	committed = c.err == nil
+	return c.err
 }
 
 // lock begins a write transaction, after giving other processes their turn.
@@ -131,6 +153,9 @@ func whileBusy(ctx context.Context, deadline time.Time, try func() error) error 
 func (w *writer) close() error {
 	err := w.use(context.Background(), func(time.Time) error {
 		defer func() { w.conn = nil }()
+		if w.wrote { // the last connection folds the log; a failure only costs the next Scrub time
+			_, _ = w.clearLogged(context.Background(), time.Now().Add(turnLength), nil)
+		}
 		return w.conn.close()
 	})
 	if errors.Is(err, errClosed) {

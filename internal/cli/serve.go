@@ -28,6 +28,7 @@ func (a *app) serveCommand() *cobra.Command {
 		f.StringVar(&cfg.MCPSpace, "mcp-space", recollect.DefaultSpace, "the space of an MCP client whose URL and key name none")
 		f.IntVar(&cfg.Workers, "parallel", 4, "calls to the model at once, for distillation; 0 leaves background work to others")
 		f.Int64Var(&cfg.MaxBodyBytes, "max-body-bytes", cfg.MaxBodyBytes, "the largest JSON request")
+		f.IntVar(&cfg.MaxMessages, "max-messages", cfg.MaxMessages, "the most messages in a request")
 		f.Int64Var(&cfg.MaxUploadBytes, "max-upload-bytes", cfg.MaxUploadBytes, "the largest history file or export")
 		f.Float64Var(&cfg.RatePerKey, "rate-per-key", cfg.RatePerKey, "requests a second for each key; -1 is unlimited")
 		f.IntVar(&cfg.MaxDeep, "max-deep", cfg.MaxDeep, "deep recalls at once; -1 is unlimited")

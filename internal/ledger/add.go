@@ -2,12 +2,12 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
-	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -30,8 +30,9 @@ type Added struct {
 	Held                                 []storage.Message
 }
 
-// Add stores checked messages with their passages, and queues the work on
-// them, all in one transaction.
+// Add stores checked messages with their passages, and queues the work on them,
+// all in one transaction. The passages of a large batch follow in transactions
+// of their own, before it returns.
 func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Message, o AddOptions) (added Added, err error) {
 	if err := invalid.Text("Idempotency-Key", o.IdempotencyKey, NameBytes); err != nil {
 		return Added{}, err
@@ -40,6 +41,7 @@ func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Me
 		p, err := planAdd(ctx, sp, messages, o, 0, l.now())
 		return p.Added, err
 	}
+	large := isLarge(messages)
 	err = l.change(ctx, sp, func(tx storage.Tx, state *State) (changed bool, err error) {
 		req := newRequest(o, messages, l.now())
 		var seen bool
@@ -50,12 +52,17 @@ func (l Ledger) Add(ctx context.Context, sp storage.Space, messages []storage.Me
 		if err != nil {
 			return false, err
 		}
-		added = p.Added
+		added, p.deferred = p.Added, large
 		if err := req.remember(ctx, tx, messages, added); err != nil || added.Stored == 0 {
 			return false, err
 		}
 		return true, l.apply(ctx, tx, state, p)
 	})
+	if large && errors.Is(err, storage.ErrNoMemory) {
+		err = &invalid.Error{Field: "messages", Reason: "need more memory than the store has for one transaction: send them in several requests", TooLarge: true}
+	} else if large && err == nil { // also if nothing was new: this may be the retry of a call that was cut off
+		err = l.finishPassages(ctx, sp)
+	}
 	if err != nil {
 		return Added{}, err
 	}
@@ -77,11 +84,15 @@ func (l Ledger) apply(ctx context.Context, tx storage.Tx, state *State, p plan) 
 		return err
 	}
 	if len(p.edited) > 0 {
-		if err := l.edit(ctx, tx, state, p.edited); err != nil {
+		if err := l.edit(ctx, tx, state, p.edited, p.deferred); err != nil {
 			return err
 		}
 	}
-	if err := Append(ctx, tx, state, p.fresh); err != nil {
+	store := l.Append
+	if p.deferred {
+		store = l.appendDeferred
+	}
+	if err := store(ctx, tx, state, p.fresh); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(p.fresh, expires) || slices.ContainsFunc(p.edited, func(e edit) bool { return expires(e.after) }) {
@@ -97,7 +108,7 @@ func (l Ledger) apply(ctx context.Context, tx storage.Tx, state *State, p plan) 
 
 // Append stores new messages, which have their positions and come by ordinal,
 // together with their passages. It queues nothing.
-func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage.Message) error {
+func (l Ledger) Append(ctx context.Context, tx storage.Tx, state *State, messages []storage.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
@@ -105,11 +116,11 @@ func Append(ctx context.Context, tx storage.Tx, state *State, messages []storage
 	if err := putMessages(ctx, tx, messages); err != nil {
 		return err
 	}
-	return tx.PutContents(ctx, passage.Derive(messages))
+	return tx.PutContents(ctx, l.passages(messages))
 }
 
 // edit replaces stored messages, and withdraws what a model made of them.
-func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []edit) error {
+func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []edit, deferred bool) error {
 	var all, before, after []storage.Message
 	var marks []graph.ID
 	for _, e := range edits {
@@ -131,7 +142,12 @@ func (l Ledger) edit(ctx context.Context, tx storage.Tx, state *State, edits []e
 	if err != nil {
 		return err
 	}
-	if err := l.refile(ctx, tx, all, dependents); err != nil || len(before) == 0 {
+	if deferred {
+		err = l.queuePassages(ctx, tx, all)
+	} else {
+		err = l.refile(ctx, tx, all, dependents)
+	}
+	if err != nil || len(before) == 0 {
 		return err
 	}
 	return l.withdraw(ctx, tx, state, withdrawal{before: before, after: after}, dependents)

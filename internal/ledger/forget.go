@@ -29,7 +29,7 @@ type Forgotten struct {
 
 // Forget removes messages and episodes with all that was derived from them,
 // and leaves tombstones. A part of a space goes in transactions of up to a
-// thousand messages, each complete in itself.
+// thousand messages or storage.PageBytes, each complete in itself.
 func (l Ledger) Forget(ctx context.Context, sp storage.Space, s Selection) (Forgotten, error) {
 	if s.All {
 		return l.forgetSpace(ctx, sp, s.DryRun)
@@ -111,20 +111,10 @@ func (s Selection) eachMessagePage(ctx context.Context, r storage.Reader, visit 
 		}
 		return visit(messages)
 	}
-	conversations, err := r.Conversations(ctx, []string{s.Conversation})
-	if err != nil || len(conversations) == 0 {
-		return err
-	}
-	for from := 0; from < conversations[0].Next; from += page {
-		messages, err := r.Spans(ctx, []storage.Span{{Conversation: s.Conversation, From: from, To: from + page}})
-		if err != nil {
-			return err
-		}
-		if err := visit(messages); err != nil {
-			return err
-		}
-	}
-	return nil
+	return eachBoundedPage(func(m storage.Message) int64 { return int64(m.Position) },
+		func(after int64) ([]storage.Message, error) {
+			return r.ListConversation(ctx, s.Conversation, after, page)
+		}, visit)
 }
 
 func (s Selection) eachEpisodePage(ctx context.Context, r storage.Reader, visit func([]storage.Episode) error) error {

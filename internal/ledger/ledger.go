@@ -33,6 +33,8 @@ type Ledger struct {
 	Store   storage.Store
 	Windows queue.Windows
 	Now     func() time.Time
+
+	prepared map[graph.ID]prepared // by message key; set on a copy by Prepare
 }
 
 // now returns the time as stores keep it, and free of the server's zone.
@@ -104,8 +106,24 @@ func Live(ctx context.Context, r storage.Reader) (bool, error) {
 
 // EachMessagePage visits all messages of a space, by ordinal.
 func EachMessagePage(ctx context.Context, r storage.Reader, visit func([]storage.Message) error) error {
-	return eachPage(int64(0), func(m storage.Message) int64 { return m.Ordinal },
+	return eachBoundedPage(func(m storage.Message) int64 { return m.Ordinal },
 		func(after int64) ([]storage.Message, error) { return r.ListMessages(ctx, after, page) }, visit)
+}
+
+// eachBoundedPage is eachPage for messages, whose pages may end early.
+func eachBoundedPage(cursor func(storage.Message) int64, list func(int64) ([]storage.Message, error), visit func([]storage.Message) error) error {
+	for after := int64(-1); ; {
+		messages, err := list(after)
+		if err != nil || len(messages) == 0 {
+			return err
+		}
+		after = cursor(messages[len(messages)-1])
+		if err := visit(messages); errors.Is(err, errStop) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 // EachContentPage visits all contents that q selects, by ID.

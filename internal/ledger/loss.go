@@ -36,6 +36,10 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 		return nil, err
 	}
 	x := &loss{affected: affected, keys: setOf(keysOf(w.before)), terms: termSet{}, unique: termSet{}, others: map[graph.ID]termSet{}}
+	aliases, err := Aliases.All(ctx, r)
+	if err != nil || len(aliases)+len(affected) == 0 {
+		return x, err
+	}
 	for _, m := range w.before {
 		for _, word := range text.Words(m.Speaker + "\n" + m.Text) {
 			if !word.Common || !word.Stop && !word.Opens && text.IsName(word.Text) {
@@ -48,10 +52,6 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 		return nil, err
 	}
 	if err := x.findReuse(ctx, r, w.before); err != nil {
-		return nil, err
-	}
-	aliases, err := Aliases.All(ctx, r)
-	if err != nil {
 		return nil, err
 	}
 	for _, a := range aliases {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/ledger/passage"
 	"github.com/recollect/recollect/internal/storage"
 )
 
@@ -27,7 +26,7 @@ func (l Ledger) refile(ctx context.Context, tx storage.Tx, messages []storage.Me
 		}
 	}
 	var changed []storage.Content
-	for _, c := range passage.Derive(messages) {
+	for _, c := range l.passages(messages) {
 		delete(gone, c.ID)
 		if tags := stored[c.ID].Tags; len(tags) > 0 {
 			c.Tags = groups.tags(tags[0].ID)

@@ -21,6 +21,7 @@ type plan struct {
 	edited    []edit
 	restored  []graph.ID        // tombstones to lift
 	fragments []storage.Message // stored messages that fresh ones complete
+	deferred  bool              // passages are left to jobs
 }
 
 type edit struct{ before, after storage.Message }

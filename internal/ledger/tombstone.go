@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"regexp"
@@ -69,15 +70,15 @@ func LiftTombstones(ctx context.Context, tx storage.Tx, messages []storage.Messa
 // tombstones returns one for each id under which a stored message could come again.
 func tombstones(ctx context.Context, r storage.Reader, messages []storage.Message) ([]graph.ID, error) {
 	var spans []storage.Span
-	index := map[string]int{}
 	marks := map[graph.ID]bool{}
-	for _, m := range messages {
-		i, ok := index[m.Conversation]
-		if !ok {
-			i, index[m.Conversation] = len(spans), len(spans)
-			spans = append(spans, storage.Span{Conversation: m.Conversation, From: m.Position})
+	for _, m := range slices.SortedFunc(slices.Values(messages), func(a, b storage.Message) int {
+		return cmp.Or(cmp.Compare(a.Conversation, b.Conversation), cmp.Compare(a.Position, b.Position))
+	}) {
+		from := max(0, m.Position-promptRun)
+		if last := len(spans) - 1; last < 0 || spans[last].Conversation != m.Conversation || spans[last].To < from {
+			spans = append(spans, storage.Span{Conversation: m.Conversation, From: from})
 		}
-		spans[i].From, spans[i].To = max(0, min(spans[i].From, m.Position-promptRun)), max(spans[i].To, m.Position+1)
+		spans[len(spans)-1].To = m.Position + 1
 		if marks[tombstone(m)] = true; numberedID.MatchString(m.Message) {
 			m.Message, _, _ = strings.Cut(m.Message, "-")
 			marks[tombstone(m)] = true

@@ -11,7 +11,6 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ledger/notes"
-	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
 )
@@ -79,18 +78,6 @@ func (l Ledger) upgradeStep(ctx context.Context, tx storage.Tx) (done bool, err 
 		return false, err
 	}
 	return state.Upgrade.Done, state.Write(ctx, tx)
-}
-
-// derivePassages makes the passages of stored messages again, by today's rules.
-func (l Ledger) derivePassages(ctx context.Context, tx storage.Tx, messages []storage.Message) error {
-	dependents, err := tx.Dependents(ctx, keysOf(messages))
-	if err != nil {
-		return err
-	}
-	if err := l.refile(ctx, tx, messages, dependents); err != nil {
-		return err
-	}
-	return queue.Ensure(ctx, tx, storage.IndexJob, l.now())
 }
 
 // UpgradeNotes brings the notes, corrections and aliases of a space from format

@@ -13,6 +13,7 @@ type JobKind string
 const (
 	WindowJob    JobKind = "window"    // distil messages with a model
 	ReconcileJob JobKind = "reconcile" // have a model compare the notes of windows that ran at once
+	PassageJob   JobKind = "passages"  // derive the passages of a part of a large batch
 	IndexJob     JobKind = "index"     // embed and link a space's new contents
 	EpisodeJob   JobKind = "episodes"  // embed a space's new steps
 	EraseJob     JobKind = "erase"     // remove the data of a forgotten space
@@ -29,7 +30,7 @@ type Job struct {
 	Space    string // set by the store
 	ID       graph.ID
 	Kind     JobKind
-	Messages []graph.ID // a window's message keys, in order
+	Messages []graph.ID // the keys of its messages, in order
 	Tokens   int        // a window's estimated size
 	Created  time.Time
 	Due      time.Time // when it may be claimed: after gathering, a lease or a retry's pause

@@ -48,8 +48,11 @@ type MessageReader interface {
 	// Spans returns the messages of each span by position, span after span.
 	// The spans do not overlap.
 	Spans(ctx context.Context, spans []Span) ([]Message, error)
-	// ListMessages lists up to limit messages after an ordinal, by ordinal.
+	// ListMessages lists up to limit messages after an ordinal, by ordinal. It
+	// stops early once they hold about PageBytes, so only an empty page is the last.
 	ListMessages(ctx context.Context, after int64, limit int) ([]Message, error)
+	// ListConversation is ListMessages for one conversation, by position.
+	ListConversation(ctx context.Context, id string, after int64, limit int) ([]Message, error)
 	// Conversations returns the conversations with these ids, in the order
 	// asked, at a cost that does not grow with their length.
 	Conversations(ctx context.Context, ids []string) ([]Conversation, error)

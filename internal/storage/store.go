@@ -21,6 +21,8 @@ var (
 	// ErrUnavailable means that the store cannot be reached, or stayed busy.
 	// The same call may succeed later.
 	ErrUnavailable = errors.New("store unavailable")
+	// ErrNoMemory comes with ErrUnavailable if the store had no room for a transaction.
+	ErrNoMemory = errors.New("the store has too little memory for the transaction")
 	// ErrNewerStore means that a later version of Recollect wrote the store.
 	ErrNewerStore = errors.New("store was written by a newer version of Recollect")
 )
@@ -73,6 +75,10 @@ type Space interface {
 	// not use the Space itself. The space comes to exist only if fn writes to
 	// it something other than tombstones.
 	Update(ctx context.Context, fn func(Tx) error) error
+	// Snapshot runs fn on the space as it is at one moment. The writers of this
+	// space may have to wait for it, and so may Scrub, but no other space's do.
+	// fn may be run more than once, and must not use the Space itself.
+	Snapshot(ctx context.Context, fn func(Reader) error) error
 }
 
 // Reader is all that can be asked of a space. Methods that take a list make

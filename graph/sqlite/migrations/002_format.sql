@@ -8,7 +8,7 @@ INSERT INTO records (space, kind, id, data) SELECT -1, 'upgrade', name, CAST('{}
 
 ALTER TABLE messages ADD COLUMN expires_at INTEGER;
 
--- One row, on a page of its own, that says which pages may hold stray copies of rows. See scrub.go.
+-- One row, on a page of its own, that says which pages may hold stray copies of rows. See log.go.
 CREATE TABLE scrubbing (
     dirty  INTEGER NOT NULL, -- pages have been written and not yet cleared
     losses INTEGER NOT NULL, -- how often the list of those pages was lost

@@ -264,6 +264,34 @@ func TestAnExportIsOfOneMomentWhileOthersWrite(t *testing.T) {
 	})
 }
 
+// neighboured has another space write during a snapshot.
+type neighboured struct {
+	storage.Space
+	write func()
+}
+
+func (s neighboured) Snapshot(ctx context.Context, fn func(storage.Reader) error) error {
+	return s.Space.Snapshot(ctx, func(r storage.Reader) error {
+		s.write()
+		return fn(r)
+	})
+}
+
+func TestExportingABusySpaceLetsOthersWrite(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		other, hello := w.In(t, storetest.SpaceName(t)), recollect.Message{Content: "hello"}
+		w.Put(hello)
+		busy := watched{
+			Space: neighboured{w.Graph, func() { other.Put(hello) }}, update: func() error { return nil },
+			list: func() error { w.Put(hello); return nil },
+		}
+		var out bytes.Buffer
+		require.NoError(t, archive.Export(t.Context(), w.Ledger, busy, &out))
+		assert.Equal(t, lt.Body(w.Exported()), lt.Body(out.String()))
+		assert.Len(t, other.Notes(""), 1)
+	})
+}
+
 // lagging shows readers a commit's data before its head, as Neo4j may.
 type lagging struct {
 	storage.Space

@@ -97,7 +97,7 @@ func (b *batch) cutEpisodeAt(steps int) {
 }
 
 // write stores the batch. Tombstones are all those of the export.
-func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State, tombstones map[graph.ID]bool) error {
+func (b *batch) write(ctx context.Context, l ledger.Ledger, tx storage.Tx, state *ledger.State, tombstones map[graph.ID]bool) error {
 	if b.space != nil {
 		state.Ordinal, state.Generation = b.space.Ordinal, b.space.Generation
 		state.Retention.Days = cmp.Or(state.Retention.Days, b.space.RetentionDays)
@@ -105,7 +105,7 @@ func (b *batch) write(ctx context.Context, tx storage.Tx, state *ledger.State, t
 	for _, write := range []func() error{
 		func() error { return tx.PutTombstones(ctx, b.tombstones) },
 		func() error { return tx.DeleteTombstones(ctx, b.restored) },
-		func() error { return ledger.Append(ctx, tx, state, b.messages) },
+		func() error { return l.Append(ctx, tx, state, b.messages) },
 		func() error { return tx.PutContents(ctx, b.notes) },
 		func() error { return tx.PutEmbeddings(ctx, b.embeddings) },
 		func() error { return tx.SetLinks(ctx, b.linkedFrom, b.links) },

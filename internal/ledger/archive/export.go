@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -24,7 +23,7 @@ import (
 
 const (
 	// unlockedTries is how often an export starts again because the space
-	// changed under it, before it makes the writers wait.
+	// changed under it, before it takes a snapshot, which others may wait for.
 	unlockedTries = 3
 	stepPage      = 500
 )
@@ -38,14 +37,14 @@ func Export(ctx context.Context, l ledger.Ledger, sp storage.Space, w io.Writer)
 	defer out.Discard()
 	read := func(r storage.Reader, settled headReader) error {
 		out.Discard()
-		return (&exporter{r: r, settled: settled, store: l.Store}).run(ctx, &out, sp.Name(), l.Now())
+		return (&exporter{r: r, settled: settled}).run(ctx, &out, sp.Name(), l.Now())
 	}
 	err := errChanged
 	for try := 0; try < unlockedTries && errors.Is(err, errChanged); try++ {
 		err = read(sp, betweenWrites(sp))
 	}
 	if errors.Is(err, errChanged) {
-		err = sp.Update(ctx, func(tx storage.Tx) error { return read(tx, tx.Head) })
+		err = sp.Snapshot(ctx, func(r storage.Reader) error { return read(r, r.Head) })
 	}
 	if err != nil {
 		return err
@@ -72,7 +71,6 @@ func betweenWrites(sp storage.Space) headReader {
 type exporter struct {
 	r       storage.Reader
 	settled headReader // equal heads from it prove that nothing changed in between
-	store   storage.Store
 	head    storage.Head
 	out     io.Writer
 	records int
@@ -159,18 +157,9 @@ func (x *exporter) tombstones(ctx context.Context) error {
 }
 
 func (x *exporter) messages(ctx context.Context) error {
-	pending := map[graph.ID]bool{}
-	// The third look finds a window that was retried between the first two.
-	for _, parked := range []bool{false, true, false} {
-		jobs, err := x.store.Jobs(ctx, storage.JobQuery{Space: x.head.Name, Kind: storage.WindowJob, Parked: parked, Limit: math.MaxInt32})
-		if err != nil {
-			return err
-		}
-		for _, job := range jobs {
-			for _, key := range job.Messages {
-				pending[key] = true
-			}
-		}
+	pending, err := queue.Pending(ctx, x.r)
+	if err != nil {
+		return err
 	}
 	return ledger.EachMessagePage(ctx, x.r, func(messages []storage.Message) error {
 		for _, m := range messages {

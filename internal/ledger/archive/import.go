@@ -64,7 +64,8 @@ type importer struct {
 }
 
 func (im importer) write(ctx context.Context, b *batch, last bool) error {
-	return im.ledger.UpdateState(ctx, im.space, func(tx storage.Tx, state ledger.State) error {
+	l := im.ledger.Prepare(b.messages)
+	return l.UpdateState(ctx, im.space, func(tx storage.Tx, state ledger.State) error {
 		if state.Import.Checksum != im.checksum {
 			if err := im.admit(ctx, tx, state, b.number); err != nil {
 				return err
@@ -72,7 +73,7 @@ func (im importer) write(ctx context.Context, b *batch, last bool) error {
 		} else if state.Import.Batches > b.number {
 			return nil
 		}
-		if err := b.write(ctx, tx, &state, im.tombstones); err != nil {
+		if err := b.write(ctx, l, tx, &state, im.tombstones); err != nil {
 			return err
 		}
 		if err := tx.Touch(ctx); err != nil {

@@ -146,6 +146,27 @@ func Clear(ctx context.Context, tx storage.Tx) error {
 	return tx.DeleteJobs(ctx, ids)
 }
 
+// Pending returns the keys of the messages in all windows of a space. It needs no lock.
+func Pending(ctx context.Context, r storage.Reader) (map[graph.ID]bool, error) {
+	keys := map[graph.ID]bool{}
+	for read := int64(0); ; { // a window may be split into later ones meanwhile
+		n, err := readNumbers(ctx, r)
+		if n.Done = max(n.Done, read); err != nil || n.Done >= n.Last {
+			return keys, err
+		}
+		jobs, err := r.Jobs(ctx, n.windowIDs())
+		if err != nil {
+			return nil, err
+		}
+		for _, job := range jobs {
+			for _, key := range job.Messages {
+				keys[key] = true
+			}
+		}
+		read = n.Last
+	}
+}
+
 // allWindows returns the windows of a space, and notes where the first of them
 // is, so that the next call skips the numbers that are done with.
 func allWindows(ctx context.Context, tx storage.Tx) ([]storage.Job, error) {

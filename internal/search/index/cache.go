@@ -71,6 +71,7 @@ func (s *slot) catchUp(ctx context.Context, sp storage.Space) error {
 			return err
 		}
 		if len(changes) < pageSize {
+			x.purge()
 			if err := x.loadAliases(ctx, sp); err != nil {
 				return err
 			}
@@ -80,10 +81,24 @@ func (s *slot) catchUp(ctx context.Context, sp storage.Space) error {
 	}
 }
 
-// Drop forgets the index of a space, and the words that the process has analysed.
-func (c *Cache) Drop(space string) {
+// Forget takes what has been deleted from a space out of its index, if that is in
+// memory, and forgets the words that the process has analysed.
+func (c *Cache) Forget(ctx context.Context, sp storage.Space) {
 	text.ForgetWords()
-	c.slots.Drop(space)
+	s := c.slots.Peek(sp.Name())
+	if s == nil {
+		return
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		if s.index != nil && s.index.settled > 0 && s.catchUp(ctx, sp) == nil && s.index.epoch != "" {
+			c.slots.Resize(sp.Name(), s, s.index.size(), c.limit)
+			return
+		}
+	case <-ctx.Done():
+	}
+	c.slots.Drop(sp.Name())
 }
 
 // Bytes returns the estimated size of all indexes.

@@ -50,9 +50,13 @@ type index struct {
 	threads  [][]Ref        // the passages of each conversation, in order
 	threadOf map[Hash]int32
 	tagOf    map[Hash]int32
+	tagCount int32                 // the numbers given out
 	speakers map[Hash]map[Hash]int // a term of a name, to the speakers who bear it and their contents
 	vectors  vec.Matrix
 	aliases  map[graph.ID][]graph.Label
+
+	remains []Ref // dead docs that still have their terms
+	deleted bool  // a content has been deleted since the last purge
 
 	terms      int64 // in all living docs
 	retracted  int   // living docs that are
@@ -104,7 +108,7 @@ func (x *index) apply(changes []storage.Change) error {
 			}
 			x.setVector(ref, c.Model, c.Vector)
 		}
-		x.seq = c.Seq
+		x.seq, x.deleted = c.Seq, x.deleted || c.Entry == nil
 	}
 	return nil
 }
@@ -142,12 +146,12 @@ func (x *index) place(thread int32, ref Ref) int {
 	return at
 }
 
-// remove leaves a doc's postings in place: every reader passes over the dead.
+// remove leaves a doc's postings in place until a purge: every reader passes over the dead.
 func (x *index) remove(ref Ref) {
 	d, state := &x.docs[ref], &x.state[ref]
 	x.setVector(ref, "", nil)
 	x.count(d, -1)
-	state.dead = true
+	state.dead, x.remains = true, append(x.remains, ref)
 	delete(x.byID, d.ID)
 	if state.thread < 0 {
 		return
@@ -178,6 +182,9 @@ func (x *index) count(d *Doc, sign int) {
 		}
 		if bearers[d.Speaker] += sign; bearers[d.Speaker] == 0 {
 			delete(bearers, d.Speaker)
+		}
+		if len(bearers) == 0 {
+			delete(x.speakers, names.at(i))
 		}
 	}
 }

@@ -138,3 +138,33 @@ func FuzzUnpack(f *testing.F) {
 		require.Zero(t, x.terms)
 	})
 }
+
+func TestForgettingLeavesNoTermOrVectorAndLoadsNothingAgain(t *testing.T) {
+	s, cache := newSpace(t, "a"), NewCache(1<<20)
+	s.say("c", "green tea", 1, 0)
+	gone := s.say("c", "xylograph tea", 0, 1)
+	s.view(cache)
+	s.update(func(ctx context.Context, tx storage.Tx) error { // which leaves an earlier version in the index
+		contents, err := tx.Contents(ctx, []graph.ID{gone})
+		require.NoError(t, err)
+		contents[0].Tags = []graph.Label{text.Tag("xylograph")}
+		return tx.PutContents(ctx, contents)
+	})
+	before, term := s.view(cache), HashOf(text.Terms("xylograph")[0])
+	x, ref := before.x, before.Find(gone)
+	require.Contains(t, x.postings, term)
+
+	s.changes = 0
+	s.update(func(ctx context.Context, tx storage.Tx) error { return tx.DeleteContents(ctx, []graph.ID{gone}) })
+	cache.Forget(t.Context(), s)
+	assert.NotContains(t, x.postings, term)
+	assert.Empty(t, x.tagOf)
+	require.Len(t, x.docs, 3)
+	for i := 1; i < len(x.docs); i++ {
+		assert.Equal(t, Doc{Kind: graph.Passage, Position: 2, lists: noLists}, x.docs[i])
+		assert.Nil(t, x.vectors.Row(i))
+	}
+	assert.True(t, before.Holds(ref, term), "a view in use keeps its docs")
+	assert.Equal(t, 1, s.view(cache).Frequency(HashOf("tea")))
+	assert.Equal(t, 1, s.changes)
+}

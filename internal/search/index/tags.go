@@ -25,7 +25,8 @@ func (x *index) tagNumber(tags []Hash) int32 {
 		return -1
 	}
 	if _, known := x.tagOf[tags[0]]; !known {
-		x.tagOf[tags[0]] = int32(len(x.tagOf))
+		x.tagOf[tags[0]] = x.tagCount
+		x.tagCount++
 	}
 	return x.tagOf[tags[0]]
 }

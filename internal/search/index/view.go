@@ -37,7 +37,7 @@ func (x *index) view() *View {
 	defer x.mu.RUnlock()
 	v := &View{
 		x: x, family: family.Of(x.model), docs: x.docs, count: len(x.byID), missing: len(x.byID), terms: x.terms, retracted: x.retracted, handFacts: x.handFacts,
-		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)), tags: make([]int32, len(x.docs)), tagCount: len(x.tagOf),
+		visible: make([]bool, len(x.docs)), threads: make([]int32, len(x.docs)), tags: make([]int32, len(x.docs)), tagCount: int(x.tagCount),
 	}
 	for i := range x.state {
 		s := &x.state[i]
@@ -84,7 +84,7 @@ func (v *View) Find(id graph.ID) Ref {
 // Postings calls yield with each content that holds a term, and how often.
 func (v *View) Postings(term Hash, yield func(ref Ref, count int)) {
 	v.x.mu.RLock()
-	postings := v.x.postings[term] // only ever appended to
+	postings := v.x.postings[term] // never changed in place
 	v.x.mu.RUnlock()
 	for _, p := range postings {
 		if v.Visible(p.doc) {

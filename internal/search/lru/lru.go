@@ -40,6 +40,15 @@ func (c *Cache[V]) Get(space string, create func() *V) *V {
 	return item.value
 }
 
+// Peek returns the value of a space, or nil.
+func (c *Cache[V]) Peek(space string) *V {
+	defer c.lock()()
+	if item, ok := c.items.Peek(space); ok {
+		return item.value
+	}
+	return nil
+}
+
 // Resize notes the size of a space's value, unless it has been dropped, and
 // drops the values of other spaces until all fit in limit.
 func (c *Cache[V]) Resize(space string, value *V, bytes, limit int64) {

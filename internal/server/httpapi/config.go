@@ -34,6 +34,7 @@ type Config struct {
 	AllowedOrigins []string
 
 	MaxBodyBytes   int64   // of a JSON request, and of one record in an uploaded file
+	MaxMessages    int     // in one request
 	MaxUploadBytes int64   // of a history file or an export, which is streamed
 	RatePerKey     float64 // requests a second, in bursts of twice as many; negative is unlimited
 	MaxDeep        int     // concurrent deep recalls; negative is unlimited
@@ -74,6 +75,7 @@ func (c Config) withDefaults() Config {
 	c.RatePerKey = cmp.Or(c.RatePerKey, 500)
 	c.MaxDeep = cmp.Or(c.MaxDeep, 8)
 	c.MaxBodyBytes = cmp.Or(max(c.MaxBodyBytes, 0), 32<<20)
+	c.MaxMessages = cmp.Or(max(c.MaxMessages, 0), 10_000)
 	c.MaxUploadBytes = cmp.Or(max(c.MaxUploadBytes, 0), 2<<30)
 	c.WaitTimeout = cmp.Or(max(c.WaitTimeout, 0), 2*time.Minute)
 	c.ReadTimeout = cmp.Or(max(c.ReadTimeout, 0), time.Minute)

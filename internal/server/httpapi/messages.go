@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"reflect"
 	"time"
 
@@ -70,6 +71,10 @@ func addMessages(c *call, p *addParams, req addRequest) (reply addReply, err err
 	var sentAt []int
 	for i, raw := range req.Messages {
 		conversation, parts, err := formats.ParseMessage(raw.RawMessage)
+		if max(len(req.Messages), len(messages)+len(parts)) > c.cfg.MaxMessages {
+			return reply, fieldProblem(http.StatusRequestEntityTooLarge, "messages",
+				"are past the limit of %d in a request: send them in several, or as a history file", c.cfg.MaxMessages)
+		}
 		if err != nil {
 			return reply, inMessage(i, err)
 		}

@@ -68,3 +68,10 @@ func TestForgottenMessagesReturnOnlyWithRestore(t *testing.T) {
 		r.ok("POST "+space+"/recall", ask("dog")).has("evidence.*.text", `["I adopted a dog yesterday."]`)
 	})
 }
+
+func TestARequestIsLimitedInMessages(t *testing.T) {
+	const m = `{"content": "hello"}`
+	r := newRig(t, setup{Config: Config{MaxMessages: 2}})
+	r.do("POST /v1/spaces/s/messages", `{"messages": [`+m+`,`+m+`,`+m+`]}`).refused(413, "messages")
+	r.ok("POST /v1/spaces/s/messages", `{"messages": [`+m+`,`+m+`]}`).has("stored", `2`)
+}
