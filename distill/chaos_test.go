@@ -47,6 +47,7 @@ func TestMain(m *testing.M) {
 type deployment struct {
 	Store, Space, Chat, Embeddings string
 	Attempts                       int
+	Obeys                          bool // the worker follows, and runs the commands on its standard input
 }
 
 func (d deployment) open(ctx context.Context) (*recollect.Memory, error) {
@@ -67,6 +68,9 @@ func runWorker(spec string) error {
 	memory, err := d.open(ctx)
 	if err != nil {
 		return err
+	}
+	if d.Obeys {
+		return obey(ctx, memory, d.Space)
 	}
 	report, err := memory.Work(ctx, recollect.WorkOptions{Space: d.Space, Parallel: 2})
 	if report.Failed > 0 {
@@ -157,12 +161,16 @@ func (d deployment) assertUndisturbed(t *testing.T, messages int) {
 	assert.Equal(t, want.Vectors, got.Vectors)
 }
 
-// RECOLLECT_TEST_KILLS sets the number of kills.
-func TestKilledWorkersAndABadModelLeaveTheSameGraph(t *testing.T) {
-	kills := 3
+// killCount returns RECOLLECT_TEST_KILLS, or else the usual number.
+func killCount(usual int) int {
 	if n, err := strconv.Atoi(os.Getenv("RECOLLECT_TEST_KILLS")); err == nil {
-		kills = n
+		return n
 	}
+	return usual
+}
+
+func TestKilledWorkersAndABadModelLeaveTheSameGraph(t *testing.T) {
+	kills := killCount(3)
 	messages := 30 + 27*kills
 	storetest.Each(t, func(t *testing.T, url string) {
 		// The model's answers are rationed, so that there is work left at every kill.

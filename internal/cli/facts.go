@@ -38,6 +38,7 @@ func (a *app) factsAdd() *cobra.Command {
 	f.StringVar(&fact.Holds.From, "since", "", "the first day on which it holds")
 	f.StringVar(&fact.Holds.To, "until", "", "the last day on which it holds")
 	f.StringVar(&fact.Replaces, "replaces", "", "the id of a fact that it supersedes")
+	timeFlag(f, &fact.ExpiresAt, "expires-at", "when it is to be forgotten")
 	single := f.Bool("single", false, "the attribute has one value at a time; =false if values add up (default: by the attribute)")
 	standing := f.Bool("standing", false, "it should shape what an assistant does unasked (default: by its wording)")
 	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {

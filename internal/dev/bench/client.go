@@ -14,13 +14,20 @@ import (
 	"github.com/recollect/recollect"
 )
 
-var client = &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+var client = &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
 
 // call gets a path under a space, or posts to it if there is a body.
 func (s *server) call(ctx context.Context, space, path string, body, reply any) error {
-	method, sent := http.MethodGet, &bytes.Buffer{}
+	if body == nil {
+		return s.send(ctx, http.MethodGet, space, path, nil, reply)
+	}
+	return s.send(ctx, http.MethodPost, space, path, body, reply)
+}
+
+// send makes a request under a space, and discards the reply if there is no place for it.
+func (s *server) send(ctx context.Context, method, space, path string, body, reply any) error {
+	sent := &bytes.Buffer{}
 	if body != nil {
-		method = http.MethodPost
 		if err := json.NewEncoder(sent).Encode(body); err != nil {
 			return err
 		}
@@ -35,6 +42,10 @@ func (s *server) call(ctx context.Context, space, path string, body, reply any) 
 		return err
 	}
 	defer resp.Body.Close()
+	if reply == nil && resp.StatusCode/100 == 2 {
+		_, err = io.Copy(io.Discard, resp.Body)
+		return err
+	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return err
@@ -57,6 +68,17 @@ type recalled struct {
 	Warnings []string
 }
 
+// degraded returns the first warning, but for one that the latest writes still wait for their vectors.
+func (r recalled) degraded() string {
+	for _, warning := range r.Warnings {
+		var unembedded int
+		if _, err := fmt.Sscanf(warning, "%d of the contents must be matched by terms alone, until", &unembedded); err != nil || unembedded > 50 {
+			return warning
+		}
+	}
+	return ""
+}
+
 func (s *server) recall(ctx context.Context, space, question string) (reply recalled, err error) {
 	err = s.call(ctx, space, "/recall", map[string]any{"question": question, "mode": "fast"}, &reply)
 	return reply, err
@@ -64,6 +86,14 @@ func (s *server) recall(ctx context.Context, space, question string) (reply reca
 
 // timings are how long some requests took.
 type timings []time.Duration
+
+// measure adds the time of a request.
+func (t *timings) measure(request func() error) error {
+	began := time.Now()
+	err := request()
+	*t = append(*t, time.Since(began))
+	return err
+}
 
 // percentile returns, in milliseconds, the least time that so many in a hundred kept to.
 func (t timings) percentile(p float64) float64 {

@@ -111,6 +111,9 @@ func (l *loader) write(ctx context.Context, space string, batches []batch, link 
 			if err := tx.PutEmbeddings(ctx, b.embeddings); err != nil {
 				return err
 			}
+			if err := (queue.Windows{Tokens: 5000}).Enqueue(ctx, tx, b.messages, last.StoredAt); err != nil {
+				return err
+			}
 			state.Ordinal, state.Embedder = last.Ordinal, l.model
 			if err := state.Write(ctx, tx); err != nil || !link {
 				return err

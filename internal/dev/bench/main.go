@@ -18,11 +18,15 @@ import (
 
 const usage = `usage: go run ./internal/dev/bench COMMAND [flags]
 
-  build    fill a store with the spaces that recall needs
-  recall   time fast recall over HTTP
-  import   time recollect distill on a short history and on a long one
-  soak     write and recall through several processes, and kill one
-  corpus   write a history and questions to files, for other tools
+  build      fill a store with the spaces that recall needs
+  recall     time fast recall over HTTP
+  context    time the per-turn block against fast recall, in a large space
+  compare    time fast recall against another binary's
+  forget     time forgetting, and the recall after it, in a space and in one ten times as large
+  neighbour  time one space's adds and recalls beside another's heavy work
+  import     time recollect distill on a short history and on a long one
+  soak       write and recall through several processes, and kill one
+  corpus     write a history and questions to files, for other tools
 
 Give it throwaway stores only: it leaves its spaces in them. COMMAND -h lists the flags.`
 
@@ -31,6 +35,7 @@ type action func(context.Context) error
 
 var commands = map[string]func(*flag.FlagSet) action{
 	"build": buildCommand, "recall": recallCommand, "import": importCommand, "soak": soakCommand, "corpus": corpusCommand,
+	"context": contextCommand, "compare": compareCommand, "forget": forgetCommand, "neighbour": neighbourCommand,
 }
 
 var errNoStore = errors.New("name a throwaway store with -store")

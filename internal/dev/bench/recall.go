@@ -97,11 +97,8 @@ func (s *subject) ask(ctx context.Context, questions []string) error {
 			return err
 		}
 		s.took = append(s.took, time.Since(began))
-		for _, warning := range reply.Warnings {
-			var unembedded int // the latest writes may still be waiting for their vectors
-			if _, err := fmt.Sscanf(warning, "%d of the contents must be matched by terms alone, until", &unembedded); err != nil || unembedded > 50 {
-				return fmt.Errorf("a recall was degraded: %s", warning)
-			}
+		if warning := reply.degraded(); warning != "" {
+			return fmt.Errorf("a recall was degraded: %s", warning)
 		}
 		if len(reply.Evidence) == 0 {
 			s.empty++

@@ -23,6 +23,7 @@ class NewMessage(TypedDict, total=False):
     role: str
     speaker: str | None
     time: Time | None
+    expires_at: Time | None
     id: str | None
     conversation: str | None
     metadata: dict[str, Any] | None
@@ -42,6 +43,7 @@ class AddOptions(TypedDict, total=False):
     conversation: str | None
     wait: bool
     restore: bool
+    expires_at: Time | None
 
 
 class Condition(TypedDict):
@@ -101,6 +103,7 @@ class FactOptions(TypedDict, total=False):
     conversation: str
     speaker: str
     time: Time | None
+    expires_at: Time | None
     metadata: dict[str, Any]
 
 
@@ -263,6 +266,7 @@ class Message(TypedDict):
     content: str
     speaker: NotRequired[str]
     time: NotRequired[str]
+    expires_at: NotRequired[str]
     metadata: NotRequired[dict[str, Any]]
 
 
