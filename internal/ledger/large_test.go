@@ -41,7 +41,7 @@ func (s spied) Update(ctx context.Context, fn func(storage.Tx) error) error {
 }
 
 func (s spy) PutContents(ctx context.Context, contents []storage.Content) error {
-	if s.putContents != nil {
+	if s.putContents != nil && len(contents) > 0 {
 		if err := s.putContents(); err != nil {
 			return err
 		}
@@ -125,9 +125,30 @@ func TestALargeForgetGoesInTransactionsBoundedByBytes(t *testing.T) {
 	})
 }
 
+func TestTheLargestRequestIsStoredAndForgotten(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		messages := largePrompts(52)
+		var text strings.Builder
+		for i := 0; text.Len() < 1<<20-100; i++ {
+			text.WriteString(strings.Repeat(fmt.Sprint("Ada sailed to Port", i, " with Bo. "), 3))
+		}
+		messages[0].Role, messages[0].Content = graph.RoleUser, text.String()
+		require.Equal(t, 52, w.Put(messages...).Stored)
+		gone := w.Drop(recollect.Forget{Conversation: "c"})
+		assert.Equal(t, 52, gone.Messages)
+		assert.Greater(t, gone.Passages, 100)
+	})
+}
+
+type outOfMemory struct{ storage.Space }
+
+func (outOfMemory) Update(context.Context, func(storage.Tx) error) error {
+	return errors.Join(storage.ErrUnavailable, storage.ErrNoMemory)
+}
+
 func TestABatchThatTheStoreHasNoMemoryForIsRefusedByName(t *testing.T) {
 	w := lt.New(t, t.TempDir()+"/memory.db")
-	full := spied{Space: w.Graph, before: func() {}, spy: spy{putContents: func() error { return errors.Join(storage.ErrUnavailable, storage.ErrNoMemory) }}}
+	full := outOfMemory{w.Graph}
 	m := storage.Message{Role: graph.RoleSystem, Text: strings.Repeat("x", storage.PageBytes+1)}
 	_, err := w.Ledger.Add(t.Context(), full, []storage.Message{m}, ledger.AddOptions{})
 	var refusal *recollect.InputError
