@@ -56,9 +56,9 @@ func testOppositeWriters(f *fixture) {
 			storage.Branch{Cue: id(cue), Tag: label(7), Contents: upTo(total)},
 			storage.Branch{Cue: id(cue), Tag: label(8), Contents: upTo(total)})
 	}
-	got(f.space.Walk(f.ctx, ids(1, 2), all)).is(f, whole(1), whole(2))
+	got(f.space.Walk(f.ctx, ids(1, 2), noLimit)).is(f, whole(1), whole(2))
 	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: total, Next: total})
-	got(f.store.Spaces(f.ctx, f.space.Name(), "", all)).is(f, f.head())
+	got(f.store.Spaces(f.ctx, f.space.Name(), "", noLimit)).is(f, f.head())
 	require.EqualValues(f, total, f.head().Seq)
 }
 
@@ -104,10 +104,10 @@ func testChangesUnderWrites(f *fixture) {
 		group.Go(func() error {
 			for round := range rounds {
 				n := 100*w + 2*round
-				busy := plain(999)
+				busy := plainPassage(999)
 				busy.Entry = []byte{byte(w), byte(round)}
 				err := f.space.Update(f.ctx, func(tx storage.Tx) error {
-					if err := put(f.ctx, tx, plain(n), busy, plain(n+1), embedding(plain(n-2), "m")); err != nil {
+					if err := put(f.ctx, tx, plainPassage(n), busy, plainPassage(n+1), embedding(plainPassage(n-2), "m")); err != nil {
 						return err
 					}
 					return tx.DeleteContents(f.ctx, ids(n-1))
@@ -131,5 +131,5 @@ func testChangesUnderWrites(f *fixture) {
 	require.NoError(f, <-finished)
 	require.Equal(f, f.head().Seq, x.seq)
 	require.Len(f, x.index, writers*(rounds+1)+1)
-	require.Equal(f, replay(f.ctx, f, f.space, all), x.index)
+	require.Equal(f, replay(f.ctx, f, f.space, noLimit), x.index)
 }

@@ -9,11 +9,11 @@ import (
 )
 
 func testEpisodes(f *fixture) {
-	whole, unknown, zero, negative := f.world("ada", "text", noon).episode, episode(2, 0), episode(3, 0), episode(4, 0)
+	whole, unknown, zero, negative := f.dataset("ada", "text", noon).episode, episode(2, 0), episode(3, 0), episode(4, 0)
 	zero.Reward, negative.Reward = new(0.0), new(-1.0/3)
 	f.put(negative, unknown, whole, zero, steps(1, 1))
 	got(f.space.Episodes(f.ctx, ids(3, 9, 1, 3, 2))).is(f, zero, whole, unknown)
-	got(f.space.ListEpisodes(f.ctx, "", all)).is(f, whole, unknown, zero, negative)
+	got(f.space.ListEpisodes(f.ctx, "", noLimit)).is(f, whole, unknown, zero, negative)
 	got(f.space.ListEpisodes(f.ctx, id(1), 2)).is(f, unknown, zero)
 
 	// A replacement keeps nothing of the old fields.
@@ -62,20 +62,20 @@ func testEpisodeChanges(f *fixture) {
 	}
 	one, two := episode(1, 0), episode(2, 2)
 	f.put(two, one, steps(2, 2))
-	since(0, all).is(f, change(1, two), change(2, one))
+	since(0, noLimit).is(f, change(1, two), change(2, one))
 	since(0, 1).is(f, change(1, two))
-	since(2, all).is(f)
+	since(2, noLimit).is(f)
 
 	// A content with an episode's ID has its own log, on the same sequence.
-	f.put(plain(1))
+	f.put(plainPassage(1))
 	one.Reward = new(1.0)
 	f.put(one)
 	since(2, 1).is(f, change(4, one))
 
 	f.apply(storage.Tx.DeleteEpisodes, id(9), id(1))
 	f.apply(storage.Tx.DeleteEpisodes, id(1))
-	since(4, all).is(f, storage.EpisodeChange{Seq: 5, Key: id(1)})
-	logged(f.space.Changes(f.ctx, 0, all)).is(f, storage.Change{Seq: 3, Content: id(1), Entry: plain(1).Entry, Tags: ids(1)})
+	since(4, noLimit).is(f, storage.EpisodeChange{Seq: 5, Key: id(1)})
+	gotChanges(f.space.Changes(f.ctx, 0, noLimit)).is(f, storage.Change{Seq: 3, Content: id(1), Entry: plainPassage(1).Entry, Tags: ids(1)})
 	f.put(one)
-	since(5, all).is(f, change(6, one))
+	since(5, noLimit).is(f, change(6, one))
 }

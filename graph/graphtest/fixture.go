@@ -14,8 +14,8 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// all is a limit above anything that the suite stores.
-const all = 10_000
+// noLimit is a limit above anything that the suite stores.
+const noLimit = 10_000
 
 // fixture is a test with a space of its own, which does not exist yet.
 type fixture struct {
@@ -35,7 +35,7 @@ func unique() string { return "conformance-" + strings.ToLower(rand.Text()) }
 // in returns the same test in another space.
 func (f *fixture) in(name string) *fixture {
 	space := f.store.Space(name)
-	f.Cleanup(func() { require.NoError(f, purge(context.WithoutCancel(f.ctx), space, all)) })
+	f.Cleanup(func() { require.NoError(f, purge(context.WithoutCancel(f.ctx), space, noLimit)) })
 	return &fixture{T: f.T, ctx: f.ctx, store: f.store, space: space}
 }
 
@@ -117,10 +117,11 @@ type result[T any] struct {
 	err   error
 }
 
+// got wraps the results of a read, so that they can be checked in one expression.
 func got[T any](items []T, err error) result[T] { return result[T]{items, err} }
 
-// logged is got for a change log.
-func logged[T any](_ storage.Head, items []T, err error) result[T] { return result[T]{items, err} }
+// gotChanges is like got, for a read of a change log.
+func gotChanges[T any](_ storage.Head, items []T, err error) result[T] { return result[T]{items, err} }
 
 type tester interface {
 	require.TestingT

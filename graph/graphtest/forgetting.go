@@ -19,14 +19,14 @@ func testTombstones(f *fixture) {
 	})
 	f.apply(storage.Tx.PutTombstones, id(2), id(3))
 	got(f.space.Tombstoned(f.ctx, ids(3, 9, 1, 3))).is(f, id(3), id(1))
-	got(f.space.Tombstones(f.ctx, "", all)).is(f, ids(1, 2, 3)...)
+	got(f.space.Tombstones(f.ctx, "", noLimit)).is(f, ids(1, 2, 3)...)
 	got(f.space.Tombstones(f.ctx, id(1), 1)).is(f, id(2))
 
 	got(other.space.Tombstoned(f.ctx, ids(1, 2, 3))).is(f)
-	got(other.space.Tombstones(f.ctx, "", all)).is(f)
+	got(other.space.Tombstones(f.ctx, "", noLimit)).is(f)
 	other.apply(storage.Tx.DeleteTombstones, id(1))
 	f.apply(storage.Tx.DeleteTombstones, id(2), id(9))
-	got(f.space.Tombstones(f.ctx, "", all)).is(f, id(1), id(3))
+	got(f.space.Tombstones(f.ctx, "", noLimit)).is(f, id(1), id(3))
 	f.apply(storage.Tx.DeleteTombstones, id(1), id(3))
 }
 
@@ -78,13 +78,13 @@ func testPurge(f *fixture) {
 	head := f.head()
 	require.NotEqual(f, epoch, head.Epoch)
 	require.Equal(f, storage.Head{Name: head.Name, Epoch: head.Epoch, Seq: 4}, head)
-	got(f.space.Walk(f.ctx, ids(2, 11), all)).is(f)
+	got(f.space.Walk(f.ctx, ids(2, 11), noLimit)).is(f)
 	got(f.space.Steps(f.ctx, []storage.StepSpan{{Episode: id(2), To: size}})).is(f)
-	require.Len(f, logged(f.space.EpisodeChanges(f.ctx, 0, all)).must(f), 1)
-	for _, change := range logged(f.space.Changes(f.ctx, 0, all)).must(f) {
+	require.Len(f, gotChanges(f.space.EpisodeChanges(f.ctx, 0, noLimit)).must(f), 1)
+	for _, change := range gotChanges(f.space.Changes(f.ctx, 0, noLimit)).must(f) {
 		require.Contains(f, ids(1, 2), change.Content)
 	}
-	got(f.space.Tombstones(f.ctx, "", all)).is(f, id(1))
+	got(f.space.Tombstones(f.ctx, "", noLimit)).is(f, id(1))
 	f.apply(storage.Tx.DeleteTombstones, id(1))
 }
 
@@ -92,7 +92,7 @@ func testPurge(f *fixture) {
 // space, and still take turns.
 func testPurgeWithWaitingWriters(f *fixture) {
 	const writers = 4
-	f.put(plain(99))
+	f.put(plainPassage(99))
 	epoch := f.head().Epoch
 	f.beginErase()
 
@@ -103,7 +103,7 @@ func testPurgeWithWaitingWriters(f *fixture) {
 			started.Add(1)
 			group.Go(func() error {
 				started.Done()
-				return f.space.Update(f.ctx, func(tx storage.Tx) error { return appendMessage(f.ctx, tx, plain(i)) })
+				return f.space.Update(f.ctx, func(tx storage.Tx) error { return appendMessage(f.ctx, tx, plainPassage(i)) })
 			})
 		}
 		started.Wait()
@@ -112,10 +112,10 @@ func testPurgeWithWaitingWriters(f *fixture) {
 		_, err := tx.Head(f.ctx)
 		startWriters()
 		for range 5 { // round trips, during which the writers reach the lock
-			got(f.store.Space(f.space.Name()).Contents(f.ctx, ids(99))).is(f, plain(99))
+			got(f.store.Space(f.space.Name()).Contents(f.ctx, ids(99))).is(f, plainPassage(99))
 		}
 		for done := false; !done && err == nil; {
-			done, err = tx.Purge(f.ctx, all)
+			done, err = tx.Purge(f.ctx, noLimit)
 		}
 		return err
 	})
@@ -124,7 +124,7 @@ func testPurgeWithWaitingWriters(f *fixture) {
 	head := f.head()
 	require.NotContains(f, []string{"", epoch}, head.Epoch)
 	require.Equal(f, storage.Head{Name: head.Name, Epoch: head.Epoch, Seq: writers}, head)
-	got(f.store.Spaces(f.ctx, head.Name, "", all)).is(f, head)
+	got(f.store.Spaces(f.ctx, head.Name, "", noLimit)).is(f, head)
 	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: writers, Next: writers})
-	got(f.space.Walk(f.ctx, ids(1), all)).is(f, fan(1, writers, branch(1, 1, 0, 1, 2, 3)))
+	got(f.space.Walk(f.ctx, ids(1), noLimit)).is(f, fan(1, writers, branch(1, 1, 0, 1, 2, 3)))
 }

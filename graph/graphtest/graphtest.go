@@ -23,7 +23,7 @@ func Run(t *testing.T, open func(t *testing.T) storage.Store) {
 		{"Rollback", testRollback},
 		{"Isolation", testIsolation},
 		{"Cancellation", testCancellation},
-		{"Walls", testWalls},
+		{"SeparateSpaces", testSeparateSpaces},
 
 		{"Messages", testMessages},
 		{"MessagePages", testMessagePages},

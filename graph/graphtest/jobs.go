@@ -10,19 +10,19 @@ import (
 )
 
 func testJobs(f *fixture) {
-	whole, bare := f.world("fence", "cause", noon).job, f.job(2, storage.IndexJob)
+	whole, bare := f.dataset("fence", "cause", noon).job, f.job(2, storage.IndexJob)
 	misplaced := bare
 	misplaced.Space = unique() // the store sets it
 	f.put(whole, misplaced)
 	got(f.space.Jobs(f.ctx, ids(2, 9, 1, 2))).is(f, bare, whole)
-	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: misplaced.Space, Limit: all})).is(f)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: misplaced.Space, Limit: noLimit})).is(f)
 
 	replaced := f.job(1, storage.WindowJob)
 	f.put(replaced)
 	f.apply(storage.Tx.DeleteJobs, id(2), id(9))
 	got(f.space.Jobs(f.ctx, ids(1, 2))).is(f, replaced)
-	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Limit: all})).is(f, replaced)
-	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Parked: true, Limit: all})).is(f)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Limit: noLimit})).is(f, replaced)
+	got(f.store.Jobs(f.ctx, storage.JobQuery{Space: replaced.Space, Parked: true, Limit: noLimit})).is(f)
 }
 
 func testJobQueue(f *fixture) {
@@ -43,14 +43,14 @@ func testJobQueue(f *fixture) {
 	last.Due = last.Due.UTC()
 	list := func(q storage.JobQuery) result[storage.Job] { return got(f.store.Jobs(f.ctx, q)) }
 
-	list(storage.JobQuery{Kind: kind, Limit: all}).is(f, first, tied[0], tied[1], tied[2], last)
+	list(storage.JobQuery{Kind: kind, Limit: noLimit}).is(f, first, tied[0], tied[1], tied[2], last)
 	list(storage.JobQuery{Kind: kind, Limit: 2}).is(f, first, tied[0])
-	list(storage.JobQuery{Kind: kind, Parked: true, Limit: all}).is(f, parked)
-	list(storage.JobQuery{Space: other.Space, Limit: all}).is(f, other, tied[0], tied[1], last)
+	list(storage.JobQuery{Kind: kind, Parked: true, Limit: noLimit}).is(f, parked)
+	list(storage.JobQuery{Space: other.Space, Limit: noLimit}).is(f, other, tied[0], tied[1], last)
 	list(storage.JobQuery{Space: other.Space, Kind: kind, Limit: 2}).is(f, tied[0], tied[1])
-	list(storage.JobQuery{Space: first.Space, Parked: true, Limit: all}).is(f)
+	list(storage.JobQuery{Space: first.Space, Parked: true, Limit: noLimit}).is(f)
 
-	everyones := list(storage.JobQuery{Limit: 100 * all}).must(f)
+	everyones := list(storage.JobQuery{Limit: 100 * noLimit}).must(f)
 	ours := slices.DeleteFunc(everyones, func(j storage.Job) bool { return j.Kind != kind && j.Kind != otherKind })
 	got(ours, nil).is(f, first, other, tied[0], tied[1], tied[2], last)
 }

@@ -15,24 +15,24 @@ func testMessages(f *fixture) {
 	f.put(a, b)
 	f.put(c)
 	got(f.space.Messages(f.ctx, []graph.ID{c.Key(), id(9), a.Key(), c.Key(), b.Key()})).is(f, c, a, b)
-	got(f.space.ListMessages(f.ctx, 0, all)).is(f, a, b, c)
+	got(f.space.ListMessages(f.ctx, 0, noLimit)).is(f, a, b, c)
 	got(f.space.ListMessages(f.ctx, 1, 1)).is(f, b)
-	got(f.space.ListMessages(f.ctx, 3, all)).is(f, c)
-	got(f.space.ListMessages(f.ctx, 5, all)).is(f)
+	got(f.space.ListMessages(f.ctx, 3, noLimit)).is(f, c)
+	got(f.space.ListMessages(f.ctx, 5, noLimit)).is(f)
 
 	// A replacement keeps nothing of the old fields, and leaves contents alone.
-	rests := plain(1)
+	rests := plainPassage(1)
 	rests.Sources = []graph.Source{a.Source}
 	f.put(rests)
 	edited := storage.Message{Source: a.Source, Role: graph.RoleAssistant, Text: "edited", Ordinal: a.Ordinal}
 	d := message("x", 2, 6)
 	f.put(edited, d)
-	got(f.space.ListMessages(f.ctx, 0, all)).is(f, edited, b, c, d)
+	got(f.space.ListMessages(f.ctx, 0, noLimit)).is(f, edited, b, c, d)
 	got(f.space.Dependents(f.ctx, []graph.ID{a.Key()})).is(f, rests)
 	got(f.space.Conversations(f.ctx, []string{"x"})).is(f, storage.Conversation{ID: "x", Messages: 3, Next: 3})
 
 	f.apply(storage.Tx.DeleteMessages, b.Key(), id(9), c.Key())
-	got(f.space.ListMessages(f.ctx, 0, all)).is(f, edited, d)
+	got(f.space.ListMessages(f.ctx, 0, noLimit)).is(f, edited, d)
 	got(f.space.Messages(f.ctx, []graph.ID{b.Key(), c.Key()})).is(f)
 }
 
@@ -66,7 +66,7 @@ func testConversations(f *fixture) {
 	f.put(messages)
 	got(f.space.Conversations(f.ctx, []string{names[4], "none", "x", names[4]})).is(f, want[4], want[0])
 
-	listed := got(f.space.ListConversations(f.ctx, "", all)).must(f)
+	listed := got(f.space.ListConversations(f.ctx, "", noLimit)).must(f)
 	require.ElementsMatch(f, want, listed)
 	got(f.space.ListConversations(f.ctx, "", 2)).is(f, listed[:2]...)
 	got(f.space.ListConversations(f.ctx, listed[1].ID, 2)).is(f, listed[2:4]...)
@@ -83,10 +83,10 @@ func testConversations(f *fixture) {
 	// Paging goes on from a conversation that has been deleted meanwhile.
 	for i, c := range listed {
 		if c.ID == "x" {
-			got(f.space.ListConversations(f.ctx, "x", all)).is(f, listed[i+1:]...)
+			got(f.space.ListConversations(f.ctx, "x", noLimit)).is(f, listed[i+1:]...)
 		}
 	}
-	require.ElementsMatch(f, want[1:], got(f.space.ListConversations(f.ctx, "", all)).must(f))
+	require.ElementsMatch(f, want[1:], got(f.space.ListConversations(f.ctx, "", noLimit)).must(f))
 	f.put(message("x", 0, 99))
 	x().is(f, storage.Conversation{ID: "x", Messages: 1, Next: 1})
 }
@@ -95,11 +95,11 @@ func testMessagePages(f *fixture) {
 	a, other, b, c := message("x", 0, 1), message("y", 0, 2), message("x", 1, 3), message("x", 4, 4)
 	b.Text = strings.Repeat("b", storage.PageBytes)
 	f.put(a, other, b, c)
-	got(f.space.ListMessages(f.ctx, 0, all)).is(f, a, other, b)
-	got(f.space.ListConversation(f.ctx, "x", -1, all)).is(f, a, b)
+	got(f.space.ListMessages(f.ctx, 0, noLimit)).is(f, a, other, b)
+	got(f.space.ListConversation(f.ctx, "x", -1, noLimit)).is(f, a, b)
 	got(f.space.ListConversation(f.ctx, "x", -1, 1)).is(f, a)
-	got(f.space.ListConversation(f.ctx, "x", 1, all)).is(f, c)
-	got(f.space.ListConversation(f.ctx, "x", 4, all)).is(f)
+	got(f.space.ListConversation(f.ctx, "x", 1, noLimit)).is(f, c)
+	got(f.space.ListConversation(f.ctx, "x", 4, noLimit)).is(f)
 }
 
 func testSnapshot(f *fixture) {
@@ -111,7 +111,7 @@ func testSnapshot(f *fixture) {
 	require.NoError(f, f.space.Snapshot(f.ctx, func(r storage.Reader) error {
 		go func() { written <- write(f.space) }()
 		require.NoError(f, write(f.store.Space(f.space.Name()+"-other")), "another space need not wait")
-		got(r.ListMessages(f.ctx, 0, all)).is(f, a)
+		got(r.ListMessages(f.ctx, 0, noLimit)).is(f, a)
 		return nil
 	}))
 	require.NoError(f, <-written)

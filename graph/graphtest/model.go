@@ -118,7 +118,7 @@ func drawDelete(t *rapid.T) operation {
 func drawEmbed(t *rapid.T) operation {
 	var vectors []storage.Embedding
 	for _, n := range drawNumbers(t, "contents", modelContents, 1, 4) {
-		e := embedding(plain(n), rapid.SampledFrom([]string{"a", "b"}).Draw(t, "model"))
+		e := embedding(plainPassage(n), rapid.SampledFrom([]string{"a", "b"}).Draw(t, "model"))
 		e.Of = id(rapid.IntRange(0, 1).Draw(t, "of"))
 		vectors = append(vectors, e)
 	}
@@ -186,7 +186,7 @@ func (m *model) checkContents(f *fixture) {
 	})...)
 	require.ElementsMatch(f,
 		withPlainZones(m.where(func(k storage.Content) bool { return m.vectors[k.ID].Model != "a" })),
-		withPlainZones(got(f.space.Unembedded(f.ctx, "a", all)).must(f)))
+		withPlainZones(got(f.space.Unembedded(f.ctx, "a", noLimit)).must(f)))
 
 	index := replay(f.ctx, f, f.space, 5)
 	require.Len(f, index, len(contents))
@@ -224,5 +224,5 @@ func (m *model) checkWalks(f *fixture) {
 		}
 	}
 	got(f.space.Walk(f.ctx, upTo(modelLabels), hub)).is(f, fans...)
-	got(f.space.Open(f.ctx, paths, all)).is(f, branches...)
+	got(f.space.Open(f.ctx, paths, noLimit)).is(f, branches...)
 }

@@ -25,8 +25,8 @@ func ids(numbers ...int) (list []graph.ID) {
 	return list
 }
 
-// label returns the cue or tag with a number: the two share their IDs, and
-// must stay apart all the same.
+// label returns the cue or tag with a number: a cue and a tag with the same
+// number have the same ID, and a store must not confuse them.
 func label(n int) graph.Label { return graph.Label{ID: id(n), Name: fmt.Sprint("label ", n)} }
 
 func labels(numbers ...int) (list []graph.Label) {
@@ -52,8 +52,8 @@ func passage(n int, cues, tags []graph.Label) storage.Content {
 	}
 }
 
-// plain returns a passage whose labels do not matter.
-func plain(n int) storage.Content { return passage(n, labels(1), labels(1)) }
+// plainPassage returns a passage whose labels do not matter.
+func plainPassage(n int) storage.Content { return passage(n, labels(1), labels(1)) }
 
 func tagIDs(k storage.Content) (tags []graph.ID) {
 	for _, tag := range k.Tags {
@@ -63,7 +63,7 @@ func tagIDs(k storage.Content) (tags []graph.ID) {
 }
 
 func fact(n, subject, slot int) storage.Content {
-	k := plain(n)
+	k := plainPassage(n)
 	k.Kind, k.Subject, k.Attribute, k.Slot = graph.Fact, label(subject), "city", id(slot)
 	return k
 }

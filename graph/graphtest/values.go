@@ -23,7 +23,7 @@ func testOddText(f *fixture) {
 	} {
 		f := f.in(unique() + text)
 		f.build(text, text, noon).check(f, f.space, true)
-		got(f.store.Spaces(f.ctx, f.space.Name(), "", all)).is(f, f.head())
+		got(f.store.Spaces(f.ctx, f.space.Name(), "", noLimit)).is(f, f.head())
 		require.Equal(f, f.space.Name(), f.head().Name)
 	}
 }
@@ -67,7 +67,7 @@ func testEmptyValues(f *fixture) {
 	f.put(m2, k2, e2, s2, r2, j2)
 
 	ctx, space := f.ctx, f.space
-	got(space.ListMessages(ctx, 0, all)).is(f, m)
+	got(space.ListMessages(ctx, 0, noLimit)).is(f, m)
 	got(space.Contents(ctx, ids(1))).is(f, k)
 	got(space.Filings(ctx, ids(1))).is(f, storage.Filing{Content: id(1)})
 	got(space.Episodes(ctx, ids(1))).is(f, e)
@@ -75,7 +75,7 @@ func testEmptyValues(f *fixture) {
 	got(space.Records(ctx, "k", ids(1))).is(f, r)
 	got(space.Jobs(ctx, ids(1))).is(f, j)
 	// The one exception: here nil would say that the content was deleted.
-	logged(space.Changes(ctx, 0, all)).is(f, storage.Change{Seq: 1, Content: id(1), Entry: empty})
+	gotChanges(space.Changes(ctx, 0, noLimit)).is(f, storage.Change{Seq: 1, Content: id(1), Entry: empty})
 
 	got(space.Messages(ctx, nil)).is(f)
 	got(space.Spans(ctx, nil)).is(f)
@@ -84,8 +84,8 @@ func testEmptyValues(f *fixture) {
 	got(space.Slots(ctx, nil)).is(f)
 	got(space.Dependents(ctx, nil)).is(f)
 	got(space.Embeddings(ctx, nil)).is(f)
-	got(space.Walk(ctx, nil, all)).is(f)
-	got(space.Open(ctx, nil, all)).is(f)
+	got(space.Walk(ctx, nil, noLimit)).is(f)
+	got(space.Open(ctx, nil, noLimit)).is(f)
 	got(space.Filings(ctx, nil)).is(f)
 	got(space.Links(ctx, nil)).is(f)
 	got(space.Episodes(ctx, nil)).is(f)
@@ -100,7 +100,7 @@ func testLongLists(f *fixture) {
 	const stored, asked = 300, 33_000 // more than SQLite binds in one statement
 	var contents []storage.Content
 	for i := range stored {
-		contents = append(contents, plain(i))
+		contents = append(contents, plainPassage(i))
 	}
 	f.put(contents)
 	wanted := upTo(asked)

@@ -26,7 +26,7 @@ func testOpen(f *fixture) {
 	f.put(passage(5, labels(1), labels(7)), passage(1, labels(2), labels(7, 8)), passage(4, labels(1, 2), labels(7)))
 	f.put(passage(3, labels(1), labels(7, 9)), passage(2, labels(2), labels(8)))
 	paths := []storage.Path{path(2, 8), path(1, 8), path(1, 7), path(7, 1), path(1, 6), path(2, 8), path(1, 9)}
-	got(f.space.Open(f.ctx, paths, all)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4, 5), branch(1, 9, 3))
+	got(f.space.Open(f.ctx, paths, noLimit)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4, 5), branch(1, 9, 3))
 	got(f.space.Open(f.ctx, paths, 2)).is(f, branch(2, 8, 1, 2), branch(1, 7, 3, 4), branch(1, 9, 3))
 }
 
@@ -34,7 +34,7 @@ func testTagged(f *fixture) {
 	note := passage(4, labels(1), labels(7, 9))
 	note.Kind = graph.Event
 	f.put(passage(1, labels(1), labels(7)), passage(2, labels(1, 2), labels(7, 8)), passage(3, labels(6), labels(8)), note)
-	tagged, err := f.space.Tagged(f.ctx, ids(7, 9, 6, 7), all)
+	tagged, err := f.space.Tagged(f.ctx, ids(7, 9, 6, 7), noLimit)
 	require.NoError(f, err)
 	require.Len(f, tagged, 1)
 	require.ElementsMatch(f, ids(1, 2), tagged[id(7)])
@@ -51,7 +51,7 @@ func testSpellings(f *fixture) {
 	got(f.space.Filings(f.ctx, ids(1, 2))).is(f,
 		storage.Filing{Content: id(1), Cues: upper, Tags: upper}, storage.Filing{Content: id(2), Cues: lower, Tags: lower})
 
-	fans := got(f.space.Walk(f.ctx, ids(1), all)).must(f)
+	fans := got(f.space.Walk(f.ctx, ids(1), noLimit)).must(f)
 	require.Len(f, fans, 1)
 	require.Len(f, fans[0].Branches, 1)
 	require.Equal(f, ids(1, 2), fans[0].Branches[0].Contents)
@@ -59,11 +59,11 @@ func testSpellings(f *fixture) {
 }
 
 func testOrphans(f *fixture) {
-	walk := func() result[storage.Fan] { return got(f.space.Walk(f.ctx, ids(1, 2, 3), all)) }
+	walk := func() result[storage.Fan] { return got(f.space.Walk(f.ctx, ids(1, 2, 3), noLimit)) }
 	f.put(passage(1, labels(1, 2), labels(7, 8)), passage(2, labels(1), labels(7)))
 	f.put(passage(1, labels(1, 3), labels(7)))
 	walk().is(f, fan(1, 2, branch(1, 7, 1, 2)), fan(3, 1, branch(3, 7, 1)))
-	got(f.space.Open(f.ctx, []storage.Path{path(1, 8), path(2, 7)}, all)).is(f)
+	got(f.space.Open(f.ctx, []storage.Path{path(1, 8), path(2, 7)}, noLimit)).is(f)
 
 	// In one call, a cue loses its only content and gains another.
 	f.put(passage(1, labels(1), labels(7)), passage(2, labels(3), labels(8)))
@@ -82,7 +82,7 @@ func testOrphans(f *fixture) {
 }
 
 func testLinks(f *fixture) {
-	f.put(plain(4), plain(3), plain(2), plain(1))
+	f.put(plainPassage(4), plainPassage(3), plainPassage(2), plainPassage(1))
 	links := func(numbers ...int) result[graph.Link] { return got(f.space.Links(f.ctx, ids(numbers...))) }
 	related, supersedes := link(2, 1, graph.Related), link(2, 1, graph.Supersedes)
 	member, back, far := link(2, 1, graph.InTopic), link(1, 2, graph.Related), link(3, 4, graph.InTopic)
@@ -97,7 +97,7 @@ func testLinks(f *fixture) {
 	f.setLinks(ids(2), onward, related)
 	links(1, 2, 3, 4).is(f, back, related, onward, far)
 
-	f.put(passage(2, labels(5), labels(5)), plain(9))
+	f.put(passage(2, labels(5), labels(5)), plainPassage(9))
 	links(2).is(f, back, related, onward)
 	links(9).is(f)
 	f.setLinks(ids(1))
@@ -105,6 +105,6 @@ func testLinks(f *fixture) {
 
 	f.apply(storage.Tx.DeleteContents, id(3))
 	f.setLinks(ids(4), link(4, 3, graph.Related))
-	f.put(plain(3))
+	f.put(plainPassage(3))
 	links(1, 2, 3, 4).is(f, related)
 }

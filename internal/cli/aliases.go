@@ -11,7 +11,7 @@ import (
 func (a *app) aliasesCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List aliases", Args: cobra.NoArgs}
 	out := a.printer(list)
-	a.inSpace(list, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	a.runsOnSpace(list, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		aliases, err := space.Aliases(ctx)
 		if err != nil {
 			return err
@@ -28,11 +28,11 @@ func (a *app) aliasesCommand() *cobra.Command {
 			a.table([]string{"ALIAS", "NAME", "FROM"}, rows, "No aliases.")
 		})
 	})
-	add := a.inSpace(&cobra.Command{Use: "add ALIAS NAME", Short: "Make ALIAS another name for NAME", Args: cobra.ExactArgs(2)},
+	add := a.runsOnSpace(&cobra.Command{Use: "add ALIAS NAME", Short: "Make ALIAS another name for NAME", Args: cobra.ExactArgs(2)},
 		func(ctx context.Context, space *recollect.Space, args []string) error {
 			return asUsage(space.Alias(ctx, args[0], args[1]))
 		})
-	remove := a.inSpace(&cobra.Command{Use: "remove ALIAS", Short: "Undo an alias, and keep a model from making it again", Args: cobra.ExactArgs(1)},
+	remove := a.runsOnSpace(&cobra.Command{Use: "remove ALIAS", Short: "Undo an alias, and keep a model from making it again", Args: cobra.ExactArgs(1)},
 		func(ctx context.Context, space *recollect.Space, args []string) error {
 			return asUsage(space.Unalias(ctx, args[0]))
 		})

@@ -34,7 +34,7 @@ answers, and cites its evidence.`,
 	from := f.StringArray("from", nil, "distil this `path` into a temporary store, and ask that (repeatable)")
 	reading := readingFlags(f)
 	f.StringArrayVar(&q.Also, "also", nil, "another `space` to read as well (repeatable)")
-	mode := choose(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
+	mode := choiceFlag(f, "mode", "who steers: fast needs no model (default: deep if a model is set)", "", "fast", "deep")
 	f.BoolVar(&q.Explain, "explain", false, "show each round: cues, scored tags, what was pruned and what was read")
 	f.IntVar(&q.Limit, "limit", 10, "the most evidence to return, up to 200")
 	f.Float64Var(&q.MinScore, "min-score", 0, "leave out evidence that scores less; 0.5 finds nothing for an unrelated question")
@@ -84,8 +84,8 @@ answers, and cites its evidence.`,
 	return cmd
 }
 
-// distillToAsk fills a temporary store, and returns the space to ask. With a
-// space, an error means that the history is only partly there.
+// distillToAsk fills a temporary store, and returns the space to ask. If it
+// returns both a space and an error, only part of the history was stored.
 func (a *app) distillToAsk(ctx context.Context, memory *recollect.Memory, paths []string, opts recollect.IngestOptions, name string) (*recollect.Space, error) {
 	read, err := a.ingest(ctx, memory, paths, opts)
 	printFiles(recollect.IngestReport{PassedOver: read.PassedOver, FilesPassedOver: read.FilesPassedOver}, a.notef)

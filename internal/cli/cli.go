@@ -78,7 +78,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 		return 0
 	}
 	a.notef("recollect: %v", err)
-	if cmd.Name() == "hook" { // an agent would take another status for a veto
+	if cmd.Name() == "hook" { // an agent may read any other status as an order to block the prompt
 		return 0
 	}
 	if !a.running || errors.As(err, new(usageError)) {
@@ -120,7 +120,7 @@ limits and timeouts, are listed in docs/configuration.md.`,
 		a.distillCommand(), a.askCommand(), a.contextCommand(), a.outlineCommand(), a.serveCommand(), a.mcpCommand(), a.keysCommand(), a.statusCommand(), a.spacesCommand(), a.factsCommand(), a.aliasesCommand(),
 		a.forgetCommand(), a.retentionCommand(), a.exportCommand(), a.importCommand(), a.episodesCommand(), a.evalCommand(), a.setupCommand(), a.hookCommand(), a.doctorCommand(), a.versionCommand(),
 	)
-	oneSpace(root)
+	refuseSecondSpace(root)
 	return root
 }
 
@@ -164,18 +164,18 @@ func (a *app) withMemory(ctx context.Context, opts recollect.Options, fn func(*r
 	return errors.Join(fn(memory), memory.Close())
 }
 
-// inMemory makes cmd run on the store that the settings name.
-func (a *app) inMemory(cmd *cobra.Command, run func(ctx context.Context, memory *recollect.Memory, args []string) error) *cobra.Command {
+// runsOnStore makes cmd run on the store that the settings name.
+func (a *app) runsOnStore(cmd *cobra.Command, run func(ctx context.Context, memory *recollect.Memory, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.withMemory(cmd.Context(), a.options(), func(memory *recollect.Memory) error { return run(cmd.Context(), memory, args) })
 	}
 	return cmd
 }
 
-// inSpace makes cmd run on the space that its --space flag names.
-func (a *app) inSpace(cmd *cobra.Command, run func(ctx context.Context, space *recollect.Space, args []string) error) *cobra.Command {
+// runsOnSpace makes cmd run on the space that its --space flag names.
+func (a *app) runsOnSpace(cmd *cobra.Command, run func(ctx context.Context, space *recollect.Space, args []string) error) *cobra.Command {
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
-	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, args []string) error {
+	return a.runsOnStore(cmd, func(ctx context.Context, memory *recollect.Memory, args []string) error {
 		space, err := memory.Space(*name)
 		if err != nil {
 			return asUsage(err)
@@ -184,13 +184,13 @@ func (a *app) inSpace(cmd *cobra.Command, run func(ctx context.Context, space *r
 	})
 }
 
-// oneSpace makes --space refuse a second value in every command that takes only one.
-func oneSpace(cmd *cobra.Command) {
+// refuseSecondSpace makes --space refuse a second value in every command that takes only one.
+func refuseSecondSpace(cmd *cobra.Command) {
 	if flag := cmd.Flags().Lookup("space"); flag != nil && flag.Value.Type() == "string" {
 		onlyOnce(cmd.Flags(), "space")
 	}
 	for _, sub := range cmd.Commands() {
-		oneSpace(sub)
+		refuseSecondSpace(sub)
 	}
 }
 

@@ -27,7 +27,7 @@ message, which may be nothing. It calls no chat model.`,
 	metadataFlag(f, &t.Filter.Metadata)
 	whereFlag(f, &t.Filter.Where)
 	timeFlag(f, &t.Now, "now", `what "today" means`)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, words []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, words []string) error {
 		t.Message = strings.Join(words, " ")
 		block, err := space.Context(ctx, t)
 		if err != nil {

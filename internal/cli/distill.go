@@ -24,7 +24,7 @@ type distillJob struct {
 	rebuild, retry bool
 }
 
-// distillSummary is what it did.
+// distillSummary is what one run of distill did.
 type distillSummary struct {
 	Read      *recollect.IngestReport `json:"read,omitempty"`
 	Work      *recollect.WorkReport   `json:"work,omitempty"`
@@ -80,9 +80,9 @@ it is safe to run every night, and beside other runs and servers.`,
 // returns sets the options, once the flags are parsed.
 func readingFlags(flags *pflag.FlagSet) func(*recollect.IngestOptions) {
 	var given recollect.IngestOptions
-	var dateOrder *choice
+	var dateOrder *choiceValue
 	asSettings(flags, func(f *pflag.FlagSet) {
-		dateOrder = choose(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
+		dateOrder = choiceFlag(f, "date-order", "how to read 01/02/2024 where a file leaves it open", "", "dmy", "mdy")
 		zoneFlag(f, &given.Zone)
 	})
 	encodingFlag(flags, &given.Encoding)
@@ -170,7 +170,7 @@ func (a *app) work(ctx context.Context, memory *recollect.Memory, opts recollect
 	if errors.Is(err, context.Canceled) {
 		return report, errors.New("stopped on request; the next run goes on from here")
 	}
-	// The built-in embedder is a default that a machine with no network does without.
+	// The built-in embedder is only a default, so a machine that cannot download it goes on without.
 	if source := a.memory.Embedder.Source; report.Stopped == "embedder_unavailable" && source != "" && source != "local" {
 		err = errors.Join(err, errors.New("the embedder that RECOLLECT_EMBEDDER names cannot be used (see `recollect doctor`); the next run resumes embedding"))
 	}
@@ -216,7 +216,7 @@ func (a *app) printSummary(s distillSummary) {
 		a.printf("Distilled %s into %s (%d superseded, %d revised) with %s.", count(w.Windows, "window"), count(w.Notes, "note"), w.Superseded, w.Revisions, cost(spent))
 	}
 	if len(w.Refused) > 0 {
-		a.printf("Refused of what the model proposed: %s.", tally(w.Refused))
+		a.printf("Refused of what the model proposed: %s.", formatCounts(w.Refused))
 	}
 	if w.Pending > 0 {
 		a.printf("Still queued: %s (%s).", count(w.Pending, "window"), strings.ReplaceAll(w.Stopped, "_", " "))
@@ -233,7 +233,7 @@ func printFiles(r recollect.IngestReport, printf func(string, ...any)) {
 		printf("Read %s as %s.", oneLine(f.Name), f.Format)
 	}
 	if len(r.Files) > shownFiles {
-		printf("Read in all: %s (--json names more files).", tally(r.Formats))
+		printf("Read in all: %s (--json names more files).", formatCounts(r.Formats))
 	}
 	// Files that were opened and not recognised matter most, and have the longest reasons.
 	passed := slices.SortedStableFunc(slices.Values(r.PassedOver), func(a, b recollect.FileReport) int { return len(b.PassedOver) - len(a.PassedOver) })
@@ -244,12 +244,12 @@ func printFiles(r recollect.IngestReport, printf func(string, ...any)) {
 		printf("Passed over %s (--json names them).", count(more, "more file"))
 	}
 	if len(r.LeftOut) > 0 {
-		printf("Records left out: %s.", tally(r.LeftOut))
+		printf("Records left out: %s.", formatCounts(r.LeftOut))
 	}
 }
 
-// tally lists counts by name.
-func tally(counts map[string]int) string {
+// formatCounts lists counts by name.
+func formatCounts(counts map[string]int) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))

@@ -25,7 +25,7 @@ type finding struct {
 	Advice string `json:"advice,omitempty"`
 }
 
-func found(part, detail string, err error, advice string) finding {
+func newFinding(part, detail string, err error, advice string) finding {
 	if err != nil {
 		return finding{Part: part, Detail: err.Error(), Advice: advice}
 	}
@@ -72,7 +72,7 @@ func (a *app) checkStore(ctx context.Context, opts recollect.Options) finding {
 		status, err = memory.Status(ctx, "")
 		return err
 	})
-	f := found("store", fmt.Sprintf("answers; %s pending, %d failed", count(status.Pending, "job"), status.Failed), err,
+	f := newFinding("store", fmt.Sprintf("answers; %s pending, %d failed", count(status.Pending, "job"), status.Failed), err,
 		"Set RECOLLECT_STORE to a file that you may write, or to neo4j://user:password@host:7687 of a running server.")
 	if status.Failed > 0 {
 		f.Advice = "`recollect status` shows why."
@@ -85,7 +85,7 @@ func (a *app) checkEmbedder(ctx context.Context, opts recollect.Options, storeOK
 	if !storeOK { // test the settings on an empty one
 		dir, err := os.MkdirTemp("", "recollect-")
 		if err != nil {
-			return found("embedder", "", err, "")
+			return newFinding("embedder", "", err, "")
 		}
 		defer os.RemoveAll(dir)
 		opts.Store = filepath.Join(dir, "memory.db")
@@ -96,9 +96,9 @@ func (a *app) checkEmbedder(ctx context.Context, opts recollect.Options, storeOK
 		return err
 	})
 	if health.Model == "" {
-		return found("embedder", "none: recall goes by terms alone", err, advice)
+		return newFinding("embedder", "none: recall goes by terms alone", err, advice)
 	}
-	f := found("embedder", fmt.Sprintf("%s, %d dimensions", health.Model, health.Dimensions), err, advice)
+	f := newFinding("embedder", fmt.Sprintf("%s, %d dimensions", health.Model, health.Dimensions), err, advice)
 	if f.OK && health.Behind > 0 {
 		f.Advice = fmt.Sprintf("Warning: in %s, contents lack vectors of this model and size. `recollect distill` embeds them again.", count(health.Behind, "space"))
 	}
@@ -111,7 +111,7 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 	}
 	model, err := llm.New(llm.Config{Provider: o.Provider, Model: name, URL: o.URL, Key: o.Key, Effort: o.Effort, Headers: o.Headers, Timeout: o.Timeout, ContextTokens: o.ContextTokens})
 	if err != nil {
-		return found("model", "", err, "Check RECOLLECT_LLM_PROVIDER and RECOLLECT_LLM_URL.")
+		return newFinding("model", "", err, "Check RECOLLECT_LLM_PROVIDER and RECOLLECT_LLM_URL.")
 	}
 	req, err := prompts.Navigate{
 		Question: "What colour is the door?", Today: time.Now().Format(time.DateOnly), Last: true,
@@ -134,5 +134,5 @@ func checkModel(ctx context.Context, o recollect.LLMOptions, name string) findin
 	case errors.Is(err, llm.ErrTooLong):
 		advice = "Give the model a context of at least 8,192 tokens."
 	}
-	return found("model", fmt.Sprintf("%s keeps to a schema; %s", name, cost(recollect.Cost{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens})), err, advice)
+	return newFinding("model", fmt.Sprintf("%s keeps to a schema; %s", name, cost(recollect.Cost{Calls: usage.Calls, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens})), err, advice)
 }

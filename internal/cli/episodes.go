@@ -26,7 +26,7 @@ an archive, or from standard input for "-".`,
 	req, out := recollect.ImportEpisodesRequest{Wait: true}, a.printer(cmd)
 	cmd.Flags().BoolVar(&req.Restore, "restore", false, "store again what had been forgotten")
 	encodingFlag(cmd.Flags(), &req.Encoding)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		if req.Path = args[0]; req.Path == "-" {
 			req.Path, req.Reader = "standard input", a.Stdin
 		}
@@ -56,8 +56,8 @@ func reward(r *float64) string {
 func (a *app) episodesList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List episodes", Args: cobra.NoArgs}
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
-		episodes, err := all(func(p recollect.Paging) (recollect.Page[recollect.EpisodeSummary], error) {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+		episodes, err := allPages(func(p recollect.Paging) (recollect.Page[recollect.EpisodeSummary], error) {
 			return space.Episodes(ctx, p)
 		})
 		if err != nil {
@@ -79,7 +79,7 @@ func (a *app) episodesShow() *cobra.Command {
 	cmd.Flags().IntVar(&q.From, "from", 0, "the first step, counted from 0")
 	cmd.Flags().IntVar(&q.Limit, "limit", 100, "the most steps, up to 1,000")
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) (err error) {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) (err error) {
 		var shown struct {
 			recollect.TrajectoryPage
 			Dynamics recollect.Dynamics `json:"dynamics"`
@@ -133,7 +133,7 @@ func (a *app) episodesSimilar() *cobra.Command {
 	numberFlag(cmd.Flags(), &q.Alpha, "alpha", "the `weight` of meaning against time, from 0 to 1 (default 1)")
 	timeFlag(cmd.Flags(), &q.Time, "time", "the moment to be near")
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		reply, err := space.SimilarEpisodes(ctx, q)
 		if err != nil {
 			return asUsage(err)
@@ -149,7 +149,7 @@ func (a *app) episodesNext() *cobra.Command {
 	cmd.Flags().StringArrayVar(&q.RecentActions, "recent-action", nil, "an action taken so far, oldest first (repeatable)")
 	cmd.Flags().IntVar(&q.Failures, "failures", 0, "also up to so many failed runs, as warnings")
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		reply, err := space.NextSteps(ctx, q)
 		if err != nil {
 			return asUsage(err)
@@ -163,7 +163,7 @@ func (a *app) episodesReward() *cobra.Command {
 		Use: "reward ID REWARD", Short: "Set the reward of an episode",
 		Example: "  recollect episodes reward run-7 1\n  recollect episodes reward run-8 -- -1", Args: cobra.ExactArgs(2),
 	}
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		value, err := strconv.ParseFloat(args[1], 64)
 		if err != nil {
 			return usagef("reward: %q is not a number", args[1])

@@ -15,11 +15,11 @@ func (a *app) exportCommand() *cobra.Command {
 		Use: "export", Short: "Write a whole space to standard output, as JSON Lines",
 		Example: "  recollect export --space ada > ada.jsonl", Args: cobra.NoArgs,
 	}
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		if err := space.Export(ctx, a.Stdout); err != nil {
 			return err
 		}
-		// A mistyped name must not pass for a backup.
+		// A mistyped name must not give an empty export that looks like a backup.
 		conversations, err := space.Conversations(ctx, recollect.Paging{Limit: 1})
 		if err != nil || len(conversations.Items) > 0 {
 			return err
@@ -39,7 +39,7 @@ func (a *app) importCommand() *cobra.Command {
 		Example: "  recollect import --space ada --store neo4j://localhost ada.jsonl", Args: cobra.ExactArgs(1),
 	}
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		r := a.Stdin
 		if args[0] != "-" {
 			f, err := os.Open(args[0])

@@ -41,7 +41,7 @@ func (a *app) factsAdd() *cobra.Command {
 	timeFlag(f, &fact.ExpiresAt, "expires-at", "when it is to be forgotten")
 	single := f.Bool("single", false, "the attribute has one value at a time; =false if values add up (default: by the attribute)")
 	standing := f.Bool("standing", false, "it should shape what an assistant does unasked (default: by its wording)")
-	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
+	return a.printsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
 		if fact.Text = args[0]; f.Changed("single") {
 			fact.Single = single
 		}
@@ -60,8 +60,8 @@ func (a *app) factsList() *cobra.Command {
 	cmd.Flags().BoolVar(&q.Standing, "standing", false, "only standing facts")
 	cmd.Flags().BoolVar(&q.Outdated, "outdated", false, "also those that do not hold today: outdated, retracted or planned")
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
-		facts, err := all(func(p recollect.Paging) (recollect.Page[recollect.Note], error) {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+		facts, err := allPages(func(p recollect.Paging) (recollect.Page[recollect.Note], error) {
 			q.Paging = p
 			return space.Facts(ctx, q)
 		})
@@ -100,7 +100,7 @@ func factState(n recollect.Note) string {
 func (a *app) factsProfile() *cobra.Command {
 	cmd := &cobra.Command{Use: "profile SUBJECT", Short: "Show what holds of a subject now, by aspect", Args: cobra.ExactArgs(1)}
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		profile, err := space.Profile(ctx, args[0])
 		if err != nil {
 			return asUsage(err)
@@ -117,10 +117,10 @@ func (a *app) factsProfile() *cobra.Command {
 	})
 }
 
-// showsNote makes cmd print the note that run returns.
-func (a *app) showsNote(cmd *cobra.Command, run func(context.Context, *recollect.Space, []string) (recollect.NoteDetail, error)) *cobra.Command {
+// printsNote makes cmd print the note that run returns.
+func (a *app) printsNote(cmd *cobra.Command, run func(context.Context, *recollect.Space, []string) (recollect.NoteDetail, error)) *cobra.Command {
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		note, err := run(ctx, space, args)
 		if err != nil {
 			return asUsage(err)
@@ -131,7 +131,7 @@ func (a *app) showsNote(cmd *cobra.Command, run func(context.Context, *recollect
 
 func (a *app) factsShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Show a fact, or any evidence, with its history, sources and links", Args: cobra.ExactArgs(1)}
-	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
+	return a.printsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
 		return space.Note(ctx, args[0])
 	})
 }
@@ -168,7 +168,7 @@ func (a *app) printNote(n recollect.NoteDetail) {
 
 func (a *app) factsCorrect() *cobra.Command {
 	cmd := &cobra.Command{Use: "correct ID TEXT", Short: "Replace a wrong fact by your own words; it outlasts a rebuild", Args: cobra.ExactArgs(2)}
-	return a.showsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
+	return a.printsNote(cmd, func(ctx context.Context, space *recollect.Space, args []string) (recollect.NoteDetail, error) {
 		return space.Correct(ctx, args[0], args[1])
 	})
 }
@@ -178,7 +178,7 @@ type factChange func(space *recollect.Space, ctx context.Context, id string) err
 
 func (a *app) factsChange(name, short string, change factChange) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " ID", Short: short, Args: cobra.ExactArgs(1)}
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		return asUsage(change(space, ctx, args[0]))
 	})
 }

@@ -14,23 +14,23 @@ import (
 	"github.com/recollect/recollect/internal/ingest/formats"
 )
 
-// choice is a flag that takes one of a few words.
-type choice struct {
+// choiceValue is a flag that takes one of a few words.
+type choiceValue struct {
 	value string
 	words []string
 }
 
-// choose declares a choice whose default is the first word, which may be empty.
-func choose(flags *pflag.FlagSet, name, usage string, words ...string) *choice {
-	c := &choice{value: words[0], words: slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" })}
+// choiceFlag declares a choice whose default is the first word, which may be empty.
+func choiceFlag(flags *pflag.FlagSet, name, usage string, words ...string) *choiceValue {
+	c := &choiceValue{value: words[0], words: slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" })}
 	flags.Var(c, name, usage)
 	return c
 }
 
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.words, "|") }
+func (c *choiceValue) String() string { return c.value }
+func (c *choiceValue) Type() string   { return strings.Join(c.words, "|") }
 
-func (c *choice) Set(s string) error {
+func (c *choiceValue) Set(s string) error {
 	if s = strings.ToLower(s); !slices.Contains(c.words, s) {
 		return fmt.Errorf("must be one of %s", strings.Join(c.words, ", "))
 	}
@@ -38,8 +38,8 @@ func (c *choice) Set(s string) error {
 	return nil
 }
 
-// single is a flag that refuses a second value.
-type single struct {
+// onceValue is a flag that refuses a second value.
+type onceValue struct {
 	pflag.Value
 	given bool
 }
@@ -47,11 +47,11 @@ type single struct {
 func onlyOnce(flags *pflag.FlagSet, names ...string) {
 	for _, name := range names {
 		flag := flags.Lookup(name)
-		flag.Value = &single{Value: flag.Value}
+		flag.Value = &onceValue{Value: flag.Value}
 	}
 }
 
-func (s *single) Set(value string) error {
+func (s *onceValue) Set(value string) error {
 	if s.given {
 		return errors.New("is given twice: run the command once for each")
 	}

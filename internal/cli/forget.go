@@ -29,7 +29,7 @@ distill is given --restore.`,
 	f.BoolVar(&what.All, "all", false, "the whole space")
 	f.BoolVar(&what.DryRun, "dry-run", false, "count, and change nothing")
 	cmd.MarkFlagsOneRequired("conversation", "episode", "before", "all")
-	a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		// An unset shell variable must not widen what is forgotten.
 		for _, name := range []string{"conversation", "message", "episode"} {
 			if flag := f.Lookup(name); flag.Changed && flag.Value.String() == "" {
@@ -48,7 +48,7 @@ distill is given --restore.`,
 			a.printf("%s %s, %s and %s.", verb, count(gone.Messages, "message"), count(gone.Notes, "note"), count(gone.Episodes, "episode"))
 		})
 	})
-	// The last value must not win in silence: the others would pass for forgotten.
+	// If only the last of several values counted, the user would think the others forgotten too.
 	onlyOnce(f, "conversation", "message", "episode", "before")
 	return cmd
 }

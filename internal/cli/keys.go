@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) keysCommand() *cobra.Command {
-	revoke := a.inMemory(&cobra.Command{Use: "revoke ID", Short: "End a key at once, on every server", Args: cobra.ExactArgs(1)},
+	revoke := a.runsOnStore(&cobra.Command{Use: "revoke ID", Short: "End a key at once, on every server", Args: cobra.ExactArgs(1)},
 		func(ctx context.Context, memory *recollect.Memory, args []string) error {
 			return memory.RevokeKey(ctx, args[0])
 		})
@@ -45,7 +45,7 @@ func (a *app) keysCreate() *cobra.Command {
 		return nil
 	})
 	out := a.printer(cmd)
-	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) (err error) {
+	return a.runsOnStore(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) (err error) {
 		var created struct {
 			recollect.Key
 			Secret string `json:"secret"`
@@ -54,13 +54,13 @@ func (a *app) keysCreate() *cobra.Command {
 			return asUsage(err)
 		}
 		return out.print(created, func() {
-			a.notef("Created key %s (%s). Its secret is shown only now:", created.ID, rights(created.Key))
+			a.notef("Created key %s (%s). Its secret is shown only now:", created.ID, permissions(created.Key))
 			a.printf("%s", created.Secret)
 		})
 	})
 }
 
-func rights(k recollect.Key) string {
+func permissions(k recollect.Key) string {
 	s := "read"
 	switch {
 	case !k.Revoked.IsZero():
@@ -84,7 +84,7 @@ func rights(k recollect.Key) string {
 func (a *app) keysList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List keys, without their secrets", Args: cobra.NoArgs}
 	out := a.printer(cmd)
-	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
+	return a.runsOnStore(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
 		keys, err := memory.Keys(ctx)
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (a *app) keysList() *cobra.Command {
 				if len(k.ReadSpaces) > 0 {
 					spaces += " (only reads " + strings.Join(k.ReadSpaces, ",") + ")"
 				}
-				rows = append(rows, []string{k.ID, day(k.Created), rights(k), spaces, k.Name})
+				rows = append(rows, []string{k.ID, day(k.Created), permissions(k), spaces, k.Name})
 			}
 			a.table([]string{"ID", "CREATED", "ACCESS", "SPACES", "NAME"}, rows, "No keys: the API needs none on loopback.")
 		})

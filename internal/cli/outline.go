@@ -20,13 +20,13 @@ func (a *app) outlineCommand() *cobra.Command {
 	var q recollect.FiledQuery
 	cmd.Flags().StringVar(&q.Cue, "cue", "", "read only what is filed under this name, thing or place")
 	out := a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, args []string) error {
 		if len(args) > 0 {
 			q.Tag = args[0]
 		} else if q.Cue == "" {
 			return a.printOutline(ctx, space, out)
 		}
-		filed, err := all(func(p recollect.Paging) (recollect.Page[recollect.Evidence], error) {
+		filed, err := allPages(func(p recollect.Paging) (recollect.Page[recollect.Evidence], error) {
 			q.Cursor, q.Limit = p.Cursor, 200
 			return space.Filed(ctx, q)
 		})
@@ -42,7 +42,7 @@ func (a *app) outlineCommand() *cobra.Command {
 }
 
 func (a *app) printOutline(ctx context.Context, space *recollect.Space, out *printer) error {
-	tags, err := all(func(p recollect.Paging) (recollect.Page[recollect.Tag], error) { return space.Outline(ctx, p) })
+	tags, err := allPages(func(p recollect.Paging) (recollect.Page[recollect.Tag], error) { return space.Outline(ctx, p) })
 	if err != nil {
 		return err
 	}

@@ -110,8 +110,8 @@ func sources(list []graph.Source) string {
 	return strings.Join(names, ", ")
 }
 
-// all gathers every page of a list.
-func all[T any](page func(recollect.Paging) (recollect.Page[T], error)) ([]T, error) {
+// allPages gathers every page of a list.
+func allPages[T any](page func(recollect.Paging) (recollect.Page[T], error)) ([]T, error) {
 	items := []T{}
 	for cursor := ""; ; {
 		p, err := page(recollect.Paging{Cursor: cursor, Limit: 1000})

@@ -19,7 +19,7 @@ older, and the rest as it comes of age.`,
 		Args: cobra.NoArgs,
 	}
 	days, out := cmd.Flags().Int("days", 0, "set the period; 0 is for ever"), a.printer(cmd)
-	return a.inSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
+	return a.runsOnSpace(cmd, func(ctx context.Context, space *recollect.Space, _ []string) error {
 		if cmd.Flags().Changed("days") {
 			if err := space.SetRetention(ctx, recollect.Retention{Days: *days}); err != nil {
 				return asUsage(err)

@@ -14,8 +14,8 @@ import (
 // settings are the flags that every command shares. Each is also a variable.
 type settings struct {
 	memory    recollect.Options
-	logLevel  *choice
-	logFormat *choice
+	logLevel  *choiceValue
+	logFormat *choiceValue
 }
 
 func (s *settings) declareSettings(flags *pflag.FlagSet) {
@@ -33,11 +33,11 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		f.StringVar(&embedder.Model, "embedder-model", "", "the model at an embedding URL")
 		f.StringVar(&embedder.Key, "embedder-key", "", "the API key of an embedding URL")
 		f.BoolVar(&s.memory.MaskStored, "mask-stored", false, "mask API keys, private keys and card numbers before storing them too")
-		s.logLevel = choose(f, "log-level", "the least that is logged", "", "debug", "info", "warn", "error")
+		s.logLevel = choiceFlag(f, "log-level", "the least that is logged", "", "debug", "info", "warn", "error")
 
 		// These are seldom needed, and would bury the others in every help text.
 		rare := pflag.NewFlagSet("", pflag.ContinueOnError)
-		s.logFormat = choose(rare, "log-format", "the form of logs", "text", "json")
+		s.logFormat = choiceFlag(rare, "log-format", "the form of logs", "text", "json")
 		rare.StringArrayVar(&llm.Headers, "llm-header", nil, `"Name: value", sent with every request to the model`)
 		rare.DurationVar(&llm.Timeout, "llm-timeout", 0, "the longest that one call may take")
 		rare.IntVar(&llm.RequestsPerMinute, "llm-rpm", 0, "the most calls a minute")

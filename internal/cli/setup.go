@@ -52,7 +52,7 @@ A store that is set now is the one that the client will use.`,
 		if *dryRun {
 			return nil
 		}
-		if err := a.noteSetup(client.Name, command, *remove); err != nil || *remove {
+		if err := a.recordSetup(client.Name, command, *remove); err != nil || *remove {
 			return err
 		}
 		a.notef("Restart %s, and approve the hooks and the server if it asks. `recollect doctor` checks them.", client.Name)
@@ -90,18 +90,18 @@ func (a *app) apply(change agent.Change, remove, dryRun bool) error {
 	return change.Apply()
 }
 
-func (a *app) offerImport(ctx context.Context, client agent.Client, unasked bool) error {
+func (a *app) offerImport(ctx context.Context, client agent.Client, assumeYes bool) error {
 	project := agent.ProjectSpace(".", agent.Home(a.Getenv))
 	paths, err := client.Transcripts(project)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
-	if !unasked && a.onTerminal() {
+	if !assumeYes && a.onTerminal() {
 		a.notef("Store this project's %s too? [y/N]", count(len(paths), "past transcript"))
 		answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
-		unasked = strings.HasPrefix(strings.ToLower(answer), "y")
+		assumeYes = strings.HasPrefix(strings.ToLower(answer), "y")
 	}
-	if !unasked {
+	if !assumeYes {
 		a.notef("This project has %s, which --import stores.", count(len(paths), "past transcript"))
 		return nil
 	}
@@ -117,13 +117,13 @@ func (a *app) offerImport(ctx context.Context, client agent.Client, unasked bool
 	})
 }
 
-// setupRecord is the file that says how a client was set up. With it, doctor
-// opens the files of no other client.
+// setupRecord is the file that says how a client was set up. Doctor reads the
+// configuration only of clients that have one.
 func (a *app) setupRecord(client string) string {
 	return filepath.Join(cmp.Or(a.Getenv("XDG_STATE_HOME"), filepath.Join(agent.Home(a.Getenv), ".local", "state")), "recollect", client+".json")
 }
 
-func (a *app) noteSetup(client string, command agent.Command, remove bool) error {
+func (a *app) recordSetup(client string, command agent.Command, remove bool) error {
 	path := a.setupRecord(client)
 	if remove {
 		return os.RemoveAll(path)
@@ -151,7 +151,7 @@ func (a *app) checkClients() (findings []finding) {
 			}
 		}
 		detail := fmt.Sprintf("%s starts %s; this folder's space is %s", name, command.Path, agent.ProjectSpace(".", agent.Home(a.Getenv)))
-		findings = append(findings, found("client", detail, err, "Run `recollect setup "+name+"` again."))
+		findings = append(findings, newFinding("client", detail, err, "Run `recollect setup "+name+"` again."))
 	}
 	return findings
 }

@@ -14,7 +14,7 @@ func (a *app) statusCommand() *cobra.Command {
 	space := cmd.Flags().String("space", "", "only this space (default: all)")
 	retry := cmd.Flags().Bool("retry", false, "first queue parked work again, for the next distill or a running server")
 	out := a.printer(cmd)
-	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
+	return a.runsOnStore(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
 		if err := checkSpace(cmd, memory, *space); err != nil {
 			return err
 		}
@@ -65,8 +65,8 @@ func (a *app) printFailures(failures []recollect.WorkFailure) {
 func (a *app) spacesCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "spaces", Short: "List the spaces", Args: cobra.NoArgs}
 	out := a.printer(cmd)
-	return a.inMemory(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
-		spaces, err := all(func(p recollect.Paging) (recollect.Page[recollect.SpaceInfo], error) {
+	return a.runsOnStore(cmd, func(ctx context.Context, memory *recollect.Memory, _ []string) error {
+		spaces, err := allPages(func(p recollect.Paging) (recollect.Page[recollect.SpaceInfo], error) {
 			return memory.Spaces(ctx, recollect.SpaceQuery{Paging: p})
 		})
 		if err != nil {

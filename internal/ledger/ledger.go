@@ -10,7 +10,7 @@
 //	request       the outcome of a request that had an idempotency key
 //	correction    which facts a person has retracted, corrected or marked, as hashes
 //	alias         two names that mean the same, and who says so
-//	alias_undone  the hash of a pair of names that a person has parted
+//	alias_undone  the hash of a pair of names that a person says are not aliases
 //
 // A record has no version of its own: the store's schema version covers it.
 package ledger
@@ -136,7 +136,7 @@ func EachContentPage(ctx context.Context, r storage.Reader, q storage.ContentQue
 
 // EachNotePage visits all events, facts and topics of a space.
 func EachNotePage(ctx context.Context, r storage.Reader, visit func([]storage.Content) error) error {
-	for _, kind := range []graph.Kind{graph.Event, graph.Fact, graph.Topic} {
+	for _, kind := range graph.NoteKinds {
 		if err := EachContentPage(ctx, r, storage.ContentQuery{Kind: kind}, visit); err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ type batch struct {
 	number      int
 	space       *space
 	tombstones  []graph.ID
-	restored    []graph.ID // keys of what the batch holds, which is forgotten no more
+	restored    []graph.ID // keys of the batch's messages and episodes, whose tombstones are deleted
 	messages    []storage.Message
 	notes       []storage.Content
 	embeddings  []storage.Embedding
@@ -27,7 +27,7 @@ type batch struct {
 	undone      map[graph.ID]struct{}
 	episodes    []storage.Episode // each with only the steps that have come so far
 	steps       []storage.Step
-	open        storage.Episode // the latest episode, whole
+	current     storage.Episode // the latest episode, whole
 	pending     []graph.ID      // keys of the messages so far that await a model
 }
 
@@ -38,7 +38,7 @@ func newBatch(number int) *batch {
 // next returns the batch that follows, which may go on with an episode's steps.
 func (b *batch) next() *batch {
 	next := newBatch(b.number + 1)
-	next.open, next.pending = b.open, b.pending
+	next.current, next.pending = b.current, b.pending
 	return next
 }
 
@@ -75,20 +75,21 @@ func (b *batch) add(rec record) error {
 	case *undone:
 		b.undone[r.ID] = struct{}{}
 	case *episode:
-		r.Key = r.key()
-		b.open, b.restored = storage.Episode(*r), append(b.restored, r.Key)
-		b.cutEpisodeAt(0)
+		r.Key = storage.EpisodeKey(r.ID)
+		b.current, b.restored = storage.Episode(*r), append(b.restored, r.Key)
+		b.truncateEpisode(0)
 	case *step:
-		r.Episode = b.open.Key
+		r.Episode = b.current.Key
 		b.steps = append(b.steps, storage.Step(*r))
-		b.cutEpisodeAt(r.Index + 1)
+		b.truncateEpisode(r.Index + 1)
 	}
 	return nil
 }
 
-// cutEpisodeAt makes the batch hold the open episode as it is after some steps.
-func (b *batch) cutEpisodeAt(steps int) {
-	e := b.open
+// truncateEpisode puts the current episode in the batch, counting only its first steps,
+// so that a stored episode never claims steps that a later batch brings.
+func (b *batch) truncateEpisode(steps int) {
+	e := b.current
 	e.Steps, e.Embedded = steps, min(steps, e.Embedded)
 	if last := len(b.episodes) - 1; last >= 0 && b.episodes[last].Key == e.Key {
 		b.episodes = b.episodes[:last]

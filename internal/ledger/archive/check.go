@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/search/vec"
+	"github.com/recollect/recollect/internal/storage"
 )
 
 // Counts is what an export holds.
@@ -24,14 +24,14 @@ type Counts struct{ Messages, Notes, Episodes, Pending int }
 // checker validates an export record by record. It remembers ids, and no text.
 type checker struct {
 	Counts
-	limits    ledger.Limits
-	section   int
-	seen      map[string]map[graph.ID]bool // by type of record
-	next      map[graph.ID]int             // the least position that each conversation has left
-	ordinal   int64
-	sizes     map[string]int  // of each model's vectors
-	unusable  map[string]bool // the models of which a vector is unsound
-	steps, of int             // how many steps the latest episode has shown, and has
+	limits           ledger.Limits
+	section          int
+	seen             map[string]map[graph.ID]bool // by type of record
+	next             map[graph.ID]int             // by conversation: the lowest position that may come next
+	ordinal          int64
+	sizes            map[string]int  // of each model's vectors
+	unusable         map[string]bool // the models that have an invalid vector
+	steps, wantSteps int             // of the latest episode: those read so far, and all
 }
 
 func newChecker(limits ledger.Limits) *checker {
@@ -60,21 +60,21 @@ func checkIDs(ids ...graph.ID) error {
 	return nil
 }
 
-func need(ok bool, otherwise string) error {
+func require(ok bool, problem string) error {
 	if ok {
 		return nil
 	}
-	return errors.New(otherwise)
+	return errors.New(problem)
 }
 
-// once notes an id, and refuses it the second time.
-func (c *checker) once(kind string, id graph.ID) error {
+// unique refuses an id that is malformed, or was seen before in this kind of record.
+func (c *checker) unique(kind string, id graph.ID) error {
 	if c.seen[kind] == nil {
 		c.seen[kind] = map[graph.ID]bool{}
 	}
 	twice := c.seen[kind][id]
 	c.seen[kind][id] = true
-	return cmp.Or(checkIDs(id), need(!twice, "it is there twice"))
+	return cmp.Or(checkIDs(id), require(!twice, "it is there twice"))
 }
 
 func (c *checker) origins(origins []notes.Origin) error {
@@ -83,7 +83,7 @@ func (c *checker) origins(origins []notes.Origin) error {
 		if len(keys) == 0 || len(slices.Compact(slices.Sorted(slices.Values(keys)))) < len(keys) {
 			return errors.New("it has no source, or one twice")
 		}
-		if err := cmp.Or(c.holds(keys), c.holds(o.Influences), checkTimes(o.SaidAt, o.Order.At)); err != nil {
+		if err := cmp.Or(c.hasMessages(keys), c.hasMessages(o.Influences), checkTimes(o.SaidAt, o.Order.At)); err != nil {
 			return err
 		}
 	}
@@ -114,32 +114,27 @@ func checkTimes(times ...time.Time) error {
 	return nil
 }
 
-// object reads metadata, which must be a JSON object if it is there.
-func object(raw json.RawMessage) (fields map[string]any, err error) {
-	if raw == nil {
-		return nil, nil
-	}
-	dec := json.NewDecoder(bytes.NewReader(raw))
-	dec.UseNumber()
-	if dec.Decode(&fields) != nil || fields == nil {
+// checkMetadata reads metadata, which must be a JSON object if it is there.
+func checkMetadata(raw json.RawMessage) (fields map[string]any, err error) {
+	if fields = storage.DecodeMetadata(raw); raw != nil && fields == nil {
 		return nil, errors.New("its metadata is not an object")
 	}
 	return fields, nil
 }
 
 func (s *space) check(c *checker) error {
-	return cmp.Or(c.once(typeSpace, graph.NewID()), need(s.Ordinal >= 0 && s.Ordinal < 1<<53 && s.Generation >= 0, "a counter is out of range"),
-		need(s.RetentionDays >= 0 && s.RetentionDays <= ledger.MaxRetentionDays, "its retention period is out of range"))
+	return cmp.Or(c.unique(typeSpace, graph.NewID()), require(s.Ordinal >= 0 && s.Ordinal < 1<<53 && s.Generation >= 0, "a counter is out of range"),
+		require(s.RetentionDays >= 0 && s.RetentionDays <= ledger.MaxRetentionDays, "its retention period is out of range"))
 }
 
-func (t *tombstone) check(c *checker) error { return c.once(typeTombstone, t.Key) }
+func (t *tombstone) check(c *checker) error { return c.unique(typeTombstone, t.Key) }
 
-func (u *undone) check(c *checker) error { return c.once(typeUndone, u.ID) }
+func (u *undone) check(c *checker) error { return c.unique(typeUndone, u.ID) }
 
 func (*gaps) check(*checker) error { return nil }
 
 func (m *message) check(c *checker) error {
-	metadata, err := object(m.Metadata)
+	metadata, err := checkMetadata(m.Metadata)
 	if err != nil {
 		return err
 	}
@@ -154,8 +149,8 @@ func (m *message) check(c *checker) error {
 		c.Pending++
 	}
 	return cmp.Or(
-		need(m.ID != "" && m.Conversation != "" && m.Role == checked.Role, "it lacks an id, a conversation or a role"),
-		need(inOrder, "its position or ordinal is out of order"), checkTimes(m.Time, m.StoredAt, m.ExpiresAt.UTC()), c.once(typeMessage, checked.Key()),
+		require(m.ID != "" && m.Conversation != "" && m.Role == checked.Role, "it lacks an id, a conversation or a role"),
+		require(inOrder, "its position or ordinal is out of order"), checkTimes(m.Time, m.StoredAt, m.ExpiresAt.UTC()), c.unique(typeMessage, checked.Key()),
 	)
 }
 
@@ -164,8 +159,8 @@ func (n *note) check(c *checker) error {
 	h, isFact := n.History, n.Kind == graph.Fact
 	for _, st := range h.Statements {
 		err := cmp.Or(
-			c.once("statement", st.ID), checkLabels(st.Cues, st.Tags), checkLinks(st.Links),
-			need(st.Kind == n.Kind && len(st.Tags) > 0 && (st.Topic != "") == (n.Kind == graph.Topic), "a statement is not of its kind, or has no tag"),
+			c.unique("statement", st.ID), checkLabels(st.Cues, st.Tags), checkLinks(st.Links),
+			require(st.Kind == n.Kind && len(st.Tags) > 0 && (st.Topic != "") == (n.Kind == graph.Topic), "a statement is not of its kind, or has no tag"),
 		)
 		if err != nil {
 			return err
@@ -182,21 +177,21 @@ func (n *note) check(c *checker) error {
 		}
 	}
 	return cmp.Or(
-		c.once(typeNote, n.ID), checkIDs(n.Contradicts...), checkIDs(cmp.Or(n.SupersededBy, n.ID)),
-		need(isFact || n.Kind == graph.Event || n.Kind == graph.Topic, "its kind is not event, fact or topic"),
-		need(isFact || n.Slot == "" && n.Subject == graph.Label{} && !n.Standing && !n.Retracted, "it has fields that only a fact has"),
-		need(n.Text != "" && len(n.Tags) > 0 && len(h.Statements) > 0 && h.Basis > 0, "it lacks a text, a tag or a statement"),
+		c.unique(typeNote, n.ID), checkIDs(n.Contradicts...), checkIDs(cmp.Or(n.SupersededBy, n.ID)),
+		require(slices.Contains(graph.NoteKinds, n.Kind), "its kind is not event, fact or topic"),
+		require(isFact || n.Slot == "" && n.Subject == graph.Label{} && !n.Standing && !n.Retracted, "it has fields that only a fact has"),
+		require(n.Text != "" && len(n.Tags) > 0 && len(h.Statements) > 0 && h.Basis > 0, "it lacks a text, a tag or a statement"),
 		checkLabels(n.Cues, n.Tags), c.origins(append(h.Origins(), notes.Origin{Sources: n.Sources, SaidAt: n.SaidAt})),
 	)
 }
 
-// check refuses no vector, since vectors can be computed again. It rules out all
-// those of a model of which one is unsound, or not of the others' size.
+// check refuses no vector, since vectors can be computed again. If one is invalid or
+// of the wrong size, all vectors of its model are left out of the import.
 func (v *vector) check(c *checker) error {
 	c.sizes[v.Model] = cmp.Or(c.sizes[v.Model], len(v.Vector))
 	length := vec.Cosine(v.Vector, v.Vector)
-	sound := v.Model != "" && vec.Vector(v.Vector).Dim() > 0 && len(v.Vector) == c.sizes[v.Model] && length >= 0 && length < 1.1
-	if !sound || cmp.Or(c.once(typeVector, v.Content), checkIDs(v.Of), invalid.Text("model", v.Model, ledger.NameBytes)) != nil {
+	valid := v.Model != "" && vec.Vector(v.Vector).Dim() > 0 && len(v.Vector) == c.sizes[v.Model] && length >= 0 && length < 1.1
+	if !valid || cmp.Or(c.unique(typeVector, v.Content), checkIDs(v.Of), invalid.Text("model", v.Model, ledger.NameBytes)) != nil {
 		c.unusable[v.Model] = true
 	}
 	return nil
@@ -210,13 +205,13 @@ func (l *links) check(c *checker) error {
 		}
 		seen[link] = true
 	}
-	return cmp.Or(c.once(typeLinks, l.From), checkLinks(l.Links))
+	return cmp.Or(c.unique(typeLinks, l.From), checkLinks(l.Links))
 }
 
 func checkLinks(links []notes.Link) error {
 	for _, l := range links {
 		known := l.Kind == graph.Related || l.Kind == graph.Supersedes || l.Kind == graph.InTopic
-		if err := cmp.Or(checkIDs(l.To), need(known, "a link is of an unknown kind")); err != nil {
+		if err := cmp.Or(checkIDs(l.To), require(known, "a link is of an unknown kind")); err != nil {
 			return err
 		}
 	}
@@ -224,35 +219,35 @@ func checkLinks(links []notes.Link) error {
 }
 
 func (r *correction) check(c *checker) error {
-	return cmp.Or(c.once(typeCorrection, r.ID), checkTimes(r.At), c.holds(r.Sources))
+	return cmp.Or(c.unique(typeCorrection, r.ID), checkTimes(r.At), c.hasMessages(r.Sources))
 }
 
-func (c *checker) holds(keys []graph.ID) error {
-	return need(!slices.ContainsFunc(keys, func(key graph.ID) bool { return !c.seen[typeMessage][key] }),
+func (c *checker) hasMessages(keys []graph.ID) error {
+	return require(!slices.ContainsFunc(keys, func(key graph.ID) bool { return !c.seen[typeMessage][key] }),
 		"it rests on a message that the export does not hold")
 }
 
 func (a *alias) check(c *checker) error {
-	return cmp.Or(c.once(typeAlias, notes.Alias(*a).ID()), checkLabels([]graph.Label{a.Name}, []graph.Label{a.Of}), c.origins(a.Origins))
+	return cmp.Or(c.unique(typeAlias, notes.Alias(*a).ID()), checkLabels([]graph.Label{a.Name}, []graph.Label{a.Of}), c.origins(a.Origins))
 }
 
 func (c *checker) closeEpisode() error {
-	return need(c.steps == c.of, "the episode before this line lacks some of its steps")
+	return require(c.steps == c.wantSteps, "the episode before this line lacks some of its steps")
 }
 
 func (e *episode) check(c *checker) error {
-	_, err := object(e.Metadata)
+	_, err := checkMetadata(e.Metadata)
 	err = cmp.Or(
-		err, c.closeEpisode(), invalid.Text("id", e.ID, ledger.NameBytes), c.once(typeEpisode, e.key()), checkTimes(e.Time, e.StoredAt),
-		need(e.ID != "" && e.Embedded >= 0 && e.Embedded <= e.Steps, "it lacks an id, or its counts are wrong"),
+		err, c.closeEpisode(), invalid.Text("id", e.ID, ledger.NameBytes), c.unique(typeEpisode, storage.EpisodeKey(e.ID)), checkTimes(e.Time, e.StoredAt),
+		require(e.ID != "" && e.Embedded >= 0 && e.Embedded <= e.Steps, "it lacks an id, or its counts are wrong"),
 	)
 	c.Episodes++
-	c.steps, c.of = 0, e.Steps
+	c.steps, c.wantSteps = 0, e.Steps
 	return err
 }
 
 func (s *step) check(c *checker) error {
-	_, err := object(s.Metadata)
+	_, err := checkMetadata(s.Metadata)
 	c.steps++
-	return cmp.Or(err, need(s.Index == c.steps-1 && s.Index < c.of, "it is not the next step of an episode"), checkTimes(s.Time))
+	return cmp.Or(err, require(s.Index == c.steps-1 && s.Index < c.wantSteps, "it is not the next step of an episode"), checkTimes(s.Time))
 }

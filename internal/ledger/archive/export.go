@@ -35,9 +35,9 @@ var errChanged = errors.New("the space changed while it was exported")
 func Export(ctx context.Context, l ledger.Ledger, sp storage.Space, w io.Writer) error {
 	var out spool.Buffer
 	defer out.Discard()
-	read := func(r storage.Reader, settled headReader) error {
+	read := func(r storage.Reader, stableHead headReader) error {
 		out.Discard()
-		return (&exporter{r: r, settled: settled}).run(ctx, &out, sp.Name(), l.Now())
+		return (&exporter{r: r, stableHead: stableHead}).run(ctx, &out, sp.Name(), l.Now())
 	}
 	err := errChanged
 	for try := 0; try < unlockedTries && errors.Is(err, errChanged); try++ {
@@ -69,12 +69,12 @@ func betweenWrites(sp storage.Space) headReader {
 }
 
 type exporter struct {
-	r       storage.Reader
-	settled headReader // equal heads from it prove that nothing changed in between
-	head    storage.Head
-	out     io.Writer
-	records int
-	err     error // the first failure to write
+	r          storage.Reader
+	stableHead headReader // equal heads from it prove that nothing changed in between
+	head       storage.Head
+	out        io.Writer
+	records    int
+	err        error // the first failure to write
 }
 
 // writeLine writes a struct as a line, with its type as the first field.
@@ -90,7 +90,7 @@ func writeLine(w io.Writer, kind string, record any) error {
 }
 
 func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.Time) (err error) {
-	if x.head, err = x.settled(ctx); err != nil {
+	if x.head, err = x.stableHead(ctx); err != nil {
 		return err
 	}
 	indexing, err := x.r.Jobs(ctx, []graph.ID{queue.SingleID(storage.IndexJob)})
@@ -114,7 +114,7 @@ func (x *exporter) run(ctx context.Context, w io.Writer, name string, now time.T
 			return err
 		}
 	}
-	if err := x.compare(x.settled(ctx)); err != nil {
+	if err := x.compare(x.stableHead(ctx)); err != nil {
 		return err
 	}
 	return writeLine(w, typeEnd, end{x.records, hex.EncodeToString(sum.Sum(nil))})
@@ -127,10 +127,10 @@ func (x *exporter) put(kind string, record any) {
 	}
 }
 
-// steady fails early if the space has changed, without waiting for writers.
-func (x *exporter) steady(ctx context.Context) error { return x.compare(x.r.Head(ctx)) }
+// failIfChanged fails early if the space has changed, without waiting for writers.
+func (x *exporter) failIfChanged(ctx context.Context) error { return x.compare(x.r.Head(ctx)) }
 
-// compare checks that all was written so far, and that the head is as it was.
+// compare fails if a write has failed, or if the head differs from the one at the start.
 func (x *exporter) compare(head storage.Head, err error) error {
 	if err == nil && head != x.head {
 		err = errChanged
@@ -165,7 +165,7 @@ func (x *exporter) messages(ctx context.Context) error {
 		for _, m := range messages {
 			x.put(typeMessage, messageOf(m, pending[m.Key()]))
 		}
-		return x.steady(ctx)
+		return x.failIfChanged(ctx)
 	})
 }
 
@@ -178,7 +178,7 @@ func (x *exporter) notes(ctx context.Context) error {
 			}
 			x.put(typeNote, note{c, h})
 		}
-		return x.steady(ctx)
+		return x.failIfChanged(ctx)
 	})
 }
 
@@ -208,7 +208,7 @@ func (x *exporter) vectorsAndLinks(ctx context.Context) error {
 				x.put(typeLinks, links{id, from[id]})
 			}
 		}
-		return x.steady(ctx)
+		return x.failIfChanged(ctx)
 	})
 }
 
@@ -227,8 +227,8 @@ func (x *exporter) correctionsAndAliases(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(aliases)) {
 		x.put(typeAlias, aliases[id])
 	}
-	parted, err := ledger.Undone.All(ctx, x.r)
-	for _, id := range slices.Sorted(maps.Keys(parted)) {
+	undoneAliases, err := ledger.Undone.All(ctx, x.r)
+	for _, id := range slices.Sorted(maps.Keys(undoneAliases)) {
 		x.put(typeUndone, undone{id})
 	}
 	return err
@@ -251,7 +251,7 @@ func (x *exporter) episodes(ctx context.Context) error {
 				}
 			}
 			spans, size = nil, 0
-			return errors.Join(err, x.steady(ctx))
+			return errors.Join(err, x.failIfChanged(ctx))
 		}
 		for _, e := range episodes {
 			byKey[e.Key] = e

@@ -31,7 +31,7 @@ type header struct {
 
 // record is a line between the header and the end. Its first field is "type".
 type record interface {
-	// check refuses a record that is unsound, or that those before it contradict.
+	// check refuses a record that is invalid, or that those before it contradict.
 	check(*checker) error
 }
 
@@ -127,12 +127,10 @@ type undone struct {
 	ID graph.ID `json:"id"`
 }
 
-// gaps is a line of format 1 that says nothing which its tombstones do not.
+// gaps is a record of format 1. It is ignored, since the tombstones say the same.
 type gaps struct{}
 
 type episode storage.Episode
-
-func (e *episode) key() graph.ID { return graph.NewID("episode", e.ID) }
 
 // step belongs to the episode before it.
 type step storage.Step

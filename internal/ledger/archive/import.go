@@ -24,15 +24,15 @@ const (
 // Import verifies an export, and then writes it to a space in batches. The
 // space's state counts them, so that calling it again writes only the rest.
 func Import(ctx context.Context, l ledger.Ledger, limits ledger.Limits, sp storage.Space, r io.Reader) (Counts, error) {
-	var kept spool.Buffer
-	defer kept.Discard()
-	v, err := verify(ctx, r, limits, &kept)
+	var records spool.Buffer
+	defer records.Discard()
+	v, err := verify(ctx, r, limits, &records)
 	if err != nil {
 		return Counts{}, err
 	}
 	im := importer{l, sp, v}
 	b, size, count := newBatch(0), 0, 0
-	scanner := scannerOn(kept.Reader())
+	scanner := scannerOn(records.Reader())
 	for scanner.Scan() {
 		_, rec, err := decode(scanner.Bytes())
 		if vec, isVector := rec.(*vector); err == nil && (!isVector || !v.unusable[vec.Model]) {
@@ -67,7 +67,7 @@ func (im importer) write(ctx context.Context, b *batch, last bool) error {
 	l := im.ledger.Prepare(b.messages)
 	return l.UpdateState(ctx, im.space, func(tx storage.Tx, state ledger.State) error {
 		if state.Import.Checksum != im.checksum {
-			if err := im.admit(ctx, tx, state, b.number); err != nil {
+			if err := im.checkEmpty(ctx, tx, state, b.number); err != nil {
 				return err
 			}
 		} else if state.Import.Batches > b.number {
@@ -89,8 +89,9 @@ func (im importer) write(ctx context.Context, b *batch, last bool) error {
 	})
 }
 
-// admit lets an import start in a space that holds nothing.
-func (im importer) admit(ctx context.Context, tx storage.Tx, state ledger.State, batch int) error {
+// checkEmpty refuses to start an import in a space that has data, or to go on
+// with one whose earlier batches are gone.
+func (im importer) checkEmpty(ctx context.Context, tx storage.Tx, state ledger.State, batch int) error {
 	if batch > 0 {
 		return fmt.Errorf("%w: space %q was forgotten or changed during the import", invalid.ErrConflict, im.space.Name())
 	}

@@ -21,12 +21,12 @@ import (
 
 const (
 	maxLine = 64 << 20
-	// A gzipped export may expand to freeBytes plus maxRatio times its size.
-	freeBytes = 256 << 20
+	// A gzipped export may expand to baseBytes plus maxRatio times its size.
+	baseBytes = 256 << 20
 	maxRatio  = 200
 )
 
-// verified is an export that is whole and sound.
+// verified describes an export that has passed every check.
 type verified struct {
 	header
 	Counts
@@ -86,15 +86,15 @@ func readHeader(in *lines) (h header, err error) {
 		return h, in.failure(refuse("is empty: give a file that `recollect export` wrote"))
 	}
 	// A later version may give any other field another shape.
-	var stamp struct {
+	var common struct {
 		Format  string
 		Version int
 	}
-	if json.Unmarshal(line, &stamp) != nil || stamp.Format != formatName || stamp.Version < 1 {
+	if json.Unmarshal(line, &common) != nil || common.Format != formatName || common.Version < 1 {
 		return h, refuse("does not start like one: give a file that `recollect export` wrote, or read a history with `recollect distill`")
 	}
-	if stamp.Version > version {
-		return h, refuse("is of version %d, and this release reads up to version %d: upgrade Recollect", stamp.Version, version)
+	if common.Version > version {
+		return h, refuse("is of version %d, and this release reads up to version %d: upgrade Recollect", common.Version, version)
 	}
 	if err := json.Unmarshal(line, &h); err != nil {
 		return h, refuse("line %d: %v", in.number, err)
@@ -138,11 +138,11 @@ func decode(line []byte) (kind string, rec record, err error) {
 
 // lines reads the lines that are not blank, however the file was saved.
 type lines struct {
-	scanner  *bufio.Scanner
-	number   int
-	packed   *counter // nil unless it is gzipped
-	expanded int64
-	err      error
+	scanner    *bufio.Scanner
+	number     int
+	compressed *countingReader // nil unless it is gzipped
+	expanded   int64
+	err        error
 }
 
 func scannerOn(r io.Reader) *bufio.Scanner {
@@ -152,8 +152,8 @@ func scannerOn(r io.Reader) *bufio.Scanner {
 }
 
 func openLines(r io.Reader) (*lines, error) {
-	packed := &counter{Reader: r}
-	buffered := bufio.NewReader(packed)
+	compressed := &countingReader{Reader: r}
+	buffered := bufio.NewReader(compressed)
 	magic, err := buffered.Peek(2)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -161,11 +161,11 @@ func openLines(r io.Reader) (*lines, error) {
 	if string(magic) != "\x1f\x8b" {
 		return &lines{scanner: scannerOn(buffered)}, nil
 	}
-	unpacked, err := gzip.NewReader(buffered)
+	expander, err := gzip.NewReader(buffered)
 	if err != nil {
-		return nil, explain(err)
+		return nil, readError(err)
 	}
-	return &lines{scanner: scannerOn(unpacked), packed: packed}, nil
+	return &lines{scanner: scannerOn(expander), compressed: compressed}, nil
 }
 
 func (l *lines) next() ([]byte, bool) {
@@ -174,7 +174,7 @@ func (l *lines) next() ([]byte, bool) {
 		if l.number++; l.number == 1 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
-		if l.expanded += int64(len(line)) + 1; l.packed != nil && l.expanded > freeBytes+maxRatio*l.packed.n {
+		if l.expanded += int64(len(line)) + 1; l.compressed != nil && l.expanded > baseBytes+maxRatio*l.compressed.n {
 			l.err = &invalid.Error{Field: "export", Reason: fmt.Sprintf("expands to more than %d times its size: unpack it first", maxRatio), TooLarge: true}
 		} else if line = bytes.TrimSpace(line); len(line) > 0 {
 			return line, true
@@ -183,18 +183,18 @@ func (l *lines) next() ([]byte, bool) {
 	return nil, false
 }
 
-// failure says why there is no next line, which is atEnd if the input just ended.
+// failure says why there is no next line. It returns atEnd if the input simply ended.
 func (l *lines) failure(atEnd error) error {
 	if l.err != nil {
 		return l.err
 	}
 	if err := l.scanner.Err(); err != nil {
-		return explain(err)
+		return readError(err)
 	}
 	return atEnd
 }
 
-func explain(err error) error {
+func readError(err error) error {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -207,12 +207,12 @@ func explain(err error) error {
 	return fmt.Errorf("read the export: %w", err)
 }
 
-type counter struct {
+type countingReader struct {
 	io.Reader
 	n int64
 }
 
-func (c *counter) Read(p []byte) (int, error) {
+func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.n += int64(n)
 	return n, err

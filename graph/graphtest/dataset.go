@@ -12,9 +12,9 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-// world is one of everything that a space can hold, tombstones excepted. All
-// worlds have the same IDs, and differ in the text and time that fill them.
-type world struct {
+// dataset is one of everything that a space can hold, tombstones excepted. All
+// datasets have the same IDs, and differ in the text and time that fill them.
+type dataset struct {
 	message     storage.Message
 	fact, event storage.Content
 	embedding   storage.Embedding
@@ -25,11 +25,11 @@ type world struct {
 	job         storage.Job
 }
 
-// world fills fields that are keys with name, which is short, and the rest with text.
-func (f *fixture) world(name, text string, at time.Time) *world {
+// dataset makes a dataset with name in the short fields that are keys, and text in the rest.
+func (f *fixture) dataset(name, text string, at time.Time) *dataset {
 	object, err := json.Marshal(map[string]string{"text": text})
 	require.NoError(f, err)
-	w := &world{
+	w := &dataset{
 		message: storage.Message{
 			Source: graph.Source{Conversation: name, Message: name}, Role: graph.RoleTool, Speaker: name, Text: text,
 			SaidAt: at, StoredAt: at.UTC(), Metadata: object, Ordinal: 1,
@@ -63,15 +63,15 @@ func (f *fixture) world(name, text string, at time.Time) *world {
 	return w
 }
 
-func (w *world) write(ctx context.Context, tx storage.Tx) error {
+func (w *dataset) write(ctx context.Context, tx storage.Tx) error {
 	if err := put(ctx, tx, w.message, w.fact, w.event, w.embedding, w.episode, w.step, w.record, w.job); err != nil {
 		return err
 	}
 	return tx.SetLinks(ctx, ids(1), []graph.Link{w.link})
 }
 
-// remove deletes the world item by item.
-func (w *world) remove(ctx context.Context, tx storage.Tx) error {
+// remove deletes the dataset item by item.
+func (w *dataset) remove(ctx context.Context, tx storage.Tx) error {
 	return errors.Join(
 		tx.SetLinks(ctx, ids(1), nil),
 		tx.DeleteContents(ctx, ids(1, 2)),
@@ -82,64 +82,64 @@ func (w *world) remove(ctx context.Context, tx storage.Tx) error {
 	)
 }
 
-func (f *fixture) build(name, text string, at time.Time) *world {
+func (f *fixture) build(name, text string, at time.Time) *dataset {
 	f.Helper()
-	w := f.world(name, text, at)
+	w := f.dataset(name, text, at)
 	f.update(func(tx storage.Tx) error { return w.write(f.ctx, tx) })
 	return w
 }
 
-// expect requires what a read finds if the world is there, and else nothing.
-func expect[T any](f *fixture, there bool, r result[T], want ...T) {
+// expect requires what a read finds if the dataset is present, and else nothing.
+func expect[T any](f *fixture, present bool, r result[T], want ...T) {
 	f.Helper()
-	if !there {
+	if !present {
 		want = nil
 	}
 	r.is(f, want...)
 }
 
-// check asks every reading method, the change logs excepted, whether the world is there.
-func (w *world) check(f *fixture, r storage.Reader, there bool) {
+// check asks every reading method, the change logs excepted, whether the dataset is present.
+func (w *dataset) check(f *fixture, r storage.Reader, present bool) {
 	f.Helper()
 	ctx, name, keys := f.ctx, w.message.Conversation, []graph.ID{w.message.Key()}
 	conversation := storage.Conversation{ID: name, Messages: 1, Next: 1}
-	expect(f, there, got(r.Messages(ctx, keys)), w.message)
-	expect(f, there, got(r.Spans(ctx, []storage.Span{{Conversation: name, To: 9}})), w.message)
-	expect(f, there, got(r.ListMessages(ctx, 0, all)), w.message)
-	expect(f, there, got(r.Conversations(ctx, []string{name})), conversation)
-	expect(f, there, got(r.ListConversations(ctx, "", all)), conversation)
+	expect(f, present, got(r.Messages(ctx, keys)), w.message)
+	expect(f, present, got(r.Spans(ctx, []storage.Span{{Conversation: name, To: 9}})), w.message)
+	expect(f, present, got(r.ListMessages(ctx, 0, noLimit)), w.message)
+	expect(f, present, got(r.Conversations(ctx, []string{name})), conversation)
+	expect(f, present, got(r.ListConversations(ctx, "", noLimit)), conversation)
 
-	expect(f, there, got(r.Contents(ctx, ids(1, 2))), w.fact, w.event)
-	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Limit: all})), w.fact, w.event)
-	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Kind: graph.Event, Limit: all})), w.event)
-	expect(f, there, got(r.ListContents(ctx, storage.ContentQuery{Subject: id(1), Limit: all})), w.fact)
-	expect(f, there, got(r.Slots(ctx, ids(5))), w.fact)
-	expect(f, there, got(r.Dependents(ctx, keys)), w.fact, w.event)
-	expect(f, there, got(r.Unembedded(ctx, w.embedding.Model, all)), w.event)
-	expect(f, there, got(r.Embeddings(ctx, ids(1, 2))), w.embedding)
+	expect(f, present, got(r.Contents(ctx, ids(1, 2))), w.fact, w.event)
+	expect(f, present, got(r.ListContents(ctx, storage.ContentQuery{Limit: noLimit})), w.fact, w.event)
+	expect(f, present, got(r.ListContents(ctx, storage.ContentQuery{Kind: graph.Event, Limit: noLimit})), w.event)
+	expect(f, present, got(r.ListContents(ctx, storage.ContentQuery{Subject: id(1), Limit: noLimit})), w.fact)
+	expect(f, present, got(r.Slots(ctx, ids(5))), w.fact)
+	expect(f, present, got(r.Dependents(ctx, keys)), w.fact, w.event)
+	expect(f, present, got(r.Unembedded(ctx, w.embedding.Model, noLimit)), w.event)
+	expect(f, present, got(r.Embeddings(ctx, ids(1, 2))), w.embedding)
 
 	both := storage.Branch{Cue: id(1), Tag: w.fact.Tags[0], Contents: ids(1, 2)}
-	expect(f, there, got(r.Walk(ctx, ids(1), all)), storage.Fan{Cue: w.fact.Cues[0], Count: 2, Branches: []storage.Branch{both}})
-	expect(f, there, got(r.Open(ctx, []storage.Path{path(1, 1)}, all)), both)
-	expect(f, there, got(r.Filings(ctx, ids(1))), storage.Filing{Content: id(1), Cues: w.fact.Cues, Tags: w.fact.Tags})
-	expect(f, there, got(r.Links(ctx, ids(2))), w.link)
+	expect(f, present, got(r.Walk(ctx, ids(1), noLimit)), storage.Fan{Cue: w.fact.Cues[0], Count: 2, Branches: []storage.Branch{both}})
+	expect(f, present, got(r.Open(ctx, []storage.Path{path(1, 1)}, noLimit)), both)
+	expect(f, present, got(r.Filings(ctx, ids(1))), storage.Filing{Content: id(1), Cues: w.fact.Cues, Tags: w.fact.Tags})
+	expect(f, present, got(r.Links(ctx, ids(2))), w.link)
 
-	expect(f, there, got(r.Episodes(ctx, ids(1))), w.episode)
-	expect(f, there, got(r.ListEpisodes(ctx, "", all)), w.episode)
-	expect(f, there, got(r.Steps(ctx, []storage.StepSpan{{Episode: id(1), To: 9}})), w.step)
-	expect(f, there, got(r.Records(ctx, w.record.Kind, ids(1))), w.record)
-	expect(f, there, got(r.ListRecords(ctx, w.record.Kind, "", all)), w.record)
-	expect(f, there, got(r.Jobs(ctx, ids(1))), w.job)
+	expect(f, present, got(r.Episodes(ctx, ids(1))), w.episode)
+	expect(f, present, got(r.ListEpisodes(ctx, "", noLimit)), w.episode)
+	expect(f, present, got(r.Steps(ctx, []storage.StepSpan{{Episode: id(1), To: 9}})), w.step)
+	expect(f, present, got(r.Records(ctx, w.record.Kind, ids(1))), w.record)
+	expect(f, present, got(r.ListRecords(ctx, w.record.Kind, "", noLimit)), w.record)
+	expect(f, present, got(r.Jobs(ctx, ids(1))), w.job)
 }
 
 // requireAbsent requires that the space does not exist, and shows nothing of w.
-func (f *fixture) requireAbsent(w *world) {
+func (f *fixture) requireAbsent(w *dataset) {
 	f.Helper()
 	name := f.space.Name()
 	w.check(f, f.space, false)
-	logged(f.space.Changes(f.ctx, 0, all)).is(f)
-	logged(f.space.EpisodeChanges(f.ctx, 0, all)).is(f)
+	gotChanges(f.space.Changes(f.ctx, 0, noLimit)).is(f)
+	gotChanges(f.space.EpisodeChanges(f.ctx, 0, noLimit)).is(f)
 	got(f.store.JobStats(f.ctx, name)).is(f)
-	got(f.store.Spaces(f.ctx, name, "", all)).is(f)
+	got(f.store.Spaces(f.ctx, name, "", noLimit)).is(f)
 	require.Equal(f, storage.Head{Name: name}, f.head())
 }
