@@ -48,7 +48,7 @@ func (s *Space) AddFact(ctx context.Context, f NewFact) (NoteDetail, error) {
 	if !f.ExpiresAt.IsZero() && !f.ExpiresAt.After(s.memory.now()) {
 		return NoteDetail{}, invalid.Field("expires_at", "has passed")
 	}
-	m, err := s.memory.messageLimits().CheckOne(ledger.Message{
+	m, err := s.memory.messageLimits().CheckOne(graph.Message{
 		Conversation: cmp.Or(f.Conversation, "facts"), Speaker: f.Speaker, Content: f.Text, Time: f.Time, Metadata: f.Metadata,
 		ExpiresAt: f.ExpiresAt,
 	})

@@ -66,7 +66,10 @@ func (c Client) latestTurns(ctx context.Context, transcript string) (turns []str
 	if tooShort == nil {
 		_, tail, _ = bytes.Cut(tail, []byte("\n"))
 	}
-	for batch := range formats.Read(ctx, []string{"-"}, formats.Options{Format: c.Name, Stdin: bytes.NewReader(tail)}) {
+	for batch, err := range formats.Read(ctx, []string{"-"}, formats.Options{Format: c.Name, Stdin: bytes.NewReader(tail)}) {
+		if err != nil {
+			continue
+		}
 		for _, m := range batch.Messages {
 			if m.Role == graph.RoleUser || m.Role == graph.RoleAssistant {
 				turns = append(turns, m.Text)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/spool"
@@ -69,7 +70,7 @@ func (r *run) add(ctx context.Context, read formats.Batch) error {
 	}
 	_, badSpace := r.Open(b.Space)
 	for _, m := range read.Messages {
-		checked, err := r.Limits.CheckOne(ledger.Message{
+		checked, err := r.Limits.CheckOne(graph.Message{
 			ID: m.ID, Conversation: read.Conversation, Role: m.Role, Speaker: m.Speaker, Content: m.Text, Time: m.Time, Metadata: m.Metadata,
 			ExpiresAt: m.ExpiresAt,
 		})

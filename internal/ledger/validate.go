@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/invalid"
@@ -19,14 +18,6 @@ const (
 	// NameBytes bounds ids, speakers and other names.
 	NameBytes = 1024
 )
-
-// Message is a message as a caller gives it.
-type Message struct {
-	ID, Conversation, Role, Speaker, Content string
-	Time                                     time.Time
-	Metadata                                 map[string]any
-	ExpiresAt                                time.Time
-}
 
 // Limits bound a message.
 type Limits struct {
@@ -42,7 +33,7 @@ var roles = map[string]string{
 }
 
 // Check validates messages and fills in their defaults, but for id and time.
-func (l Limits) Check(given []Message) ([]storage.Message, error) {
+func (l Limits) Check(given []graph.Message) ([]storage.Message, error) {
 	messages := make([]storage.Message, len(given))
 	for i, m := range given {
 		var err error
@@ -57,7 +48,7 @@ func (l Limits) Check(given []Message) ([]storage.Message, error) {
 }
 
 // CheckOne is Check for one message.
-func (l Limits) CheckOne(m Message) (storage.Message, error) {
+func (l Limits) CheckOne(m graph.Message) (storage.Message, error) {
 	err := cmp.Or(
 		invalid.Text("content", m.Content, l.MessageBytes), invalid.Text("id", m.ID, NameBytes),
 		invalid.Text("conversation", m.Conversation, NameBytes), invalid.Text("speaker", m.Speaker, NameBytes),

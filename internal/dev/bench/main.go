@@ -24,6 +24,7 @@ const usage = `usage: go run ./internal/dev/bench COMMAND [flags]
   compare    time fast recall against another binary's
   forget     time forgetting, and the recall after it, in a space and in one ten times as large
   neighbour  time one space's adds and recalls beside another's heavy work
+  hook       time a coding agent's prompt hook, as a whole process
   import     time recollect distill on a short history and on a long one
   soak       write and recall through several processes, and kill one
   corpus     write a history and questions to files, for other tools
@@ -35,7 +36,7 @@ type action func(context.Context) error
 
 var commands = map[string]func(*flag.FlagSet) action{
 	"build": buildCommand, "recall": recallCommand, "import": importCommand, "soak": soakCommand, "corpus": corpusCommand,
-	"context": contextCommand, "compare": compareCommand, "forget": forgetCommand, "neighbour": neighbourCommand,
+	"context": contextCommand, "compare": compareCommand, "forget": forgetCommand, "neighbour": neighbourCommand, "hook": hookCommand,
 }
 
 var errNoStore = errors.New("name a throwaway store with -store")

@@ -138,7 +138,7 @@ func (m *message) check(c *checker) error {
 	if err != nil {
 		return err
 	}
-	checked, err := c.limits.CheckOne(ledger.Message{Conversation: m.Conversation, ID: m.ID, Role: m.Role, Speaker: m.Speaker, Content: m.Content, Time: m.Time, Metadata: metadata})
+	checked, err := c.limits.CheckOne(graph.Message{Conversation: m.Conversation, ID: m.ID, Role: m.Role, Speaker: m.Speaker, Content: m.Content, Time: m.Time, Metadata: metadata})
 	if err != nil {
 		return err
 	}

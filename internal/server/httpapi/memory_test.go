@@ -222,7 +222,7 @@ func TestFactsAndBackup(t *testing.T) {
 }
 
 func TestFactsByHand(t *testing.T) {
-	onBothStores(t, setup{}, func(t *testing.T, r *rig, space string) {
+	onBothStores(t, setup{}, func(_ *testing.T, r *rig, space string) {
 		r.do("POST "+space+"/facts", `{"tag": "prices"}`).refused(422, "text")
 		id := r.ok("POST "+space+"/facts", `{"text": "Prices include VAT.", "tag": "prices", "standing": true}`).text("id")
 		r.ok("GET "+space+"/facts?standing=true&search=vat", "").has("items.*.subject", `["user"]`)
