@@ -45,7 +45,7 @@ func (m *Match) Locate(ref index.Ref) *Candidate {
 	}
 	c.typical, c.distinctive = m.typical(ref), m.view.RareShare(ref, distinctiveSample, distinctiveHolders)
 	c.replaced = !m.AsksPast && m.view.Outdated(ref, m.today)
-	c.rule = m.requests && c.doc.Is(index.ByPerson) && (c.doc.Is(index.Standing) || m.holdsAny(ref, ruleTerms))
+	c.rule = m.requests && c.doc.Is(index.ByPerson) && (c.doc.Is(index.Standing|index.Lasting) || m.holdsAny(ref, ruleTerms))
 	c.recency, c.change = m.recency(c.doc), m.asksCurrent && m.holdsAny(ref, changeTerms)
 	return c
 }

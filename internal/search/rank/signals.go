@@ -27,6 +27,7 @@ var signals = []signal{
 	{"event", kind(graph.Event)},
 	{"fact", kind(graph.Fact)},
 	{"topic", kind(graph.Topic)},
+	{"standing", trait(index.Standing)},
 	{"replaced", func(_ *Match, c *Candidate) float32 { return is(c.replaced) }},
 
 	// The messages around it, and its conversation.
@@ -59,6 +60,7 @@ var signals = []signal{
 	{"when: gives a date", when(func(m *Match) bool { return m.asksWhen }, trait(index.Dated))},
 	{"count: gives a number", when(func(m *Match) bool { return m.asksCount }, trait(index.Counts))},
 	{"name: gives a name", when(func(m *Match) bool { return m.asksName }, trait(index.Names))},
+	{"you: by a person", when(func(m *Match) bool { return m.aboutListener }, trait(index.ByPerson))},
 	{"current: said late", when(asksCurrent, recency)},
 	{"current: tells of a change", when(asksCurrent, func(_ *Match, c *Candidate) float32 { return is(c.change) })},
 	{"past: said late", when(asksHistory, recency)}, // the first telling has the news, and later ones allude to it
@@ -67,11 +69,13 @@ var signals = []signal{
 	{"list: conversation's terms", when(asksList, conversationTerms)},
 	{"request: by a person", when(requests, trait(index.ByPerson))},
 	{"request: a rule", when(requests, func(_ *Match, c *Candidate) float32 { return is(c.rule) })},
+	{"request: meaning after", when(requests, meaning(1))},
 	{"request: typical of its space", when(requests, typical)},
 
 	// The graph.
-	{"tag's meaning", when(namesNobody, func(m *Match, c *Candidate) float32 { return m.tagOf(c.ref).near })},
-	{"tag's terms", when(namesNobody, func(m *Match, c *Candidate) float32 { return roughTerms * m.tagOf(c.ref).lexical })},
+	{"tag's meaning", when(keepsToATag, func(m *Match, c *Candidate) float32 { return m.tagOf(c.ref).near })},
+	{"tag's terms", when(keepsToATag, func(m *Match, c *Candidate) float32 { return roughTerms * m.tagOf(c.ref).lexical })},
+	{"list: tag stands out", when(asksList, when(keepsToATag, tagStanding))},
 	{"converging cues", func(_ *Match, c *Candidate) float32 { return c.Cues }},
 	{"hop from evidence", func(_ *Match, c *Candidate) float32 { return min(c.Hop, 1) }},
 	{"resembles evidence", func(_ *Match, c *Candidate) float32 { return c.resembles }},
@@ -93,6 +97,10 @@ func asksCurrent(m *Match) bool  { return m.asksCurrent }
 func asksList(m *Match) bool     { return m.asksList }
 func requests(m *Match) bool     { return m.requests }
 func asksHistory(m *Match) bool  { return namesNobody(m) && !m.asksCurrent && !m.requests }
+
+// keepsToATag reports whether a question's evidence is likely to share a tag. An
+// overview spans many, and a named person speaks of all of them.
+func keepsToATag(m *Match) bool { return namesNobody(m) && !m.AsksOverview }
 
 // terms measures the content, or the passage so many places from it, by BM25.
 func terms(offset int) measure {
@@ -120,6 +128,8 @@ func typical(_ *Match, c *Candidate) float32           { return c.typical }
 func recency(_ *Match, c *Candidate) float32           { return c.recency }
 func inWindow(m *Match, c *Candidate) float32          { return m.inWindow(c.doc) }
 func conversationTerms(_ *Match, c *Candidate) float32 { return c.conversation.lexical }
+
+func tagStanding(m *Match, c *Candidate) float32 { return max(0, m.tagOf(c.ref).standing-1) }
 
 func opens(_ *Match, c *Candidate) float32 {
 	return is(c.doc.Kind == graph.Passage && c.doc.Position < 2)
