@@ -10,12 +10,19 @@ type conversation struct {
 	subjectHolds termSet // the terms in the passages of those whom the question is about
 }
 
-// measureConversations makes the table of conversations, with their lengths.
+// measureConversations makes the table of conversations, with their lengths. In
+// the same pass it samples passages, by the order of messages, which is the same in any store.
 func (m *Match) measureConversations() {
+	stride := int64(m.view.Count()/centreSample) | 1 // odd, since speakers take turns
 	for ref := range index.Ref(m.view.Len()) {
 		if c := m.view.Thread(ref); c >= 0 && m.view.Visible(ref) {
-			m.conversations = append(m.conversations, make([]conversation, max(0, c+1-len(m.conversations)))...)
-			m.conversations[c].length += float32(m.view.Doc(ref).Length)
+			for len(m.conversations) <= c {
+				m.conversations = append(m.conversations, conversation{})
+			}
+			d := m.view.Doc(ref)
+			if m.conversations[c].length += float32(d.Length); d.Ordinal%stride == 0 {
+				m.sample = append(m.sample, ref)
+			}
 		}
 	}
 }

@@ -1,7 +1,8 @@
 package rank
 
 import (
-	"github.com/recollect/recollect/graph"
+	"slices"
+
 	"github.com/recollect/recollect/internal/search/index"
 	"github.com/recollect/recollect/internal/search/vec"
 )
@@ -32,18 +33,13 @@ func (m *Match) matchVector(q vec.Vector) {
 	}
 }
 
-// findCentre takes the mean vector of a sample of the passages, and how near to
-// it they are. The sample goes by the order of messages, which no store changes.
+// findCentre takes the mean vector of the sample of passages, and how near to it they are.
 func (m *Match) findCentre() {
-	stride := int64(m.view.Count()/centreSample) | 1 // odd, since speakers take turns
-	var sample []index.Ref
+	m.sample = slices.DeleteFunc(m.sample, func(ref index.Ref) bool { return m.cosine[ref] == 0 })
 	var sum []float64
-	for ref := range index.Ref(len(m.cosine)) {
-		if d := m.view.Doc(ref); m.cosine[ref] == 0 || d.Kind != graph.Passage || d.Ordinal%stride != 0 {
-			continue
-		}
+	for _, ref := range m.sample {
 		floats := m.view.Vector(ref).Floats()
-		sample, sum = append(sample, ref), append(sum, make([]float64, max(0, len(floats)-len(sum)))...)
+		sum = append(sum, make([]float64, max(0, len(floats)-len(sum)))...)
 		for i, x := range floats {
 			sum[i] += float64(x)
 		}
@@ -53,7 +49,7 @@ func (m *Match) findCentre() {
 		mean[i] = float32(x)
 	}
 	m.centre = vec.Pack(mean)
-	for _, ref := range sample {
+	for _, ref := range m.sample {
 		m.centrality.add(m.view.Cosine(m.centre, ref))
 	}
 }

@@ -103,14 +103,15 @@ func bySaid(a, b *index.Doc) int {
 // that fills much of the entries, and reports whether there was one.
 func (m *Match) thinRepeats(entries []index.Ref, rough []float32) (thinned bool) {
 	most, copies := len(entries)/4+maxRepeats, map[index.Hash]int{}
-	for _, entry := range entries {
-		d := m.view.Doc(entry)
-		if copies[d.Fingerprint()]++; copies[d.Fingerprint()] != most+1 {
+	for _, first := range entries {
+		d := m.view.Doc(first)
+		fingerprint := d.Fingerprint()
+		if copies[fingerprint]++; copies[fingerprint] != most+1 {
 			continue
 		}
 		var same []index.Ref
 		for ref := range index.Ref(len(rough)) {
-			if other := m.view.Doc(ref); rough[ref] > 0 && other.Length == d.Length && other.Fingerprint() == d.Fingerprint() {
+			if other := m.view.Doc(ref); rough[ref] > 0 && other.Length == d.Length && other.Fingerprint() == fingerprint {
 				same = append(same, ref)
 			}
 		}
@@ -128,9 +129,14 @@ func (m *Match) thinRepeats(entries []index.Ref, rough []float32) (thinned bool)
 // from 0 to 1. It does not depend on how long the history is.
 func (m *Match) recency(d *index.Doc) (earlier float32) {
 	var all float32
-	for _, ref := range m.best {
-		odds := Odds(m.Rough(ref), m.Rough(m.best[0]))
-		earlier, all = earlier+odds*float32(1+bySaid(d, m.view.Doc(ref)))/2, all+odds
+	for _, e := range m.best {
+		earlier, all = earlier+e.odds*float32(1+bySaid(d, e.doc))/2, all+e.odds
 	}
 	return earlier / max(1, all)
+}
+
+// entry is one of the contents that match best by their rough scores.
+type entry struct {
+	doc  *index.Doc
+	odds float32 // against the best
 }

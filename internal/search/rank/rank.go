@@ -35,10 +35,11 @@ type Match struct {
 	near          []float32      // cosine in standard deviations above the space's mean
 	conversations []conversation // by the view's number
 	tags          []tag          // by the view's number
-	best          []index.Ref    // the first entries
+	best          []entry
 
-	centre     vec.Vector // of the space; nil if vectors are not compared
-	centrality statistics // the cosines of passages with it
+	sample     []index.Ref // passages that stand for the space
+	centre     vec.Vector  // of the space; nil if vectors are not compared
+	centrality statistics  // the cosines of passages with it
 }
 
 // Without switches groups of signals off, to measure what they add.
@@ -117,7 +118,10 @@ func (m *Match) Entries(results int) []index.Ref {
 	if m.thinRepeats(entries, rough) {
 		entries = m.view.Top(rough, k)
 	}
-	m.best = entries[:min(len(entries), recencySample)]
+	m.best = nil
+	for _, ref := range entries[:min(len(entries), recencySample)] {
+		m.best = append(m.best, entry{m.view.Doc(ref), Odds(rough[ref], rough[entries[0]])})
+	}
 	return entries
 }
 
