@@ -6,10 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/recollect/recollect/graph"
-	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger"
 	"github.com/recollect/recollect/internal/storage"
@@ -48,88 +48,77 @@ func (m *Memory) Spaces(ctx context.Context, q SpaceQuery) (Page[SpaceInfo], err
 	return pageOf(names, limit, func(name string) string { return name }, func(name string) SpaceInfo { return SpaceInfo{name} }), nil
 }
 
-// Conversation is a conversation in a list.
-type Conversation struct {
-	ID       string `json:"id"`
-	Title    string `json:"title,omitempty" doc:"The conversation_title in its first message's metadata."`
-	Messages int    `json:"messages"`
-}
-
-// Conversations lists the conversations of the space, in a stable order.
-func (s *Space) Conversations(ctx context.Context, p Paging) (Page[Conversation], error) {
-	after, limit, err := p.open()
-	if err != nil {
-		return Page[Conversation]{}, err
-	}
-	found, err := whileLive(ctx, s, func() ([]storage.Conversation, error) { return s.store.ListConversations(ctx, after, limit+1) })
-	if err != nil {
-		return Page[Conversation]{}, err
-	}
-	var starts []storage.Span
-	for _, c := range found {
-		starts = append(starts, storage.Span{Conversation: c.ID, To: 1})
-	}
-	firsts, err := s.store.Spans(ctx, starts)
-	titles := map[string]string{}
-	for _, m := range firsts {
-		titles[m.Conversation], _ = messageOf(m).Metadata[formats.TitleKey].(string)
-	}
-	return pageOf(found, limit, func(c storage.Conversation) string { return c.ID },
-		func(c storage.Conversation) Conversation {
-			return Conversation{ID: c.ID, Title: titles[c.ID], Messages: c.Messages}
-		}), err
-}
-
 // MessageQuery selects messages of one conversation.
 type MessageQuery struct {
 	Conversation string `json:"conversation"`
 	// Around is the id of a message for the first page to have in its middle.
 	Around string `json:"around,omitempty"`
+	// Before is the id of a message to list backwards from, the nearest first.
+	Before string `json:"before,omitempty"`
 	Paging
 }
 
 // Messages lists the messages of a conversation, in order. It returns
-// ErrNotFound if the conversation, or the message named by Around, does not exist.
+// ErrNotFound if the conversation, or the message named by Around or Before, does not exist.
 func (s *Space) Messages(ctx context.Context, q MessageQuery) (Page[Message], error) {
 	after, limit, err := q.open()
 	if err := cmp.Or(err, invalid.Text("conversation", q.Conversation, ledger.NameBytes)); err != nil {
 		return Page[Message]{}, err
+	}
+	if q.Around != "" && q.Before != "" {
+		return Page[Message]{}, invalid.Field("before", "cannot be combined with around")
 	}
 	q.Conversation = cmp.Or(q.Conversation, ledger.DefaultConversation)
 	conversations, err := whileLive(ctx, s, func() ([]storage.Conversation, error) { return s.store.Conversations(ctx, []string{q.Conversation}) })
 	if err != nil || len(conversations) == 0 {
 		return Page[Message]{}, cmp.Or(err, fmt.Errorf("conversation %q: %w", q.Conversation, ErrNotFound))
 	}
-	from, err := s.firstPosition(ctx, q, after, limit)
+	edge, err := s.pageEdge(ctx, q, after, limit)
 	if err != nil {
 		return Page[Message]{}, err
 	}
 	var found []storage.Message
 	// Forgetting leaves gaps, so each further read covers twice as much.
-	for width := limit + 1; from < conversations[0].Next && len(found) <= limit; from, width = from+width, 2*width {
-		more, err := s.store.Spans(ctx, []storage.Span{{Conversation: q.Conversation, From: from, To: from + width}})
+	for width, more := limit+1, true; more && len(found) <= limit; width *= 2 {
+		span := storage.Span{Conversation: q.Conversation, From: edge, To: edge + width}
+		if edge, more = span.To, span.To < conversations[0].Next; q.Before != "" {
+			span.From, span.To = max(0, span.From-width), span.From
+			edge, more = span.From, span.From > 0
+		}
+		messages, err := s.store.Spans(ctx, []storage.Span{span})
 		if err != nil {
 			return Page[Message]{}, err
 		}
-		found = append(found, more...)
+		if q.Before != "" {
+			slices.Reverse(messages)
+		}
+		found = append(found, messages...)
 	}
 	return pageOf(found, limit, func(m storage.Message) string { return strconv.Itoa(m.Position) }, messageOf), nil
 }
 
-func (s *Space) firstPosition(ctx context.Context, q MessageQuery, after string, limit int) (int, error) {
+// pageEdge returns the first position of a page or, going backwards, one more than its highest.
+func (s *Space) pageEdge(ctx context.Context, q MessageQuery, after string, limit int) (int, error) {
 	if after != "" {
 		position, err := strconv.ParseUint(after, 10, 31)
 		if err != nil {
 			return 0, errCursor
 		}
-		return int(position) + 1, nil
+		if q.Before == "" {
+			position++
+		}
+		return int(position), nil
 	}
-	if q.Around == "" {
+	id := cmp.Or(q.Around, q.Before)
+	if id == "" {
 		return 0, nil
 	}
-	found, err := s.store.Messages(ctx, []graph.ID{graph.Source{Conversation: q.Conversation, Message: q.Around}.Key()})
-	if err != nil || len(found) == 0 {
-		return 0, cmp.Or(err, fmt.Errorf("message %.80q: %w", q.Around, ErrNotFound))
+	found, err := s.store.Messages(ctx, []graph.ID{graph.Source{Conversation: q.Conversation, Message: id}.Key()})
+	switch {
+	case err != nil || len(found) == 0:
+		return 0, cmp.Or(err, fmt.Errorf("message %.80q: %w", id, ErrNotFound))
+	case q.Before != "":
+		return found[0].Position, nil
 	}
 	return max(0, found[0].Position-(limit-1)/2), nil
 }
@@ -161,6 +150,16 @@ func (s *Space) Contents(ctx context.Context, q ContentQuery) (Page[Note], error
 		return s.store.ListContents(ctx, storage.ContentQuery{Kind: q.Kind, After: graph.ID(after), Limit: limit + 1})
 	})
 	return s.pageOfNotes(found, limit), err
+}
+
+// Revision returns a token that changes whenever the contents of the space do.
+// What was recalled under another revision may have been forgotten since.
+func (s *Space) Revision(ctx context.Context) (string, error) {
+	head, err := s.store.Head(ctx)
+	if err != nil || head.Epoch == "" || head.Erasing {
+		return "", err
+	}
+	return fmt.Sprintf("%s.%d", head.Epoch, head.Seq), nil
 }
 
 // whileLive reads from a space, but finds nothing in one that has been

@@ -43,11 +43,7 @@ func (s *Space) Forget(ctx context.Context, f Forget) (Forgotten, error) {
 	if err := f.check(); err != nil {
 		return Forgotten{}, err
 	}
-	selection := ledger.Selection{Conversation: f.Conversation, Message: f.Message, Before: f.Before, All: f.All, DryRun: f.DryRun}
-	if f.Episode != "" {
-		selection.Episode = graph.NewID("episode", f.Episode)
-	}
-	forgotten, err := s.memory.ledger().Forget(ctx, s.store, selection)
+	forgotten, err := s.memory.ledger().Forget(ctx, s.store, f.selection())
 	if !f.DryRun {
 		s.memory.indexes.Forget(ctx, s.store)
 		if f.Conversation == "" {
@@ -56,6 +52,42 @@ func (s *Space) Forget(ctx context.Context, f Forget) (Forgotten, error) {
 		s.memory.wake()
 	}
 	return Forgotten(forgotten), err
+}
+
+// ForgetPreview is what forgetting would do.
+type ForgetPreview struct {
+	Messages     int    `json:"messages"`
+	Episodes     int    `json:"episodes"`
+	DeletedNotes int    `json:"deleted_notes"`
+	TrimmedNotes int    `json:"trimmed_notes" doc:"Notes that stay, cut back to what other messages say."`
+	Deleted      []Note `json:"deleted" doc:"The first 50 of deleted_notes, or none for a whole space."`
+	Trimmed      []Note `json:"trimmed" doc:"The first 50 of trimmed_notes, as they are now."`
+}
+
+const previewedNotes = 50
+
+// PreviewForget says which notes [Space.Forget] would delete and which it would
+// cut back. It forgets in a transaction that it then undoes, so other writers to
+// the space wait for it. DryRun only counts, and is cheaper.
+func (s *Space) PreviewForget(ctx context.Context, f Forget) (ForgetPreview, error) {
+	f.DryRun = true
+	counts, err := s.Forget(ctx, f)
+	preview := ForgetPreview{Messages: counts.Messages, Episodes: counts.Episodes, DeletedNotes: counts.Notes, Deleted: []Note{}, Trimmed: []Note{}}
+	if err != nil || f.All || counts.Messages == 0 {
+		return preview, err
+	}
+	deleted, trimmed, err := s.memory.ledger().PreviewForget(ctx, s.store, f.selection())
+	preview.DeletedNotes, preview.Deleted = len(deleted), mapSlice(deleted[:min(len(deleted), previewedNotes)], s.noteOf)
+	preview.TrimmedNotes, preview.Trimmed = len(trimmed), mapSlice(trimmed[:min(len(trimmed), previewedNotes)], s.noteOf)
+	return preview, err
+}
+
+func (f Forget) selection() ledger.Selection {
+	selection := ledger.Selection{Conversation: f.Conversation, Message: f.Message, Before: f.Before, All: f.All, DryRun: f.DryRun}
+	if f.Episode != "" {
+		selection.Episode = graph.NewID("episode", f.Episode)
+	}
+	return selection
 }
 
 func (f Forget) check() error {

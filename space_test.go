@@ -118,10 +118,13 @@ func TestListsPageThroughEverythingOnce(t *testing.T) {
 		assert.Len(t, everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.SpaceInfo], error) {
 			return w.Memory.Spaces(ctx, recollect.SpaceQuery{Prefix: w.Name(), Paging: p})
 		}), 3)
-		assert.ElementsMatch(t, []recollect.Conversation{{ID: "a", Messages: 1}, {ID: "b", Messages: 2}, {ID: "long", Messages: 5}},
-			everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Conversation], error) {
-				return w.Conversations(ctx, p)
-			}))
+		sizes := map[string]int{}
+		for _, c := range everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Conversation], error) {
+			return w.Conversations(ctx, p)
+		}) {
+			sizes[c.ID] += c.Messages
+		}
+		assert.Equal(t, map[string]int{"a": 1, "b": 2, "long": 5}, sizes)
 		assert.ElementsMatch(t, w.Notes(""), everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Note], error) {
 			return w.Contents(ctx, recollect.ContentQuery{Paging: p})
 		}))
@@ -133,6 +136,9 @@ func TestListsPageThroughEverythingOnce(t *testing.T) {
 		}
 		assert.Equal(t, []string{"0", "8", "9", "10", "11"}, idsOf(everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Message], error) {
 			return w.Messages(ctx, recollect.MessageQuery{Conversation: "long", Paging: p})
+		})))
+		assert.Equal(t, []string{"10", "9", "8", "0"}, idsOf(everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Message], error) {
+			return w.Messages(ctx, recollect.MessageQuery{Conversation: "long", Before: "11", Paging: p})
 		})))
 		around, err := w.Messages(ctx, recollect.MessageQuery{Conversation: "long", Around: "9", Paging: recollect.Paging{Limit: 3}})
 		require.NoError(t, err)

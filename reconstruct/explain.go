@@ -35,7 +35,7 @@ func (r *run) noteReading(c *candidate) {
 	}
 	w := c.decisiveWay()
 	reading := Reading{ID: string(c.doc.ID), Kind: c.doc.Kind, Text: clip(c.content.Text, explainedBytes), Score: rank.Confidence(c.score), Via: w.via}
-	if w.path != nil {
+	if reading.Outdated = r.marks(c).Outdated; w.path != nil {
 		reading.Cue, reading.Tag = w.path.cue.Name, w.path.tag.Name
 	}
 	if w.from != nil {

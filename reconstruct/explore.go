@@ -186,9 +186,14 @@ func (r *run) readAll(ctx context.Context, refs []index.Ref) ([]Evidence, error)
 	err := r.gate(ctx)
 	evidence := []Evidence{}
 	for _, c := range found {
-		if c.content != nil {
-			evidence = append(evidence, r.evidenceOf(c, 0))
+		if c.content == nil {
+			continue
 		}
+		e := r.evidenceOf(c, 0)
+		for _, cue := range c.content.Cues {
+			e.Cues = append(e.Cues, cue.Name)
+		}
+		evidence = append(evidence, e)
 	}
 	return evidence, err
 }

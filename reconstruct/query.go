@@ -113,6 +113,7 @@ type Evidence struct {
 	SaidAt   *time.Time      `json:"said_at"` // nil if unknown
 	Happened *graph.Interval `json:"happened" doc:"When it happened or, for a fact, when it holds."`
 	Sources  []graph.Source  `json:"sources"`
+	Cues     []string        `json:"cues,omitempty" doc:"Given when a tag or a timeline is listed."`
 	Space    string          `json:"space,omitempty"`
 	Marks
 }
@@ -177,6 +178,8 @@ type Reading struct {
 	Cue  string `json:"cue,omitempty"`
 	Tag  string `json:"tag,omitempty"`
 	From string `json:"from,omitempty"`
+
+	Outdated bool `json:"outdated,omitempty" doc:"It no longer holds, or is retracted."`
 }
 
 // CitedFromTags returns those of the citations that the model saw only because

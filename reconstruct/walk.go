@@ -110,7 +110,7 @@ func (r *run) walkCues(ctx context.Context, cues []*cue, hub int) error {
 		}
 		hops = append(hops, r.accumulate(c, reached)...)
 		// A cue that leads nowhere but back to its evidence explains nothing.
-		if c.count > 1 || c.count == 1 && c.anchor == nil {
+		if c.count > 1 || c.count == 1 && (c.anchor == nil || !slices.Contains(reached, c.anchor)) {
 			r.round.Cues = append(r.round.Cues, RoundCue{Name: c.Name, From: c.from, Contents: c.count})
 		}
 	}

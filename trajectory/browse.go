@@ -103,6 +103,7 @@ type Dynamics struct {
 	MeanVelocity float64   `json:"mean_velocity"`
 	Noise        float64   `json:"noise"` // the variance of Velocity
 	ChangePoints []int     `json:"change_points" doc:"The steps at which a new phase begins, in order."`
+	Provisional  bool      `json:"provisional,omitempty" doc:"The steps have yet to be embedded, and all the figures will change when they are."`
 }
 
 // Dynamics returns the velocity and the change points of an episode.
@@ -119,7 +120,7 @@ func (t *Traces) Dynamics(ctx context.Context, id string) (Dynamics, error) {
 	velocity := stepindex.Velocity(points)
 	d := Dynamics{
 		ID: id, Basis: "terms", Velocity: velocity, MeanVelocity: stepindex.Mean(velocity), Noise: stepindex.Noise(velocity),
-		ChangePoints: pelt.Changes(points, pelt.Penalty(points)),
+		ChangePoints: pelt.Changes(points, pelt.Penalty(points)), Provisional: !fromEmbeddings && t.vectorModel() != "",
 	}
 	if fromEmbeddings {
 		d.Basis = "embeddings"

@@ -16,9 +16,18 @@ type (
 		Prefix string `query:"prefix" maxLength:"128" doc:"Only names that start with this."`
 		PageParams
 	}
+	conversationsParams struct {
+		Search string `query:"search" doc:"Words, or parts of them, that one message must all hold, with its conversation's id and title. It implies latest."`
+		Latest bool   `query:"latest" doc:"Order by the last message, the latest first."`
+		PageParams
+	}
+	spaceRevision struct {
+		Revision string `json:"revision" doc:"Empty if the space does not exist."`
+	}
 	messagesParams struct {
 		Conversation string `path:"conversation"`
 		Around       string `query:"around" doc:"The id of a message for the first page to have in its middle."`
+		Before       string `query:"before" doc:"The id of a message to list backwards from, the nearest first."`
 		PageParams
 	}
 	contentsParams struct {
@@ -58,12 +67,21 @@ func init() {
 			return c.visibleSpaces(c.key.Patterns(access.Read), recollect.SpaceQuery{Prefix: p.Prefix, Paging: p.paging()})
 		})
 	handle(tagBrowse.route("list-conversations", "GET S/conversations", "List conversations", ""),
-		func(c *call, p *PageParams) (recollect.Page[recollect.Conversation], error) {
+		func(c *call, p *conversationsParams) (recollect.Page[recollect.Conversation], error) {
+			if p.Latest || p.Search != "" {
+				return c.space.LatestConversations(c.ctx, recollect.ConversationQuery{Search: p.Search, Paging: p.paging()})
+			}
 			return c.space.Conversations(c.ctx, p.paging())
+		})
+	handle(tagBrowse.route("get-revision", "GET S/revision", "Tell whether a space has changed",
+		"The revision changes whenever the contents do. What was recalled under another may have been forgotten since."),
+		func(c *call, _ *none) (spaceRevision, error) {
+			revision, err := c.space.Revision(c.ctx)
+			return spaceRevision{revision}, err
 		})
 	handle(tagBrowse.route("list-messages", "GET S/conversations/{conversation}/messages", "List the messages of a conversation", "In order, from the start or around one."),
 		func(c *call, p *messagesParams) (recollect.Page[recollect.Message], error) {
-			return c.space.Messages(c.ctx, recollect.MessageQuery{Conversation: p.Conversation, Around: p.Around, Paging: p.paging()})
+			return c.space.Messages(c.ctx, recollect.MessageQuery{Conversation: p.Conversation, Around: p.Around, Before: p.Before, Paging: p.paging()})
 		})
 	handle(tagBrowse.route("list-contents", "GET S/contents", "List passages and notes", "By id. Outdated and retracted facts are included, and marked."),
 		func(c *call, p *contentsParams) (recollect.Page[recollect.Note], error) {

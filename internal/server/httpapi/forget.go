@@ -59,6 +59,11 @@ func init() {
 		func(c *call, p *forgetEpisodeParams) (recollect.Forgotten, error) {
 			return c.forget(c.ctx, recollect.Forget{Episode: p.ID, DryRun: p.DryRun})
 		})
+	handleJSON(tagForget.route("preview-forget", "POST S/forget/preview", "Show what forgetting would do",
+		"Changes nothing, and names the notes that would be deleted and those that would be cut back.").needs(access.Forget),
+		func(c *call, _ *none, f recollect.Forget) (recollect.ForgetPreview, error) {
+			return c.space.PreviewForget(c.ctx, f)
+		})
 	handleJSON(at("forget-older", "POST S/forget", "Forget what is older than a time"),
 		func(c *call, _ *none, f forgetRequest) (recollect.Forgotten, error) {
 			if f.Before.IsZero() { // which would leave the whole conversation selected

@@ -71,7 +71,7 @@ func TestEmptyNamesNeverMeanAll(t *testing.T) {
 	} {
 		assert.Contains(t, []int{404, 422}, r.do(line, "").status, line)
 	}
-	r.ok("GET /v1/spaces/s/conversations", "").has("items", `[{"id": "c1", "messages": 1}]`)
+	r.ok("GET /v1/spaces/s/conversations", "").has("items.*.id", `["c1"]`, "items.0.messages", `1`)
 }
 
 func TestAMisplacedDryRunErasesNothing(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/server/access"
 )
 
@@ -16,6 +17,7 @@ type (
 	serverInfo struct {
 		Version      string    `json:"version"`
 		DefaultMode  string    `json:"default_mode" enum:"fast,deep" doc:"It is deep where a model is configured."`
+		Formats      []string  `json:"formats" doc:"The formats of history that it reads."`
 		KeysRequired bool      `json:"keys_required"`
 		Spaces       []string  `json:"spaces" doc:"What the caller may read: names, and prefixes that end in *."`
 		Write        bool      `json:"write" doc:"Whether the caller may also change any of them."`
@@ -34,7 +36,7 @@ func init() {
 		func(c *call, _ *none) (serverInfo, error) {
 			k := c.key
 			return serverInfo{
-				Version: c.cfg.Version, DefaultMode: string(c.mem.DefaultMode()), KeysRequired: k.ID != "", Spaces: k.Patterns(access.Read),
+				Version: c.cfg.Version, DefaultMode: string(c.mem.DefaultMode()), Formats: formats.Names(), KeysRequired: k.ID != "", Spaces: k.Patterns(access.Read),
 				Write: k.Write, WriteSpaces: orEmpty(k.Patterns(access.Write)), Forget: k.Write && !k.NoForget, Admin: k.Admin, ExpiresAt: k.ExpiresAt,
 			}, nil
 		})

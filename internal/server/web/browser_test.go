@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/internal/dev/testenv"
+	"github.com/recollect/recollect/internal/dev/testenv/storetest"
 )
 
 // patience bounds each wait for the page. It is only reached by a failing test.
@@ -33,7 +34,7 @@ var chromium struct {
 }
 
 func TestMain(m *testing.M) {
-	m.Run()
+	storetest.Main(m)
 	if chromium.browser != nil && chromium.browser.Close() == nil {
 		chromium.launcher.Cleanup()
 	}
@@ -149,10 +150,48 @@ func (b *tab) count(selector string) string {
 	return b.eval(`(selector) => document.querySelectorAll(selector).length`, selector)
 }
 
+// text returns what the elements that match a selector hold, a line for each.
+func (b *tab) text(selector string) string {
+	b.t.Helper()
+	return b.eval(`(selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("\n")`, selector)
+}
+
+// pick chooses an option of a list by its value.
+func (b *tab) pick(value string) {
+	b.t.Helper()
+	_, err := b.see(`option[value="`+value+`"]`, "").Eval(`() => { this.selected = true; this.parentNode.dispatchEvent(new Event("change")) }`)
+	require.NoError(b.t, err)
+}
+
+// leaveAndReturn leaves for the list of spaces, and returns by the browser's history.
+func (b *tab) leaveAndReturn(meanwhile func()) {
+	b.t.Helper()
+	b.eval(`() => { location.hash = "#/" }`)
+	b.see("h1", "Spaces")
+	meanwhile()
+	b.eval(`() => history.back()`)
+	b.see("nav", "")
+}
+
+// delay holds back the page's requests that match a pattern, such as "DELETE ", until it is released.
+func (b *tab) delay(pattern string) (release func()) {
+	b.t.Helper()
+	b.eval(`(pattern) => {
+		const real = fetch;
+		const { promise, resolve } = Promise.withResolvers();
+		window.release = () => { window.fetch = real; resolve() };
+		window.fetch = async (url, init) => {
+			if (new RegExp(pattern).test(init.method + " " + url)) await promise;
+			return real(url, init);
+		};
+	}`, pattern)
+	return func() { b.eval(`() => release()`) }
+}
+
 // press activates a control by keyboard, which shows that it can be reached so.
 func (b *tab) press(selector, text string) {
 	b.t.Helper()
-	_, err := b.see(selector, text).Eval(`() => this.focus()`)
+	_, err := b.see(":is("+selector+"):not(:disabled)", text).Eval(`() => this.focus()`)
 	require.NoError(b.t, err)
 	require.NoError(b.t, b.page.Keyboard.Type(input.Enter))
 }

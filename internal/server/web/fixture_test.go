@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect"
+	"github.com/recollect/recollect/internal/ledger/ledgertest"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/server/httpapi"
 	"github.com/recollect/recollect/internal/server/web"
@@ -34,11 +36,20 @@ type site struct {
 	space     *recollect.Space
 	model     *llmtest.Server
 	modelDown atomic.Bool
+	// browses has the model score the outline before it answers.
+	browses atomic.Bool
 	// mayAnswer is closed to let the model answer a question.
 	mayAnswer chan struct{}
 }
 
+// newSite has the space "ada" in a new SQLite store.
 func newSite(t *testing.T, refusals ...string) *site {
+	t.Helper()
+	return newSiteOn(t, recollect.Options{}, "ada", refusals...)
+}
+
+// newSiteOn takes the store and the embedder from opts, if they name any.
+func newSiteOn(t *testing.T, opts recollect.Options, space string, refusals ...string) *site {
 	t.Helper()
 	browser(t)
 	s := &site{mayAnswer: make(chan struct{})}
@@ -49,6 +60,12 @@ func newSite(t *testing.T, refusals ...string) *site {
 		if req.Name == "distill" {
 			return distilled(req.User)
 		}
+		if req.Name != "navigate" {
+			return reply(object{"events": []any{}})
+		}
+		if s.browses.Load() && !strings.Contains(req.User, "Found so far") {
+			return browsed(req.User)
+		}
 		select {
 		case <-s.mayAnswer:
 		case <-t.Context().Done():
@@ -57,19 +74,23 @@ func newSite(t *testing.T, refusals ...string) *site {
 	})
 	var err error
 	s.mem, err = recollect.Open(t.Context(), recollect.Options{
-		Store:    filepath.Join(t.TempDir(), "memory.db"),
-		Embedder: recollect.EmbedderOptions{Source: "none"},
+		Store:    cmp.Or(opts.Store, filepath.Join(t.TempDir(), "memory.db")),
+		Embedder: cmp.Or(opts.Embedder, recollect.EmbedderOptions{Source: "none"}),
 		LLM:      recollect.LLMOptions{Model: "scripted", URL: s.model.URL},
 		Distill:  recollect.DistillOptions{Gather: time.Millisecond, Attempts: 1},
 	})
 	require.NoError(t, err)
-	s.space, err = s.mem.Space("ada")
+	s.space, err = s.mem.Space(space)
 	require.NoError(t, err)
 
+	config := httpapi.Config{Addr: "127.0.0.1:0", Inspector: web.Handler()}
+	if opts.Store != "" { // its other spaces and their work belong to other tests
+		config.Workers = -1
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	address, ended := make(chan string, 1), make(chan error, 1)
 	go func() {
-		ended <- httpapi.Serve(ctx, s.mem, httpapi.Config{Addr: "127.0.0.1:0", Inspector: web.Handler()}, func(a string) { address <- a })
+		ended <- httpapi.Serve(ctx, s.mem, config, func(a string) { address <- a })
 		close(address)
 	}()
 	t.Cleanup(func() {
@@ -84,7 +105,7 @@ func newSite(t *testing.T, refusals ...string) *site {
 // remember fills the space with the example history, two homes and some markup.
 func (s *site) remember() *site {
 	ctx := s.t.Context()
-	_, err := s.mem.Ingest(ctx, []string{"../../../examples/history.jsonl"}, recollect.IngestOptions{Space: "ada"})
+	_, err := s.mem.Ingest(ctx, []string{"../../../examples/history.jsonl"}, recollect.IngestOptions{Space: s.space.Name()})
 	require.NoError(s.t, err)
 	on := func(month time.Month) time.Time {
 		return time.Date(2024, month, 1, 23, 30, 0, 0, time.FixedZone("", -8*3600))
@@ -101,6 +122,30 @@ func (s *site) remember() *site {
 	return s
 }
 
+// say adds messages, and waits until they are distilled.
+func (s *site) say(messages ...recollect.Message) {
+	s.t.Helper()
+	_, err := s.space.Add(s.t.Context(), messages, recollect.AddOptions{})
+	require.NoError(s.t, err)
+	_, err = s.space.Wait(s.t.Context())
+	require.NoError(s.t, err)
+}
+
+// know adds a fact by hand, said on a day, and returns its id.
+func (s *site) know(day string, fact recollect.NewFact) string {
+	s.t.Helper()
+	fact.Time = ledgertest.Day(day)
+	added, err := s.space.AddFact(s.t.Context(), fact)
+	require.NoError(s.t, err)
+	return added.ID
+}
+
+func (s *site) forget(f recollect.Forget) {
+	s.t.Helper()
+	_, err := s.space.Forget(s.t.Context(), f)
+	require.NoError(s.t, err)
+}
+
 type object = map[string]any
 
 func reply(v object) llmtest.Reply {
@@ -111,6 +156,7 @@ func reply(v object) llmtest.Reply {
 var (
 	homeLine     = regexp.MustCompile(`(?m)^(\d+) .*"I live in (\w+)\."`)
 	evidenceLine = regexp.MustCompile(`(?m)^(e\d+) .*Tomasz`)
+	outlineLine  = regexp.MustCompile(`(?m)^(p\d+) "([^"]*)"`)
 )
 
 // distilled notes where Ada lives, and nothing else.
@@ -124,6 +170,15 @@ func distilled(prompt string) llmtest.Reply {
 		})
 	}
 	return reply(object{"facts": facts, "events": []any{}, "topics": []any{}, "revisions": []any{}, "aliases": []any{}})
+}
+
+// browsed opens the tag "diet", prunes "cars", and finds the others middling.
+func browsed(prompt string) llmtest.Reply {
+	paths := []object{}
+	for _, line := range outlineLine.FindAllStringSubmatch(prompt, -1) {
+		paths = append(paths, object{"path": line[1], "score": cmp.Or(map[string]int{"diet": 9, "cars": 1}[line[2]], 4)})
+	}
+	return reply(object{"finding": "Not yet.", "evidence": []any{}, "status": "continue", "answer": "", "paths": paths, "cues": []any{}, "moves": []any{}})
 }
 
 // answered cites what speaks of Tomasz, and answers with markup.

@@ -1,26 +1,24 @@
 // The routes of the HTTP API that the inspector uses.
 
-import { events, keepKey, path, Refusal, send } from "./http.js";
+import { events, path, Refusal, send } from "./http.js";
 import { query } from "./route.js";
 
 /** @typedef {{all?: boolean, conversation?: string, message?: string, episode?: string}} Target what to forget */
-/** @typedef {{kind: string, dateOrder: string, encoding: string}} FileOptions */
-/** @typedef {Record<string, unknown> & {errors?: string[], warnings?: string[]}} Uploaded */
+/** @typedef {{kind: string, format: string, map: string[], dateOrder: string, encoding: string, restore?: boolean}} FileOptions */
 
-/** What the server offers this key. Whatever is cached is stale once writes has changed. */
-export const server = { deep: false, writable: true, writes: 0 };
-
-/** @param {string} key */
-export function useKey(key) {
-  keepKey(key);
-  server.writes++;
-}
+/** @type {ServerInfo} what the server offers this key */
+export const server = { default_mode: "fast", formats: [], write_spaces: [], forget: false };
 
 /** Learns what the server offers now. It throws if a key is wanted. */
 export async function connect() {
-  const info = await get(["info"]);
-  Object.assign(server, { deep: info.default_mode === "deep", writable: info.write });
+  Object.assign(server, await get(["info"]));
 }
+
+/** @param {string} space */
+export const mayWrite = (space) => server.write_spaces.some((name) => (name.endsWith("*") ? space.startsWith(name.slice(0, -1)) : name === space));
+
+/** @param {string} space */
+export const mayForget = (space) => server.forget && mayWrite(space);
 
 /**
  * @param {string[]} segments
@@ -35,15 +33,10 @@ async function get(segments, params = {}, signal) {
  * @param {string} method
  * @param {string[]} segments from the space's name on
  * @param {Params} [params]
- * @param {object} [body]
+ * @param {{body?: object, signal?: AbortSignal}} [options]
  */
-async function write(method, segments, params = {}, body) {
-  try {
-    const response = await send(method, path("spaces", ...segments) + query(params), { body });
-    return response.status === 204 ? undefined : await response.json();
-  } finally {
-    if (!params.dry_run) server.writes++;
-  }
+async function call(method, segments, params = {}, options = {}) {
+  return (await send(method, path("spaces", ...segments) + query(params), options)).json();
 }
 
 /**
@@ -58,7 +51,16 @@ async function write(method, segments, params = {}, body) {
 /** @type {(params: Params, signal?: AbortSignal) => Promise<Paged<{name: string}>>} */
 export const spaces = (params, signal) => get(["spaces"], params, signal);
 
-/** @type {List<Paged<{id: string, messages: number}>>} */
+/**
+ * It throws for a name that no space can have, or that the key may not read.
+ * @type {(space: string, signal: AbortSignal) => Promise<string>}
+ */
+export const revision = async (space, signal) => (await get(["spaces", space, "revision"], {}, signal)).revision;
+
+/** @type {List<Paged<Tag>>} */
+export const outline = (space, params, signal) => get(["spaces", space, "outline"], params, signal);
+
+/** @type {List<Paged<Conversation>>} */
 export const conversations = (space, params, signal) => get(["spaces", space, "conversations"], params, signal);
 
 /** @type {Item<Paged<Message>>} */
@@ -76,10 +78,10 @@ export const facts = (space, params, signal) => get(["spaces", space, "facts"], 
 /** @type {List<Branch[]>} */
 export const branches = async (space, params, signal) => (await get(["spaces", space, "graph"], params, signal)).items;
 
-/** @type {List<Evidence[]>} */
-export const openTag = async (space, params, signal) => (await get(["spaces", space, "graph", "contents"], params, signal)).items;
-
 /** @type {List<Paged<Evidence>>} */
+export const filed = (space, params, signal) => get(["spaces", space, "graph", "contents"], params, signal);
+
+/** @type {List<Timeline>} */
 export const timeline = (space, params, signal) => get(["spaces", space, "timeline"], params, signal);
 
 /** @type {List<Paged<Episode>>} */
@@ -94,30 +96,46 @@ export const dynamics = (space, id, signal) => get(["spaces", space, "episodes",
 /** @type {(space: string, signal: AbortSignal) => Promise<WorkStatus>} */
 export const status = (space, signal) => get(["spaces", space, "status"], {}, signal);
 
-/** @type {(space: string) => Promise<Blob>} */
-export const exportSpace = async (space) => (await send("GET", path("spaces", space, "export"))).blob();
+/** @type {(space: string, body: {message: string, max_tokens?: number}, signal: AbortSignal) => Promise<Block>} */
+export const context = (space, body, signal) => call("POST", [space, "context"], {}, { body, signal });
+
+/** @type {(space: string, onProgress: (bytes: number) => void) => Promise<Blob>} */
+export async function exportSpace(space, onProgress) {
+  const { body } = await send("GET", path("spaces", space, "export"));
+  let bytes = 0;
+  return new Response(body?.pipeThrough(new TransformStream({
+    transform(chunk, out) {
+      onProgress((bytes += chunk.length));
+      out.enqueue(chunk);
+    },
+  }))).blob();
+}
 
 /** @type {(space: string) => Promise<unknown>} */
-export const retry = (space) => write("POST", [space, "retry"]);
+export const retry = (space) => call("POST", [space, "retry"]);
 
-/** @type {(space: string, id: string, text: string) => Promise<NoteDetail>} */
-export const correct = (space, id, text) => write("POST", [space, "facts", id, "correct"], {}, { text });
+/** @type {(space: string, body: {text: string, standing: boolean}) => Promise<NoteDetail>} */
+export const addFact = (space, body) => call("POST", [space, "facts"], {}, { body });
 
-/** @type {(space: string, id: string) => Promise<unknown>} */
-export const retract = (space, id) => write("POST", [space, "facts", id, "retract"]);
+/** @type {(space: string, id: string, action: "correct" | "retract" | "end" | "standing", body?: object) => Promise<NoteDetail>} */
+export const changeFact = (space, id, action, body) => call("POST", [space, "facts", id, action], {}, { body });
 
-/** @type {(space: string, target: Target, dryRun: boolean) => Promise<Forgotten>} */
-export function forget(space, { all, conversation = "", message, episode }, dryRun) {
+/** @type {(space: string, target: Target) => Promise<ForgetPreview>} */
+export const previewForget = (space, target) => call("POST", [space, "forget", "preview"], {}, { body: target });
+
+/** @type {(space: string, target: Target) => Promise<Forgotten>} */
+export function forget(space, { all, conversation = "", message, episode }) {
   const within = episode === undefined ? ["conversations", conversation] : ["episodes", episode];
   if (message !== undefined) within.push("messages", message);
-  return write("DELETE", all ? [space] : [space, ...within], { dry_run: dryRun });
+  return call("DELETE", all ? [space] : [space, ...within]);
 }
 
 /** @type {(space: string, file: File, options: FileOptions) => Promise<Uploaded>} */
-export function upload(space, file, { kind, dateOrder, encoding }) {
-  if (kind === "export") return write("POST", [space, "import"], {}, file);
-  if (kind === "episodes") return write("POST", [space, "episodes", "import"], { name: file.name, encoding }, file);
-  return write("POST", [space, "history"], { name: file.name, date_order: dateOrder, encoding }, file);
+export function upload(space, body, { kind, format, map, dateOrder, encoding, restore }) {
+  const params = { name: body.name, encoding, restore };
+  if (kind === "export") return call("POST", [space, "import"], {}, { body });
+  if (kind === "episodes") return call("POST", [space, "episodes", "import"], params, { body });
+  return call("POST", [space, "history"], { ...params, format, map, date_order: dateOrder }, { body });
 }
 
 /**

@@ -2,16 +2,22 @@
 
 import { h } from "./dom.js";
 import { day, span } from "./format.js";
+import { prose } from "./prose.js";
 import { href } from "./route.js";
-import { prose } from "./ui.js";
 
 const shownSources = 3;
 
 /** @param {Kind} kind */
 export const kindBadge = (kind) => h("span", `badge ${kind}`, kind);
 
-/** @param {Content} content */
-export const stateBadge = (content) => content.outdated && h("span", "badge stale", content.retracted ? "retracted" : "outdated");
+/**
+ * Says how far a content can be relied on now.
+ * @param {Marks} marks
+ */
+export function stateBadges({ outdated, retracted, partly_retracted: partly, status, standing, contradicts }) {
+  const warnings = [retracted ? "retracted" : outdated && "outdated", partly && "partly retracted", status !== "done" && status, !outdated && contradicts && "contradicted"];
+  return [warnings.map((word) => word && h("span", "badge stale", word)), standing && !outdated && h("span", "badge cited", "standing")];
+}
 
 /** @param {number} value from 0 to 1 */
 export function score(value) {
@@ -23,17 +29,19 @@ export function score(value) {
 /**
  * @param {string} space
  * @param {Source} source
+ * @param {{note?: string, q?: string}} [from] the content and the question that lead there
  */
-export const sourceHref = (space, source) => href(space, "conversations", { id: source.conversation, message: source.message });
+export const sourceHref = (space, source, from) => href(space, "conversations", { id: source.conversation, message: source.message, ...from });
 
 /**
  * @param {string} space
  * @param {Source[]} sources
+ * @param {{note?: string, q?: string}} [from]
  */
-export function sourceLinks(space, sources) {
+export function sourceLinks(space, sources, from) {
   return [
     sources.slice(0, shownSources).map((source) =>
-      h("a", { class: "source", href: sourceHref(space, source), title: "Open the message in its conversation" },
+      h("a", { class: "source", href: sourceHref(space, source, from), title: "Open the message in its conversation" },
         `${source.conversation} › ${source.message}`)),
     sources.length > shownSources && h("span", "", `and ${sources.length - shownSources} more`),
   ];
@@ -61,11 +69,11 @@ export function provenance(content) {
 /**
  * @param {string} space
  * @param {Content} content
- * @param {{before?: Child, after?: Child, foot?: Child}} [extras] around its first line, and in its last
+ * @param {{before?: Child, after?: Child, foot?: Child, sought?: string}} [extras] around its first line and in its last, and the words that found it
  */
-export function contentCard(space, content, { before, after, foot } = {}) {
+export function contentCard(space, content, { before, after, foot, sought } = {}) {
   return h("article", content.outdated ? "content outdated" : "content",
-    h("div", "meta", before, kindBadge(content.kind), stateBadge(content), h("span", "grow", provenance(content)), after),
-    prose(content.text, 320),
-    h("div", "meta", sourceLinks(space, content.sources), h("a", { href: href(space, "note", { id: content.id }) }, "Details"), foot));
+    h("div", "meta", before, kindBadge(content.kind), stateBadges(content), h("span", "grow", provenance(content)), after),
+    prose(content.text, 320, sought),
+    h("div", "meta", sourceLinks(space, content.sources, { note: content.id, q: sought }), h("a", { href: href(space, "note", { id: content.id }) }, "Details"), foot));
 }

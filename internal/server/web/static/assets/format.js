@@ -1,6 +1,7 @@
 // Words for numbers and times.
 
 const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const monthNames = new Intl.DateTimeFormat("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
 
 /** @param {number} n */
 export const number = (n) => n.toLocaleString("en");
@@ -30,6 +31,9 @@ export function span(interval) {
   if (from) return `since ${day(from)}`;
   return to ? `until ${day(to)}` : "";
 }
+
+/** @param {Interval} interval */
+export const months = ({ from, to }) => (from && to ? monthNames.formatRange(new Date(from), new Date(to)) : "");
 
 /** Orders names as a person would: 2 before 10. */
 export const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,6 +1,12 @@
 // Requests to the server, and the key that goes with them.
 
+import { part } from "./dom.js";
+
 const keyName = "recollect.key";
+const slowMillis = 2000;
+
+/** @type {Set<Promise<unknown>>} the requests that have taken longer than that so far */
+const slow = new Set();
 
 /** A reply that says no. */
 export class Refusal extends Error {
@@ -12,11 +18,13 @@ export class Refusal extends Error {
     // "space: is empty" reads as a sentence, and a file's faults need no "body:".
     super(detail.replace(/^body: (?!is |was |did )/, "").replace(/^(\w+): (?=is |was |did |must )/, "The $1 "));
     this.status = status;
+    /** The parameter at fault, if it names one. */
+    this.field = /^(\w+): /.exec(detail)?.[1] ?? "";
   }
 
   /** Whether the same request would be refused again. */
   get final() {
-    return this.status < 500 && ![408, 409, 429].includes(this.status);
+    return this.status < 500 && ![408, 429].includes(this.status);
   }
 }
 
@@ -51,12 +59,24 @@ export async function send(method, url, { body, signal } = {}) {
   const headers = new Headers();
   if (hasKey()) headers.set("Authorization", `Bearer ${sessionStorage.getItem(keyName)}`);
   if (body) headers.set("Content-Type", body instanceof Blob ? "application/octet-stream" : "application/json");
-  const response = await fetch(url, { method, headers, signal, cache: "no-store", body: body instanceof Blob ? body : JSON.stringify(body) }).catch((cause) => {
+  const request = fetch(url, { method, headers, signal, cache: "no-store", body: body instanceof Blob ? body : JSON.stringify(body) });
+  // An upload has a report of its own.
+  const response = await (body instanceof Blob ? request : showIfSlow(request)).catch((cause) => {
     throw new Error("The server cannot be reached. Is “recollect serve” still running?", { cause });
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   throw new Refusal(response.status, problem.detail || `The server answered with status ${response.status}.`);
+}
+
+/** @param {Promise<Response>} request */
+function showIfSlow(request) {
+  const timer = setTimeout(() => (part("waiting").hidden = !slow.add(request).size), slowMillis);
+  return request.finally(() => {
+    clearTimeout(timer);
+    slow.delete(request);
+    part("waiting").hidden = !slow.size;
+  });
 }
 
 /**

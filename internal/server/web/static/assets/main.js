@@ -2,7 +2,8 @@
 
 import * as api from "./api.js";
 import { fill, h, part } from "./dom.js";
-import { hasKey, Refusal } from "./http.js";
+import { hasKey, keepKey, Refusal } from "./http.js";
+import { enterPlace, leavePlace } from "./place.js";
 import { current, go, href } from "./route.js";
 import { button, empty, problem } from "./ui.js";
 import { ask } from "./views/ask.js";
@@ -13,21 +14,19 @@ import { graph } from "./views/graph.js";
 import { importing } from "./views/import.js";
 import { key } from "./views/key.js";
 import { note } from "./views/note.js";
+import { outline } from "./views/outline.js";
 import { firstSpace, spaces } from "./views/spaces.js";
 import { timeline } from "./views/timeline.js";
+import { turn } from "./views/turn.js";
 
 /** @type {Map<string, (visit: Visit) => Child | Promise<Child>>} */
-const views = new Map(Object.entries({ ask, graph, timeline, conversations, facts, episodes, import: importing, note }));
+const views = new Map(Object.entries({ outline, ask, turn, graph, timeline, conversations, facts, episodes, import: importing, note }));
 const tabs = [...views.keys()].filter((name) => name !== "note");
 const main = part("view");
 let leave = new AbortController();
-/** @type {Map<unknown, number>} how far each entry of the history was scrolled, by its state */
-const scrolled = new Map();
-/** @type {unknown} */
-let entry;
 
 /** @param {string} name */
-const title = (name) => name[0].toUpperCase() + name.slice(1);
+const title = (name) => (name === "turn" ? "Try a turn" : name[0].toUpperCase() + name.slice(1));
 
 /**
  * @param {string} space
@@ -36,7 +35,7 @@ const title = (name) => name[0].toUpperCase() + name.slice(1);
 function drawFrame(space, view) {
   document.title = space ? `${title(view)} · ${space} · Recollect` : "Recollect";
   const dropKey = () => {
-    api.useKey("");
+    keepKey("");
     go();
   };
   fill(part("top"), h("div", "bar",
@@ -44,34 +43,37 @@ function drawFrame(space, view) {
     space && h("a", { class: "space", href: "#/", title: "Choose another space" }, h("span", "unseen", "Space: "), space),
     space && h("nav", { "aria-label": "Views" },
       tabs.map((name) => h("a", { href: href(space, name), "aria-current": name === view && "page" }, title(name)))),
-    hasKey() && h("div", "row access", !api.server.writable && h("span", "badge", "read-only"), button("Sign out", dropKey, "link"))));
+    hasKey() && h("div", "row access", (space ? !api.mayWrite(space) : !api.server.write_spaces.length) && h("span", "badge", "read-only"), button("Sign out", dropKey, "link"))));
 }
 
 /** @param {unknown} error that kept a view from being drawn */
 function failure(error) {
   const status = error instanceof Refusal && error.status;
   if (status === 401) return key();
+  if (error instanceof Refusal && error.field === "space") return [problem(error), h("p", "after", h("a", { href: "#/" }, "Choose another space"))];
   if (status === 404) return empty("That is not in this space", "It may have been forgotten or, if it was a note, distilled again under another id.");
   return problem(error, () => go());
 }
 
 async function show() {
   leave.abort();
-  if (!main.ariaBusy) scrolled.set(entry, scrollY);
+  if (!main.ariaBusy) leavePlace();
   leave = new AbortController();
   const { signal } = leave;
-  document.querySelector("dialog")?.close();
+  const { scroll } = enterPlace();
+  for (const dialog of document.querySelectorAll("dialog")) if (!dialog.ariaBusy) dialog.close();
   main.ariaBusy = "true";
   /** @type {Child} */
   let content;
   try {
     await api.connect();
-    if (!location.hash) history.replaceState(null, "", await firstSpace());
+    if (!location.hash) history.replaceState(history.state, "", await firstSpace());
     const { space, view, params } = current();
     const draw = space ? views.get(view) : spaces;
-    content = draw ? await draw({ space, params, signal }) : empty("There is no such page", "Choose a view above.");
+    const revision = space && await api.revision(space, signal);
+    content = draw ? await draw({ space, params, signal, revision, again: scroll !== undefined }) : empty("There is no such page", "Choose a view above.");
   } catch (error) {
-    content = failure(error);
+    content = signal.aborted ? null : failure(error);
   }
   if (signal.aborted) return;
   drawFrame(current().space, current().view);
@@ -79,14 +81,14 @@ async function show() {
   main.ariaBusy = null;
   const start = main.querySelector("[data-start]");
   (start instanceof HTMLElement ? start : main).focus({ preventScroll: true });
-  if (history.state === null) history.replaceState(Math.random(), "");
-  entry = history.state;
-  scrollTo(0, scrolled.get(entry) ?? 0);
-  if (!scrolled.has(entry)) start?.scrollIntoView({ block: "center" });
+  scrollTo(0, scroll ?? 0);
+  if (scroll === undefined) (start?.querySelector("mark") ?? start)?.scrollIntoView({ block: "center" });
 }
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
+// A page that the browser has kept whole may hold what was forgotten since.
+addEventListener("pageshow", (event) => event.persisted && show());
 addEventListener("keydown", (event) => {
   const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
   if (event.key !== "/" || typing || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -1,12 +1,12 @@
 // Addresses within the page: #/SPACE/VIEW?PARAMS, and #/ for the list of spaces.
 
 /**
- * Returns "?a=b" for the params that have a value, or "".
+ * Returns "?a=b" for the params that have a value, or "". A list repeats its name.
  * @param {Params} params
  */
 export function query(params) {
-  const set = Object.entries(params).filter(([, value]) => value);
-  return set.length ? `?${new URLSearchParams(set.map(([name, value]) => [name, String(value)]))}` : "";
+  const set = Object.entries(params).flatMap(([name, values]) => [values].flat().filter(Boolean).map((value) => [name, String(value)]));
+  return set.length ? `?${new URLSearchParams(set)}` : "";
 }
 
 /**
@@ -22,7 +22,7 @@ export function href(space, view, params = {}) {
 export function current() {
   const [, path, search] = /^#?\/?([^?]*)(.*)$/.exec(location.hash) ?? ["", "", ""];
   const [space, view] = path.split("/");
-  return { space: decode(space), view: view || "ask", params: new URLSearchParams(search) };
+  return { space: decode(space), view: view || "outline", params: new URLSearchParams(search) };
 }
 
 /** @param {string} text */

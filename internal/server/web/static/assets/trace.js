@@ -1,22 +1,23 @@
 // Draws the rounds of a recall as they arrive.
 
-import { cueLink, kindBadge, score } from "./content.js";
+import { cueLink, kindBadge, score, stateBadges } from "./content.js";
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { Hops } from "./hops.js";
+import { groups } from "./lists.js";
 import { href } from "./route.js";
 import { columns, limb, tree } from "./tree.js";
-import { groups } from "./ui.js";
 
 /** @type {Map<string, string>} */
 const origins = new Map([
-  ["question", "in the question"], ["model", "from the model"], ["nearest", "near the question"], ["alias", "another name"], ["offered", "shown to the model"],
+  ["question", "in the question"], ["model", "from the model"], ["alias", "another name"],
 ]);
 
 /** @type {Map<string, string>} */
 const ways = new Map([
   ["terms", "same words"], ["vector", "similar meaning"], ["time", "same time"],
   ["speaker", "same speaker"], ["neighbour", "nearby message"], ["link", "linked note"],
+  ["tag", "matching tag"], ["standing", "standing fact"],
 ]);
 
 export class Trace {
@@ -44,9 +45,10 @@ export class Trace {
       const number = this.#read.size + 1;
       if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, text: reading.text, node: this.#content(reading, number) });
     }
-    const direct = round.read.filter((reading) => !reading.cue);
+    const direct = round.read.filter((reading) => !reading.cue && !reading.tag);
+    const fromOutline = round.read.filter((reading) => !reading.cue && reading.tag);
     const fruitful = new Set(round.read.flatMap((reading) => reading.cue || []));
-    const walked = new Set([...fruitful, ...[...round.tags, ...round.pruned].map((path) => path.cue)]);
+    const walked = new Set([...fruitful, ...[...round.tags, ...round.pruned].filter(isPath).map((path) => path.cue)]);
     const idle = round.cues.filter((cue) => !walked.has(cue.name));
     const tokens = round.input_tokens + round.output_tokens;
     this.element.append(h("section", "round",
@@ -55,12 +57,14 @@ export class Trace {
         h("span", "muted", `${round.read.length ? count(round.read.length, "content") : "nothing new"} read · ${tokens ? count(tokens, "token") : "no tokens"}`)),
       tree([
         ...[...fruitful].map((name) => this.#cue(name, round)),
+        ...(fromOutline.length ? [this.#opened(fromOutline)] : []),
         ...(direct.length ? [this.#direct(direct)] : []),
         ...[...walked].filter((name) => !fruitful.has(name)).map((name) => this.#cue(name, round)),
       ]),
       idle.length > 0 && h("p", "meta idle", "Cues that opened no path:", idle.map((cue) => cueLink(this.#space, cue.name, "chip quiet"))),
       round.navigator === "model" && h("div", "thought",
         h("p", { dir: "auto" }, h("b", "", "The model: "), round.finding || "gave no finding."),
+        scoredTags(round),
         round.moves && h("p", "meta", "It asked for", round.moves.map((move) => h("code", "", move))))));
   }
 
@@ -92,7 +96,7 @@ export class Trace {
   #cue(name, round) {
     const read = round.read.filter((reading) => reading.cue === name);
     const opened = groups(read, (reading) => reading.tag ?? "");
-    const paths = [...round.tags, ...round.pruned].filter((path) => path.cue === name);
+    const paths = [...round.tags, ...round.pruned].filter((path) => isPath(path) && path.cue === name);
     const others = paths.filter((path) => !opened.some(([tag]) => tag === path.tag));
     const limbs = opened.map(([tag, readings]) =>
       limb(tagNode(tag, this.#paths.findLast((path) => path.cue === name && path.tag === tag)), this.#leaves(readings)));
@@ -102,8 +106,7 @@ export class Trace {
     const rest = others.filter((path) => !onward.includes(path));
     if (rest.length) limbs.push(limb(rest.map((path) => tagNode(path.tag, path, round.pruned.includes(path))), [], "rest"));
 
-    // A cue that was never active belongs to a path that the model was offered.
-    const from = this.#cues.get(name)?.from ?? "offered";
+    const from = this.#cues.get(name)?.from ?? "";
     const source = this.#read.get(from);
     const node = h("div", source ? "node cue hop" : "node cue",
       cueLink(this.#space, name, "name"),
@@ -118,6 +121,13 @@ export class Trace {
     return h("div", "node leaf again",
       h("span", "meta", read.map(({ number }) => h("span", "mark", number)), "already read"),
       read.length === 1 && h("span", { class: "text", dir: "auto" }, read[0]?.text));
+  }
+
+  /** @param {Reading[]} readings from the whole tags that the model opened in the round before */
+  #opened(readings) {
+    return limb(h("div", "node plain", "Outline", h("small", "", "opened by the model")),
+      groups(readings, (reading) => reading.tag ?? "").map(([tag, found]) =>
+        limb(tagNode(tag, this.#paths.findLast((path) => path.opened && path.tag === tag)), this.#leaves(found))));
   }
 
   /** @param {Reading[]} readings that no path led to */
@@ -137,10 +147,32 @@ export class Trace {
    */
   #content(reading, number) {
     const from = !reading.cue && this.mark(reading.from);
-    return h("a", { class: "node leaf", href: href(this.#space, "note", { id: reading.id }) },
-      h("span", "meta", h("span", "mark", number), kindBadge(reading.kind), h("span", "grow", from && ["by way of ", from]), score(reading.score)),
+    return h("a", { class: reading.outdated ? "node leaf outdated" : "node leaf", href: href(this.#space, "note", { id: reading.id }) },
+      h("span", "meta", h("span", "mark", number), kindBadge(reading.kind), stateBadges(reading),
+        h("span", "grow", from && ["by way of ", from]), score(reading.score)),
       h("span", { class: "text", dir: "auto" }, reading.text));
   }
+}
+
+/**
+ * Tells a path that was walked from a line of the outline that the model scored.
+ * @param {RoundTag} tag
+ */
+const isPath = (tag) => Boolean(tag.cue) && !tag.opened;
+
+/**
+ * Draws the lines of the outline that the model scored, by what became of them.
+ * @param {Round} round
+ */
+function scoredTags({ tags, pruned }) {
+  const verdicts = {
+    Opened: tags.filter((tag) => tag.opened),
+    Scored: tags.filter((tag) => !isPath(tag) && !tag.opened),
+    Pruned: pruned.filter((tag) => !isPath(tag)),
+  };
+  return Object.entries(verdicts).map(([verdict, scored]) => scored.length > 0 && h("div", `meta scored ${verdict.toLowerCase()}`,
+    h("span", "", verdict),
+    scored.map((tag) => tagNode([tag.cue, tag.tag, tag.days].filter(Boolean).join(" › "), tag, verdict === "Pruned"))));
 }
 
 /**

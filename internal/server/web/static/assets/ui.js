@@ -1,7 +1,7 @@
 // Parts that all views share.
 
-import { fill, h, part } from "./dom.js";
-import { clip } from "./format.js";
+import { mayWrite } from "./api.js";
+import { h, part } from "./dom.js";
 import { Refusal } from "./http.js";
 import { href } from "./route.js";
 
@@ -32,6 +32,14 @@ export const empty = (title, ...advice) => h("div", "empty", h("h2", "", title),
  * @param {Params} [params]
  */
 export const importLink = (space, words = "Import a history", params = {}) => h("a", { href: href(space, "import", params) }, words);
+
+/**
+ * Says that a view is empty, and how to fill it if this key may.
+ * @param {string} title
+ * @param {string} space
+ * @param {...Child} advice
+ */
+export const unfilled = (title, space, ...advice) => empty(title, mayWrite(space) && advice);
 
 /**
  * @param {string} label
@@ -88,69 +96,13 @@ export function stats(figures) {
 }
 
 /**
- * Shows stored text, and folds it if it is long.
- * @param {string} text
- * @param {number} [length]
+ * @param {Child} news of what has just been done
+ * @param {boolean} [stays] until it is dismissed
  */
-export function prose(text, length = 600) {
-  const element = h("p", { class: "prose", dir: "auto", tabindex: -1 }, text);
-  if (text.length <= length * 1.2) return element;
-  return fill(element, clip(text, length), " ", button("Show all", () => fill(element, text).focus(), "link"));
-}
-
-/**
- * Shows the first page of a list, with a button that adds the next.
- * @template T
- * @param {(cursor?: string) => Promise<Paged<T>>} load
- * @param {(items: T[]) => Child} draw is given all the items so far
- * @param {Child} nothing is shown for an empty list
- */
-export async function paged(load, draw, nothing) {
-  let { items, next_cursor: next } = await load();
-  if (!items.length && !next) return nothing;
-  const list = h("div", "", draw(items));
-  const trouble = h("div");
-  const more = button("Show more", async () => {
-    if (more.ariaBusy) return;
-    more.ariaBusy = "true";
-    try {
-      const page = await load(next);
-      items = items.concat(page.items);
-      next = page.next_cursor;
-      fill(list, draw(items));
-      fill(trouble);
-    } catch (error) {
-      fill(trouble, problem(error));
-    }
-    more.ariaBusy = null;
-    more.hidden = !next;
-  }, "more");
-  more.hidden = !next;
-  return [list, trouble, more];
-}
-
-/**
- * Groups items by a key, in the order in which the keys first appear.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => string} key
- */
-export function groups(items, key) {
-  /** @type {Map<string, T[]>} */
-  const found = new Map();
-  for (const item of items) {
-    const group = found.get(key(item));
-    if (group) group.push(item);
-    else found.set(key(item), [item]);
-  }
-  return [...found];
-}
-
-let toastTimer = 0;
-
-/** @param {string} text says what has just been done */
-export function toast(text) {
-  fill(part("toast"), h("p", "", text));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(part("toast")), 5000);
+export function toast(news, stays = false) {
+  const dismiss = () => element.remove();
+  /** @type {HTMLElement} */
+  const element = h("div", { click: dismiss }, h("div", "", news), stays && button("Dismiss", dismiss, "link"));
+  part("toast").append(element);
+  if (!stays) setTimeout(dismiss, 5000);
 }

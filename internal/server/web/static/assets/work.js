@@ -1,16 +1,15 @@
 // Watches the background work on a space.
 
 import * as api from "./api.js";
-import { writeButton } from "./confirm.js";
 import { fill, h } from "./dom.js";
 import { count, number, spending } from "./format.js";
-import { problem, stats, toast } from "./ui.js";
+import { button, problem, stats, toast } from "./ui.js";
 
 const busyMillis = 1000;
 const idleMillis = 5000;
 
 /** @type {Record<string, string | undefined>} */
-const jobNames = { window: "Distilling", index: "Embedding and linking", episodes: "Embedding episodes", erase: "Erasing" };
+const jobNames = { window: "Distilling", reconcile: "Reconciling notes", index: "Embedding and linking", episodes: "Embedding episodes", erase: "Erasing" };
 
 /** @param {Visit} visit */
 export async function workPanel({ space, signal }) {
@@ -26,7 +25,7 @@ export async function workPanel({ space, signal }) {
       peak = status.pending && Math.max(peak, status.pending);
       if (status.pending) wait = busyMillis;
       // Drawing only what is new keeps the focus, and spares a screen reader.
-      if (shown !== JSON.stringify(status)) fill(panel, describe(status, peak, retry));
+      if (shown !== JSON.stringify(status)) fill(panel, describe(status, peak, api.mayWrite(space) && retry));
       shown = JSON.stringify(status);
     } catch (error) {
       shown = "";
@@ -36,20 +35,21 @@ export async function workPanel({ space, signal }) {
     if (!signal.aborted) timer = setTimeout(refresh, wait);
   };
   signal.addEventListener("abort", () => clearTimeout(timer));
+  addEventListener("uploaded", refresh, { signal });
   await refresh();
-  return { element: [h("div", "title", h("h2", "", "Background work")), panel], refresh };
+  return [h("div", "title", h("h2", "", "Background work")), panel];
 }
 
 /**
  * @param {WorkStatus} status
  * @param {number} peak
- * @param {() => unknown} retry
+ * @param {false | (() => unknown)} retry
  */
 function describe(status, peak, retry) {
   const { pending, failed, awaiting_model: waiting } = status;
   const headline = pending ? `Working: ${count(pending, "job")} to go` : failed ? `${count(failed, "job")} failed` : "Up to date";
   return [
-    h("div", "row", h("b", pending ? "grow working" : "grow", headline), failed > 0 && writeButton("Retry failed jobs", retry)),
+    h("div", "row", h("b", pending ? "grow working" : "grow", headline), failed > 0 && retry && button("Retry failed jobs", retry)),
     pending > 0 && h("progress", { max: peak, value: peak - pending, "aria-label": "Jobs done" }),
     (pending > 0 || failed > 0) && h("p", "muted", "The messages are stored, and can be recalled already."),
     status.failures?.map((failure) => h("p", failure.parked ? "notice bad" : "notice",

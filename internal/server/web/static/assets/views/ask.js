@@ -1,14 +1,18 @@
 // Ask: a question, its rounds as they arrive, the answer and the evidence.
 
 import * as api from "../api.js";
-import { contentCard, score, sourceHref, stateBadge } from "../content.js";
+import { contentCard, score, sourceHref, stateBadges } from "../content.js";
 import { fill, h } from "../dom.js";
 import { clip, number } from "../format.js";
+import { matchingSentence } from "../prose.js";
 import { go, href } from "../route.js";
 import { Trace } from "../trace.js";
-import { button, empty, form, importLink, problem, select, stats, submitButton } from "../ui.js";
+import { button, empty, form, importLink, problem, select, stats, submitButton, unfilled } from "../ui.js";
 
-/** @type {{address: string, writes: number, rounds: Round[], result: Recalled} | undefined} kept so that going back costs nothing */
+/** Under this score, memory probably holds nothing on the question. */
+const relevant = 0.5;
+
+/** @type {{address: string, revision: string, rounds: Round[], result: Recalled} | undefined} the last deep recall, which holds until the space changes */
 let last;
 /** The address that the user has just submitted. A mere link never spends tokens. */
 let submitted = "";
@@ -17,14 +21,14 @@ let submitted = "";
 export async function ask(visit) {
   const { space, params, signal } = visit;
   const question = params.get("q") ?? "";
-  const mode = params.get("mode") === "fast" || !api.server.deep ? "fast" : "deep";
+  const mode = params.get("mode") === "fast" ? "fast" : api.server.default_mode;
   const input = h("input", {
     type: "search", required: true, value: question, dir: "auto", autocomplete: "off",
     placeholder: "Ask what it remembers…", "aria-label": "Question", "data-start": true,
   });
   const modes = select({ deep: "Deep: the model answers", fast: "Fast: no model" }, mode);
   modes.ariaLabel = "Mode";
-  modes.options[0].disabled = !api.server.deep;
+  modes.options[0].disabled = api.server.default_mode !== "deep";
   const submit = () => {
     submitted = href(space, "ask", { q: input.value, mode: modes.value });
     go(submitted);
@@ -35,9 +39,11 @@ export async function ask(visit) {
   const address = href(space, "ask", { q: question, mode });
   const asked = submitted === address;
   submitted = "";
-  const known = !asked && last?.address === address && last.writes === api.server.writes ? last : undefined;
-  if (mode === "deep" && !asked && !known) return [top, empty("Ready to ask", "A deep recall spends tokens, so it waits until you press Ask.")];
-  return [top, recall(visit, { question, mode }, address, known)];
+  const known = !asked && last?.address === address && last.revision === visit.revision ? last : undefined;
+  if (mode === "deep" && !asked && !known) return [top, empty("Ready to ask", `${last?.address === address ? "Memory has changed since you asked this. " : ""}A deep recall spends tokens, so it waits until you press Ask.`)];
+  const { nodes, done } = recall(visit, { question, mode }, address, known);
+  if (visit.again && !asked) await done; // so that there is a page to scroll back to
+  return [top, nodes];
 }
 
 /**
@@ -45,7 +51,7 @@ export async function ask(visit) {
  * @param {Paged<unknown>} conversations
  */
 function welcome(space, conversations) {
-  if (!conversations.items.length) return empty("This space has no messages yet", importLink(space), ", or have an agent add messages over HTTP or MCP.");
+  if (!conversations.items.length) return unfilled("This space has no messages yet", space, importLink(space), ", or have an agent add messages over HTTP or MCP.");
   const steps = {
     Cues: "The names and words of your question, and later those found in evidence.",
     Tags: "What each cue leads to. Paths are scored by their labels, and weak ones are pruned unread.",
@@ -54,7 +60,7 @@ function welcome(space, conversations) {
   return h("div", "welcome",
     h("h2", "", "See why it remembers what it does"),
     h("ol", "", Object.entries(steps).map(([name, text]) => h("li", "card", h("h3", "", name), h("p", "muted", text)))),
-    !api.server.deep && h("p", "muted", "This server has no chat model, so you get evidence and no answer. ", h("code", "", "RECOLLECT_LLM_MODEL"), " names one."));
+    api.server.default_mode !== "deep" && h("p", "muted", "This server has no chat model, so you get evidence and no answer. ", h("code", "", "RECOLLECT_LLM_MODEL"), " names one."));
 }
 
 /**
@@ -86,22 +92,21 @@ function recall(visit, request, address, known) {
     body.hidden = false;
     fill(progress, `Round ${round.number} is done, ${number(rounds.reduce((sum, r) => sum + r.input_tokens + r.output_tokens, 0))} tokens so far…`);
   };
-  const { writes } = api.server;
   known?.rounds.forEach(onRound);
   const pending = known ? Promise.resolve(known.result) : api.recall(visit.space, request, onRound, AbortSignal.any([visit.signal, stop.signal]));
-  pending.then((result) => {
-    last = { address, writes, rounds, result };
+  const done = pending.then((result) => {
+    if (request.mode === "deep") last = { address, revision: visit.revision, rounds, result };
     trace.cite(result.citations ?? []);
-    fill(outcome, verdict(visit.space, result, trace), usage(result, rounds.length));
-    fill(evidence, evidenceList(visit.space, result, trace));
+    fill(outcome, verdict(visit.space, request.question, result, trace), usage(result, rounds.length));
+    fill(evidence, evidenceList(visit.space, request.question, result, trace));
   }, (error) => {
     const again = () => {
       submitted = address;
       go();
     };
-    outcome.replaceWith(problem(stop.signal.aborted ? "Stopped before the end." : error, again));
+    fill(outcome, problem(stop.signal.aborted ? "Stopped before the end." : error, again)).className = "";
   });
-  return [outcome, body];
+  return { nodes: [outcome, body], done };
 }
 
 function legend() {
@@ -110,23 +115,28 @@ function legend() {
 
 /**
  * @param {string} space
+ * @param {string} question
  * @param {Recalled} result
  * @param {Trace} trace
  */
-function verdict(space, result, trace) {
+function verdict(space, question, result, trace) {
   const { answer, evidence, citations, status } = result;
-  const found = status !== "not_found" && evidence.length > 0;
-  const advice = evidence.length ? "The evidence is the nearest that it came." : "No memory bears on this. Try a name, or other words.";
+  const found = status !== "not_found" && evidence.length > 0 && (Boolean(answer) || evidence[0].score >= relevant);
+  const advice = evidence.length ? "Memory probably holds nothing on this. The evidence is the nearest that it came." : "No memory bears on this. Try a name, or other words.";
   const unanswered = found && !answer;
   const cited = unanswered
     ? evidence.slice(0, 3).filter((item) => item.score >= evidence[0].score / 2)
     : evidence.filter(({ id }) => citations?.includes(id));
+  /** @param {Evidence} item whose first source is the one that states it */
+  const address = ({ id, sources }) => (sources.length ? sourceHref(space, sources[0], { note: id, q: question }) : href(space, "note", { id }));
+  /** @param {Evidence} item */
+  const quote = ({ text }) => (text.length > 180 && matchingSentence(text, question)?.text) || text;
   return h("div", "verdict",
     h("h2", "", unanswered ? "Best evidence" : found ? "Answer" : "Not found"),
     !unanswered && h("p", { class: "answer", dir: "auto" }, answer || advice),
     h("ul", { class: unanswered ? "citations best" : "citations", "aria-label": "Citations" }, cited.map((item) =>
-      h("li", "", h("a", { href: item.sources.length ? sourceHref(space, item.sources[0]) : href(space, "note", { id: item.id }) },
-        trace.mark(item.id), h("span", { dir: "auto" }, clip(item.text, unanswered ? 180 : 110), " ", stateBadge(item)))))),
+      h("li", "", h("a", { href: address(item) },
+        trace.mark(item.id), h("span", { dir: "auto" }, clip(quote(item), unanswered ? 180 : 110), " ", stateBadges(item)))))),
     result.warnings.map((warning) => h("p", "notice", warning)));
 }
 
@@ -147,13 +157,14 @@ function usage({ usage: spent }, rounds) {
 
 /**
  * @param {string} space
+ * @param {string} question
  * @param {Recalled} result
  * @param {Trace} trace
  */
-function evidenceList(space, result, trace) {
+function evidenceList(space, question, result, trace) {
   return result.evidence.length > 0 && [
     h("div", "title", h("h2", "", "Evidence"), h("p", "meta", "best first")),
-    h("div", "card list", result.evidence.map((item) => contentCard(space, item, { before: trace.mark(item.id), foot: score(item.score) }))),
+    h("div", "card list", result.evidence.map((item) => contentCard(space, item, { before: trace.mark(item.id), foot: score(item.score), sought: question }))),
     h("details", "after", h("summary", "", "As an agent’s prompt gets it"), h("pre", "", result.context)),
   ];
 }

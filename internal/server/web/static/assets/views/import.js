@@ -1,20 +1,15 @@
 // Import: files go in, the work on them is watched, and a space goes out or is forgotten.
 
 import * as api from "../api.js";
-import { forget, writeButton } from "../confirm.js";
 import { fill, h } from "../dom.js";
-import { count, number } from "../format.js";
-import { href } from "../route.js";
-import { button, field, heading, problem, select, toast } from "../ui.js";
+import { forgetButton } from "../forget.js";
+import { controls, download, transfers, upload } from "../transfers.js";
+import { button, field, heading, select } from "../ui.js";
 import { workPanel } from "../work.js";
 
-/** The counts in the replies to the three kinds of file. */
-const outcomes = { stored: "stored", unchanged: "already there", forgotten: "passed over as forgotten", refused: "refused" };
-const restored = { messages: "message", notes: "note", episodes: "episode" };
-
 /** @type {Record<string, string>} */
-const formats = {
-  history: "ChatGPT and Claude exports, JSON Lines, CSV or transcripts, also as zip or gzip",
+const hints = {
+  history: "Chat exports, coding agents’ logs, JSON Lines, CSV, transcripts or documents, also as zip or gzip",
   episodes: "JSON Lines of episodes, or of tool-calling transcripts with a reward",
 };
 
@@ -39,47 +34,48 @@ const encodings = {
   macintosh: "Mac Roman",
 };
 
+const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" });
+const format = h("select");
+const encoding = select(encodings);
+const order = select({ "": "As the file suggests", dmy: "dmy: 01/02 is 1 February", mdy: "mdy: 01/02 is January 2" });
+const fields = h("input", { placeholder: "text=Note, time=Date", autocomplete: "off", spellcheck: "false" });
+
+/** The controls outlive the view, as the reports do that send a file again. */
+const chosen = () => ({
+  kind: kind.value, format: format.value, encoding: encoding.value, dateOrder: order.value, map: fields.value.split(",").map((pair) => pair.trim()),
+});
+
 /** @param {Visit} visit */
 export async function importing(visit) {
   const { space } = visit;
   const work = await workPanel(visit);
   return h("div", "narrow",
     heading("Import", ["Files go into the space ", h("b", "", space), ". Sending one again stores only what is new."]),
-    api.server.writable ? uploader(visit, work.refresh) : h("p", "notice", "Your key can only read. Importing, correcting and forgetting need a key that can write."),
-    work.element,
+    api.mayWrite(space) ? uploader(visit) : h("p", "notice", "Your key can only read this space. Importing, correcting and forgetting need a key that can write."),
+    transfers(space),
+    work,
     h("div", "title", h("h2", "", "The whole space")),
     h("div", "card row",
       h("p", "muted grow", "An export holds everything, and can be imported into an empty space."),
       button("Export", () => download(space)),
-      writeButton("Forget space", () => forget(space, { all: true }, { title: "Forget the whole space?", next: "#/" }), "danger")));
+      forgetButton("Forget space", space, { all: true }, { title: "Forget the whole space?", next: () => "#/" })));
 }
 
-/**
- * @param {Visit} visit
- * @param {() => void} changed
- */
-function uploader({ space, params }, changed) {
-  const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" }, params.get("kind"));
-  const order = select({ "": "As the file suggests", dmy: "1 February", mdy: "January 2" });
-  const orderField = field("Read the date 01/02 as", order);
-  const encoding = select(encodings);
+/** @param {Visit} visit */
+function uploader({ space, params, signal }) {
+  if (!format.length) format.append(new Option("Recognise it", ""), ...api.server.formats.map((name) => new Option(name)));
+  if (params.get("kind") === "episodes") kind.value = "episodes";
+  const forMessages = [field(controls.format, format), field(controls.date_order, order), field(controls.map, fields)];
   const hint = h("span", "muted");
   const adapt = () => {
-    orderField.hidden = kind.value !== "history";
-    fill(hint, formats[kind.value]);
+    for (const control of forMessages) control.hidden = kind.value !== "history";
+    fill(hint, hints[kind.value]);
   };
-  kind.addEventListener("change", adapt);
+  kind.addEventListener("change", adapt, { signal });
   adapt();
-  const reports = h("div", { class: "thread uploads", "aria-live": "polite" });
-  let queue = Promise.resolve();
   /** @param {FileList | null | undefined} files */
   const take = (files) => {
-    const how = { kind: kind.value, dateOrder: order.value, encoding: encoding.value };
-    for (const file of files ?? []) {
-      const report = h("div", "stack", h("p", "muted", "Waiting…"));
-      reports.prepend(h("article", "card stack", h("b", { dir: "auto" }, file.name), report));
-      queue = queue.then(() => upload(space, file, how, report)).then(changed);
-    }
+    for (const file of files ?? []) upload(space, file, chosen);
     picker.value = "";
   };
   /** @type {HTMLInputElement} */
@@ -94,59 +90,5 @@ function uploader({ space, params }, changed) {
       if (event instanceof DragEvent) take(event.dataTransfer?.files);
     },
   }, picker, h("b", "", "Drop files here, or choose them"), hint);
-  return [h("div", "filters", field("The file holds", kind), orderField, field("Its encoding", encoding)), zone, reports];
-}
-
-/**
- * @param {string} space
- * @param {File} file
- * @param {api.FileOptions} how
- * @param {HTMLElement} report
- */
-async function upload(space, file, how, report) {
-  fill(report, h("p", "muted working", `Reading ${count(file.size, "byte")}…`));
-  try {
-    const kind = (await isExport(file)) ? "export" : how.kind;
-    const reply = await api.upload(space, file, { ...how, kind });
-    const counts = Object.entries(kind === "export" ? restored : outcomes).flatMap(([key, name]) => {
-      const n = Number(reply[key] ?? 0);
-      if (!n) return [];
-      return kind === "export" ? count(n, name) : `${number(n)} ${name}`;
-    });
-    const troubles = [...(reply.errors ?? []), ...(reply.warnings ?? [])];
-    const [view, words] = kind === "episodes" ? ["episodes", "See the episodes"] : ["ask", "Ask about it"];
-    fill(report,
-      h("p", "row", h("span", "grow", counts.join(", ") || "Nothing was stored."), counts.length > 0 && h("a", { href: href(space, view) }, words)),
-      troubles.length > 0 && h("ul", "notice", troubles.map((text) => h("li", "", text))));
-  } catch (error) {
-    fill(report, problem(error, () => upload(space, file, how, report)));
-  }
-}
-
-/**
- * Tells a Recollect export, plain or gzipped, by its first line.
- * @param {File} file
- */
-async function isExport(file) {
-  const [magic] = new Uint8Array(await file.slice(0, 1).arrayBuffer());
-  const bytes = magic === 0x1f ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
-  const reader = bytes.getReader();
-  try {
-    const { value } = await reader.read();
-    await reader.cancel();
-    return /^\s*\{\s*"format"\s*:\s*"recollect-export"/.test(new TextDecoder().decode(value?.subarray(0, 200)));
-  } catch {
-    return false; // the server says what is wrong with the file
-  }
-}
-
-/** @param {string} space */
-async function download(space) {
-  try {
-    const url = URL.createObjectURL(await api.exportSpace(space));
-    h("a", { href: url, download: `${space}.jsonl` }).click();
-    setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  } catch (error) {
-    toast(`The export failed. ${error instanceof Error ? error.message : ""}`);
-  }
+  return [h("div", "filters options", field("The file holds", kind), field(controls.encoding, encoding), forMessages), zone];
 }

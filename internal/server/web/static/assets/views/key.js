@@ -1,17 +1,16 @@
 // Asks for the key that the server wants.
 
-import * as api from "../api.js";
 import { h } from "../dom.js";
-import { hasKey } from "../http.js";
+import { hasKey, keepKey } from "../http.js";
 import { go } from "../route.js";
 import { field, form, problem, submitButton } from "../ui.js";
 
 export function key() {
   const refused = hasKey();
-  api.useKey("");
+  keepKey("");
   const input = h("input", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*", "data-start": true });
   const submit = () => {
-    api.useKey(input.value.trim());
+    keepKey(input.value.trim());
     go();
   };
   return form("card stack gate", submit,

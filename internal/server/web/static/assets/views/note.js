@@ -1,12 +1,12 @@
 // One content, with all that stands behind it.
 
 import * as api from "../api.js";
-import { factActions } from "../confirm.js";
-import { contentCard, cueLink, kindBadge, provenance, sourceHref, sourceLinks, stateBadge } from "../content.js";
+import { contentCard, cueLink, kindBadge, provenance, sourceHref, sourceLinks, stateBadges } from "../content.js";
 import { h } from "../dom.js";
+import { factActions } from "../fact-actions.js";
 import { day } from "../format.js";
+import { prose } from "../prose.js";
 import { href } from "../route.js";
-import { prose } from "../ui.js";
 import { messageCard } from "./conversations.js";
 
 /** @type {Record<string, [outgoing: string, incoming: string] | undefined>} */
@@ -20,15 +20,19 @@ export async function note({ space, params, signal }) {
   return [
     h("h1", "unseen", `Details of this ${detail.kind}`),
     h("div", "card stack subject",
-      h("div", "meta", kindBadge(detail.kind), stateBadge(detail), h("span", "grow", provenance(detail)),
-        detail.kind === "fact" && h("span", "row", factActions(space, detail))),
+      h("div", "meta", kindBadge(detail.kind), stateBadges(detail), h("span", "grow", provenance(detail)),
+        factActions(space, detail)),
       prose(detail.text, 2000),
       detail.context && h("p", { class: "muted", dir: "auto" }, detail.context),
       subject && h("p", "meta", "About", h("a", { href: href(space, "facts", { subject }) }, subject), detail.attribute && `· ${detail.attribute}`),
       h("p", "meta", "Cues", detail.cues.map((cue) => cueLink(space, cue))),
-      h("p", "meta", "Tags", detail.tags.map((tag) => h("span", "chip quiet", tag)))),
+      h("p", "meta", "Tags", detail.tags.map((tag) => h("a", { class: "chip quiet", href: href(space, "outline", { find: tag }) }, tag))),
+      detail.contradicts && h("p", "meta", "Cannot be true together with", detail.contradicts.map((id) => h("a", { href: href(space, "note", { id }) }, "this note")))),
     section("Sources", "thread", detail.messages.map((message) =>
-      messageCard(message, false, h("a", { href: sourceHref(space, { conversation: message.conversation, message: message.id }) }, "Open in conversation")))),
+      messageCard(message, {
+        sought: detail.text,
+        action: h("a", { href: sourceHref(space, { conversation: message.conversation, message: message.id }, { note: detail.id }) }, "Open in conversation"),
+      }))),
     detail.history.length > 1 && section("History", "card list", detail.history.map((fact) =>
       contentCard(space, fact, { after: fact.id === detail.id && h("span", "badge cited", "this one") }))),
     retold && section("Statements", "card list", detail.statements.map((version) => versionCard(space, version))),
@@ -53,7 +57,7 @@ const section = (title, style, items) => items.length > 0 && h("section", "aside
  */
 function versionCard(space, version) {
   return h("article", "content",
-    h("div", "meta", version.by_person && h("span", "badge", "corrected by a person"), version.said_at && day(version.said_at)),
+    h("div", "meta", version.by_person && h("span", "badge", "written by a person"), version.said_at && day(version.said_at)),
     version.text && prose(version.text),
     version.context && h("p", { class: "muted", dir: "auto" }, version.context),
     h("div", "meta", version.tags?.map((tag) => h("span", "chip quiet", tag)), sourceLinks(space, version.sources)));
