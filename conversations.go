@@ -160,7 +160,7 @@ func (s *Space) searchMessages(ctx context.Context, sought []string) (map[string
 func previewFrom(words []string, first int) string {
 	preview := strings.Join(words[first:], " ")
 	if len(preview) > previewBytes {
-		preview = strings.TrimSpace(text.Head(preview, previewBytes)) + "…"
+		preview = strings.TrimRight(text.Head(preview, previewBytes), " .,") + "…"
 	}
 	if first > 0 {
 		return "…" + preview

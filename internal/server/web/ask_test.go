@@ -47,7 +47,7 @@ func TestAsking(t *testing.T) {
 	s.seeAsText(".node.leaf")
 	s.seeAsText(".evidence .prose")
 	s.open("#/ada/ask?mode=fast&q=Ada+lives+in+Bremen")
-	s.see(".citations li:has(.stale)", "Bremen")
+	s.see(".evidence .content:has(.stale)", "Bremen")
 	s.open("#/ada/ask?mode=fast&q=zeppelin")
 	s.see(".verdict", "Not found")
 
@@ -91,12 +91,9 @@ func TestAHopLeadsOnToWhatWasReadBefore(t *testing.T) {
 
 func TestPrunedPathsAreGreyed(t *testing.T) {
 	s := newSite(t)
-	var messages []recollect.Message
 	for city := range strings.FieldsSeq(`Aarhus Bilbao Cork Delft Essen Faro Ghent Haifa Izmir Jena Kyoto Lyon Malmo Nantes Oslo Porto`) {
-		messages = append(messages, recollect.Message{Conversation: city, Content: "I sold a boat in " + city + "."})
+		s.know("2025-01-01", recollect.NewFact{Text: "I sold a boat in " + city + ".", Subject: city, Tag: city, Cues: []string{"boat"}})
 	}
-	_, err := s.space.Add(t.Context(), messages, recollect.AddOptions{})
-	require.NoError(t, err)
 	s.open("#/ada/ask?mode=fast&q=boat")
 	s.see(".citations.best a", "boat")
 	s.see(".tag.pruned", "pruned")
@@ -121,7 +118,7 @@ func TestAskingTellsTheTruth(t *testing.T) {
 	require.NoError(t, s.space.Alias(t.Context(), "Tomek", "Tomasz"))
 	s.open("#/ada/ask?mode=fast&q=sister")
 	s.see(".verdict", "married Tomasz")
-	assert.Equal(t, "Tomekanother name", s.see(".node.cue", "Tomek").MustProperty("textContent").Str())
+	assert.Equal(t, "Tomekanother name", s.text(`.node.cue:has([href$="Tomek"])`))
 
 	// Going back shows nothing that another client has forgotten, in either mode.
 	s.leaveAndReturn(func() { s.forget(recollect.Forget{Conversation: "wedding"}) })
@@ -159,15 +156,15 @@ func TestADeepRecallShowsTheTagsThatItScored(t *testing.T) {
 func TestACitationOpensTheSentenceThatStatesIt(t *testing.T) {
 	s := newSite(t)
 	filler := strings.Repeat("Nothing else happened that day. ", 200)
-	s.know("2025-01-01", recollect.NewFact{Text: "The rent is £965, which was first quoted as £995.", Attribute: "rent", Value: "965", Conversation: "offer"})
-	s.know("2025-02-01", recollect.NewFact{Text: "The rent is £965.", Attribute: "rent", Value: "965", Conversation: "lease"})
-	s.say(recollect.Message{Conversation: "diary", Content: filler + "The spare key is under the geranium. " + filler})
+	s.say(
+		recollect.Message{Conversation: "flat", Content: "The rent is £995 a month."},
+		recollect.Message{Conversation: "flat", Content: "She came down to £965."},
+		recollect.Message{Conversation: "diary", Content: filler + "The spare key is under the geranium. " + filler})
 
 	s.open("#/ada/ask?mode=fast&q=rent")
-	assert.Equal(t, "2", fmt.Sprint(len(s.see(".evidence .content", "The rent is £965.").MustElements(".source"))))
+	s.see(".evidence .content:has(.source + .source)", "The rent is £965.")
 	s.press(".citations a", "The rent is £965.")
-	s.see("h1", "lease")
-	s.see(".message[aria-current]", "The rent is £965.")
+	s.see(".message[aria-current]", "She came down to £965.")
 
 	s.open("#/ada/ask?mode=fast&q=Where+is+the+spare+key")
 	s.see(".evidence mark", "under the geranium")

@@ -155,11 +155,12 @@ func reply(v object) llmtest.Reply {
 
 var (
 	homeLine     = regexp.MustCompile(`(?m)^(\d+) .*"I live in (\w+)\."`)
+	rentLine     = regexp.MustCompile(`(?m)^(\d+) .*£9`)
 	evidenceLine = regexp.MustCompile(`(?m)^(e\d+) .*Tomasz`)
 	outlineLine  = regexp.MustCompile(`(?m)^(p\d+) "([^"]*)"`)
 )
 
-// distilled notes where Ada lives, and nothing else.
+// distilled notes where Ada lives and what her rent is, and nothing else.
 func distilled(prompt string) llmtest.Reply {
 	facts := []object{}
 	for _, line := range homeLine.FindAllStringSubmatch(prompt, -1) {
@@ -167,6 +168,16 @@ func distilled(prompt string) llmtest.Reply {
 		facts = append(facts, object{
 			"src": []int{source}, "text": "Ada lives in " + line[2] + ".", "subject": "Ada", "attribute": "city", "value": line[2],
 			"single": true, "ended": false, "replaces": "", "when": "", "tag": "home", "cues": []string{line[2]}, "context": "", "links": []any{},
+		})
+	}
+	var sources []int
+	for _, line := range rentLine.FindAllStringSubmatch(prompt, -1) {
+		source, _ := strconv.Atoi(line[1])
+		sources = append(sources, source)
+	}
+	if sources != nil {
+		facts = append(facts, object{
+			"src": sources, "text": "The rent is £965.", "subject": "user", "attribute": "rent", "value": "£965", "single": true, "tag": "home", "cues": []string{"rent"},
 		})
 	}
 	return reply(object{"facts": facts, "events": []any{}, "topics": []any{}, "revisions": []any{}, "aliases": []any{}})

@@ -16,6 +16,7 @@ interface Message {
   speaker?: string;
   content: string;
   time?: string;
+  expires_at?: string;
   metadata?: Record<string, unknown>;
 }
 

@@ -61,8 +61,9 @@ export const cueLink = (space, cue, style = "chip") => h("a", { class: style, di
 export function provenance(content) {
   const said = content.said_at ? day(content.said_at) : "";
   const happened = span(content.happened);
-  const verb = content.kind !== "fact" ? "happened" : content.outdated ? "held" : "holds";
-  const parts = [content.speaker || content.role, said, happened && happened !== said && `${verb} ${happened}`].filter(Boolean);
+  const ahead = content.said_at && (content.happened?.from ?? "") > content.said_at.slice(0, 10);
+  const verb = content.kind === "fact" ? (content.outdated ? "held" : "holds") : ahead ? "set for" : "happened";
+  const parts = [content.speaker || content.role, said, happened && ![said, `from ${said}`].includes(happened) && `${verb} ${happened}`].filter(Boolean);
   return parts.map((text, i) => [i > 0 && " · ", h("span", "whole", text)]);
 }
 

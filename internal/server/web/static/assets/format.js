@@ -28,7 +28,7 @@ export const moment = (time) => `${day(time)}, ${time.slice(11, 16)}`;
 export function span(interval) {
   const { from, to } = interval ?? {};
   if (from && to) return from === to ? day(from) : days.formatRange(new Date(from), new Date(to));
-  if (from) return `since ${day(from)}`;
+  if (from) return `from ${day(from)}`;
   return to ? `until ${day(to)}` : "";
 }
 

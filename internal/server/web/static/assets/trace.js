@@ -21,7 +21,7 @@ const ways = new Map([
 ]);
 
 export class Trace {
-  /** @type {Map<string, {number: number, text: string, node: HTMLElement}>} what has been read, by id */
+  /** @type {Map<string, {number: number, reading: Reading, node: HTMLElement}>} what has been read, by id */
   #read = new Map();
   /** @type {Map<string, RoundCue>} */
   #cues = new Map();
@@ -43,7 +43,7 @@ export class Trace {
     this.#paths.push(...round.tags, ...round.pruned);
     for (const reading of round.read) {
       const number = this.#read.size + 1;
-      if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, text: reading.text, node: this.#content(reading, number) });
+      if (!this.#read.has(reading.id)) this.#read.set(reading.id, { number, reading, node: this.#content(reading, number) });
     }
     const direct = round.read.filter((reading) => !reading.cue && !reading.tag);
     const fromOutline = round.read.filter((reading) => !reading.cue && reading.tag);
@@ -118,9 +118,10 @@ export class Trace {
   /** @param {string[]} ids of the contents that a path leads on to, which are drawn where they were read */
   #again(ids) {
     const read = ids.flatMap((id) => this.#read.get(id) ?? []).sort((a, b) => a.number - b.number);
+    const only = read.length === 1 && read[0].reading;
     return h("div", "node leaf again",
-      h("span", "meta", read.map(({ number }) => h("span", "mark", number)), "already read"),
-      read.length === 1 && h("span", { class: "text", dir: "auto" }, read[0]?.text));
+      h("span", "meta", read.map(({ number }) => h("span", "mark", number)), "already read", only && stateBadges(only)),
+      only && h("span", { class: "text", dir: "auto" }, only.text));
   }
 
   /** @param {Reading[]} readings from the whole tags that the model opened in the round before */

@@ -91,7 +91,7 @@ export function upload(space, file, chosen) {
 
 /** @param {string} advice of the server, which names parameters of its API */
 function nameControls(advice) {
-  return advice.replace(parameter, (_, /** @type {keyof typeof controls} */ name, value) => `“${controls[name]}${value ? `: ${value}` : ""}”`);
+  return advice.replace(/(?<=\?format): [\w, -]+$/, " above.").replace(parameter, (_, /** @type {keyof typeof controls} */ name, value) => `“${controls[name]}${value ? `: ${value}` : ""}”`);
 }
 
 /**

@@ -89,6 +89,7 @@ export function messageCard(message, { chosen, sought, action }) {
     h("div", "meta",
       h("b", { dir: "auto" }, message.speaker || message.role),
       h("span", "grow", [message.speaker && message.role !== "user" && message.role, message.time && moment(message.time)].filter(Boolean).join(" · ")),
+      message.expires_at && h("span", "badge stale", `expires ${day(message.expires_at)}`),
       h("span", "id", message.id),
       action),
     prose(message.content, chosen ? 4000 : 900, sought),

@@ -14,7 +14,7 @@ const hints = {
 };
 
 const encodings = {
-  "": "UTF-8, or as the file is marked",
+  "": "UTF-8, or as marked",
   "windows-1252": "Western European (Windows-1252)",
   "windows-1250": "Central European (Windows-1250)",
   "iso-8859-2": "Central European (ISO 8859-2)",
@@ -34,7 +34,7 @@ const encodings = {
   macintosh: "Mac Roman",
 };
 
-const kind = select({ history: "Messages, or a Recollect export", episodes: "An agent’s episodes" });
+const kind = select({ history: "Messages, or an export", episodes: "An agent’s episodes" });
 const format = h("select");
 const encoding = select(encodings);
 const order = select({ "": "As the file suggests", dmy: "dmy: 01/02 is 1 February", mdy: "mdy: 01/02 is January 2" });

@@ -20,14 +20,14 @@ export async function note({ space, params, signal }) {
   return [
     h("h1", "unseen", `Details of this ${detail.kind}`),
     h("div", "card stack subject",
-      h("div", "meta", kindBadge(detail.kind), stateBadges(detail), h("span", "grow", provenance(detail)),
-        factActions(space, detail)),
+      h("div", "meta", kindBadge(detail.kind), stateBadges(detail), h("span", "grow", provenance(detail))),
       prose(detail.text, 2000),
       detail.context && h("p", { class: "muted", dir: "auto" }, detail.context),
       subject && h("p", "meta", "About", h("a", { href: href(space, "facts", { subject }) }, subject), detail.attribute && `· ${detail.attribute}`),
       h("p", "meta", "Cues", detail.cues.map((cue) => cueLink(space, cue))),
       h("p", "meta", "Tags", detail.tags.map((tag) => h("a", { class: "chip quiet", href: href(space, "outline", { find: tag }) }, tag))),
-      detail.contradicts && h("p", "meta", "Cannot be true together with", detail.contradicts.map((id) => h("a", { href: href(space, "note", { id }) }, "this note")))),
+      detail.contradicts && h("p", "meta", "Cannot be true together with", detail.contradicts.map((id) => h("a", { href: href(space, "note", { id }) }, "this note"))),
+      factActions(space, detail)),
     section("Sources", "thread", detail.messages.map((message) =>
       messageCard(message, {
         sought: detail.text,

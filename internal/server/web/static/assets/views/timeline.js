@@ -54,7 +54,7 @@ async function lists({ space, signal }, filter) {
     held.scrollIntoView();
   };
   return [
-    h("div", "began", h("div", "title", h("h2", "", `Began ${filter.to ? "in " : ""}${span(filter)}`), button("Go to what held from earlier ↓", jump, "link")), began),
+    h("div", "began", h("div", "title", h("h2", "", `Began ${span(filter)}`), button("Go to what held from earlier ↓", jump, "link")), began),
     held,
   ];
 }

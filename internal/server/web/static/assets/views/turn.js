@@ -46,9 +46,9 @@ function parts(space, message, block) {
       h("section", "standing",
         h("div", "title", h("h2", "", "Standing"), h("p", "meta", "given on every turn")),
         h("div", "card list",
+          api.mayWrite(space) && addForm(space),
           standing.map(standingCard),
-          !standing.length && h("p", "muted", "No instruction or constraint stands."),
-          api.mayWrite(space) && addForm(space))),
+          !standing.length && h("p", "muted", "No instruction or constraint stands."))),
       h("section", "recalled",
         h("div", "title", h("h2", "", "Recalled"), h("p", "meta", "for this message")),
         h("div", "card list",
@@ -59,7 +59,7 @@ function parts(space, message, block) {
 
 /** @param {string} space */
 function addForm(space) {
-  const text = h("input", { required: true, dir: "auto", placeholder: "The user wants prices in euros.", "aria-label": "A new standing fact" });
+  const text = h("input", { required: true, dir: "auto", placeholder: "A new standing fact", "aria-label": "A new standing fact" });
   const [add, trouble] = [h("button", "", "Add"), h("div")];
   const submit = async () => {
     add.disabled = true;
