@@ -257,6 +257,9 @@ class Block(TypedDict):
 class Conversation(TypedDict):
     id: str
     messages: int
+    preview: str
+    title: NotRequired[str]
+    time: NotRequired[str]
 
 
 class Message(TypedDict):
