@@ -155,11 +155,11 @@ func TestADeepRecallShowsTheTagsThatItScored(t *testing.T) {
 
 func TestACitationOpensTheSentenceThatStatesIt(t *testing.T) {
 	s := newSite(t)
-	filler := strings.Repeat("Nothing else happened that day. ", 200)
+	filler := strings.Repeat("nothing else happened that day. ", 200)
 	s.say(
 		recollect.Message{Conversation: "flat", Content: "The rent is £995 a month."},
 		recollect.Message{Conversation: "flat", Content: "She came down to £965."},
-		recollect.Message{Conversation: "diary", Content: filler + "The spare key is under the geranium. " + filler})
+		recollect.Message{Conversation: "diary", Content: filler + "the spare key is under the geranium. " + filler})
 
 	s.open("#/ada/ask?mode=fast&q=rent")
 	s.see(".evidence .content:has(.source + .source)", "The rent is £965.")
@@ -169,7 +169,8 @@ func TestACitationOpensTheSentenceThatStatesIt(t *testing.T) {
 	s.open("#/ada/ask?mode=fast&q=Where+is+the+spare+key")
 	s.see(".evidence mark", "under the geranium")
 	s.press(".citations a", "under the geranium")
-	s.see(".message[aria-current] mark", "The spare key is under the geranium.")
+	s.see(".message[aria-current] mark", "")
+	assert.Equal(t, "the spare key is under the geranium.", s.text("mark"))
 	assert.Equal(t, "true", s.eval(`() => { const { top } = document.querySelector("mark").getBoundingClientRect(); return top > 0 && top < innerHeight }`))
 	assert.NotContains(t, s.eval(`() => location.hash`), "geranium")
 }

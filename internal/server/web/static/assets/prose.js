@@ -5,7 +5,8 @@ import { clip } from "./format.js";
 import { opened } from "./place.js";
 import { button } from "./ui.js";
 
-const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
+// Intl.Segmenter would not end a sentence before a small letter, which is how many people type.
+const sentences = /\S.*?(?:[.!?]["”’)]?(?=\s)|[。！？]|$)/gm;
 const words = new Intl.Segmenter("en", { granularity: "word" });
 const filler = new Set("a an and are at did do does for how i in is it me my of on that the to user was what when where which who with".split(" "));
 
@@ -21,7 +22,7 @@ function stems(text) {
  * @param {string} sought
  */
 export function matchingSentence(text, sought) {
-  const all = [...sentences.segment(text)].map(({ segment, index }) => ({ index, text: segment.trimEnd(), stems: stems(segment), score: 0 }));
+  const all = [...text.matchAll(sentences)].map(({ 0: found, index }) => ({ index, text: found, stems: stems(found), score: 0 }));
   for (const stem of stems(sought)) {
     const holders = all.filter((sentence) => sentence.stems.has(stem));
     for (const sentence of holders) sentence.score += 1 / holders.length;

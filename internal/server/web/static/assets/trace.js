@@ -47,20 +47,20 @@ export class Trace {
     }
     const direct = round.read.filter((reading) => !reading.cue && !reading.tag);
     const fromOutline = round.read.filter((reading) => !reading.cue && reading.tag);
-    const fruitful = new Set(round.read.flatMap((reading) => reading.cue || []));
-    const walked = new Set([...fruitful, ...[...round.tags, ...round.pruned].filter(isPath).map((path) => path.cue)]);
+    const followed = [...round.read.filter((reading) => reading.cue), ...round.tags.filter(isPath)];
+    const walked = new Set([...followed, ...round.pruned.filter(isPath)].map((step) => step.cue ?? ""));
+    /** @param {{score: number}[]} steps */
+    const bestOf = (steps) => Math.max(0, ...steps.map((step) => step.score));
+    const limbs = [...walked].map((name) => ({ best: bestOf(followed.filter((step) => step.cue === name)), element: this.#cue(name, round) }));
+    if (fromOutline.length) limbs.push({ best: 1, element: this.#opened(fromOutline) });
+    if (direct.length) limbs.push({ best: bestOf(direct), element: this.#direct(direct) });
     const idle = round.cues.filter((cue) => !walked.has(cue.name));
     const tokens = round.input_tokens + round.output_tokens;
     this.element.append(h("section", "round",
       h("header", "",
         h("h3", "", `Round ${round.number}`),
         h("span", "muted", `${round.read.length ? count(round.read.length, "content") : "nothing new"} read · ${tokens ? count(tokens, "token") : "no tokens"}`)),
-      tree([
-        ...[...fruitful].map((name) => this.#cue(name, round)),
-        ...(fromOutline.length ? [this.#opened(fromOutline)] : []),
-        ...(direct.length ? [this.#direct(direct)] : []),
-        ...[...walked].filter((name) => !fruitful.has(name)).map((name) => this.#cue(name, round)),
-      ]),
+      tree(limbs.sort((a, b) => b.best - a.best).map(({ element }) => element)),
       idle.length > 0 && h("p", "meta idle", "Cues that opened no path:", idle.map((cue) => cueLink(this.#space, cue.name, "chip quiet"))),
       round.navigator === "model" && h("div", "thought",
         h("p", { dir: "auto" }, h("b", "", "The model: "), round.finding || "gave no finding."),
