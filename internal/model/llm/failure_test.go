@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"sync"
 	"syscall"
 	"testing"
@@ -81,7 +82,9 @@ func TestFailures(t *testing.T) {
 func TestAnEchoIsNeitherShownNorBelieved(t *testing.T) {
 	g := connect(t, llm.Config{Key: "lower_case_key", URL: "?token=hidden"}, func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
-		_, _ = io.WriteString(w, `{"error":{"code":"bees","type":"bad_lower_case_key","message":`+quote("cannot handle "+see(t, r).body)+`}}`)
+		body := see(t, r).body
+		code := regexp.MustCompile("bees").FindString(body)
+		_, _ = io.WriteString(w, `{"error":{"code":"`+code+`","type":"bad_lower_case_key","message":`+quote("cannot handle "+body)+`}}`)
 	})
 	req := request()
 	req.User = "My bees ate my credit balance, and the \"context length\" of an invalid API key is a worry."

@@ -87,6 +87,7 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 		_, used, again := g.complete(ctx, req, d)
 		x.used.Add(used)
 		if other, ok := errors.AsType[*failure](again); ok && other.unexplained {
+			f.reply = other.reply // which has no memory to be masked
 			f.kind, f.cause = ErrDenied, "the server rejects every prompt: check the account, RECOLLECT_LLM_KEY, RECOLLECT_LLM_MODEL and RECOLLECT_LLM_EFFORT"
 		} else if again != nil && ctx.Err() != nil || errors.Is(again, ErrDenied) || errors.Is(again, ErrUnavailable) {
 			err = again
@@ -100,7 +101,7 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 // error spoils no later call.
 func (g *Gateway) negotiate(ctx context.Context, x *exchange) (string, error) {
 	for d := &x.dialect; ; {
-		place, err := g.slots.take(ctx)
+		place, err := g.slots.take(ctx, x.crowded)
 		if err != nil {
 			return "", err
 		}
@@ -118,6 +119,7 @@ func (g *Gateway) negotiate(ctx context.Context, x *exchange) (string, error) {
 		cappedTooLow := !d.thinks && x.cap > 0 // if the model turns out to think
 		switch {
 		case g.slots.release(place, how):
+			x.crowded = true
 		case fail == nil && x.answer.cut && d.affordable > 0:
 			return "", &failure{kind: ErrDenied, cause: noCredit}
 		case fail == nil:

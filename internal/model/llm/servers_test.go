@@ -119,6 +119,31 @@ func TestAPromptThatHangsDoesNotSlowOthers(t *testing.T) {
 	})
 }
 
+func TestPromptsThatHangTogetherHoldBackNoOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := gatewayTo(t, "openai", func(r *http.Request) (turn, error) {
+			if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "hang") {
+				return turn{}, work(r, time.Hour)
+			}
+			return success["openai"], nil
+		})
+		hanging := request()
+		hanging.User = "hang"
+		var tenant sync.WaitGroup
+		for range 3 {
+			tenant.Go(func() {
+				_, err := g.Call(t.Context(), hanging, new(notes))
+				assert.ErrorIs(t, err, llm.ErrUnavailable)
+			})
+		}
+		time.Sleep(6 * time.Minute) // they have timed out once
+		began := time.Now()
+		callInParallel(t, g)
+		assert.Zero(t, time.Since(began))
+		tenant.Wait()
+	})
+}
+
 // See github.com/lmstudio-ai/lmstudio-bug-tracker/issues/1698.
 func TestAnAnswerAmongTheReasoningIsUsed(t *testing.T) {
 	reply := func(reasoning string) turn {
@@ -197,12 +222,24 @@ func TestErrorsInsideA200(t *testing.T) {
 		`{"choices":[{"message":{"content":""}}],"error":{"code":"402"}}`:                                           "denied",
 		`{"error":{"code":"context_length_exceeded"}}`:                                                              "too_long",
 		`{"error":{"code":"insufficient_quota"}}`:                                                                   "denied",
+		`{"error":{"type":"invalid_request_error","code":"invalid_api_key"}}`:                                       "denied",
+		`{"type":"error","error":{"type":"authentication_error"}}`:                                                  "denied",
+		`{"error":{"status":404}}`:                                                                                  "denied",
 		`{"error":"upstream went away"}`:                                                                            "unavailable",
 	} {
 		_, err := call(t, play(t, llm.Config{}, ok(body)))
 		assert.Equal(t, want, llm.Code(err), body)
 	}
 	mustCall(t, play(t, llm.Config{}, ok(`{"error":null,`+success["openai"].body[1:])))
+}
+
+func TestAReasonStaysReadableBesideAPromptWithItsWords(t *testing.T) {
+	for reason, status := range map[string]int{"Insufficient credits": 402, "This country is embargoed": 400} {
+		req := request()
+		req.User = "Insufficient rain: the country is embargoed, and the credits rolled."
+		_, err := gatewayTo(t, "openai", func(*http.Request) (turn, error) { return refusal(status, reason), nil }).Call(t.Context(), req, new(notes))
+		assert.ErrorContains(t, err, reason)
+	}
 }
 
 func TestAReasonHoldsNoSecretAndNoWordOfThePrompt(t *testing.T) {

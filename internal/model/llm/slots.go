@@ -14,10 +14,14 @@ const growAfter = 20
 // limit until requests fail for each other's sake; then it is halved. Time spent
 // waiting here does not count against a request's timeout, as it would in the
 // server's own queue. The zero value is ready for use.
+//
+// Requests that time out together may also just hang. So until one of them is
+// answered among fewer, the limit holds back no others.
 type slots struct {
 	mu      sync.Mutex
-	limit   int // 0 for none
-	streak  int // replies since the limit changed
+	limit   int  // 0 for none
+	streak  int  // replies since the limit changed
+	proven  bool // the limit is known to help
 	running []*slot
 	waiting []*slot
 }
@@ -25,6 +29,7 @@ type slots struct {
 // slot is one request's place.
 type slot struct {
 	granted   chan struct{}
+	repeated  bool // it has failed in a crowd before
 	peak      int  // the most requests that ran at once while it did
 	overtaken bool // a later request was answered first, so it did not wait in a queue
 }
@@ -40,8 +45,8 @@ const (
 )
 
 // take waits for a place, in order of arrival.
-func (s *slots) take(ctx context.Context) (*slot, error) {
-	mine := &slot{granted: make(chan struct{})}
+func (s *slots) take(ctx context.Context, repeated bool) (*slot, error) {
+	mine := &slot{granted: make(chan struct{}), repeated: repeated}
 	s.mu.Lock()
 	s.waiting = append(s.waiting, mine)
 	s.admit()
@@ -64,9 +69,11 @@ func (s *slots) release(mine *slot, how outcome) (crowded bool) {
 	switch {
 	case crowded:
 		s.limit, s.streak = min(cmp.Or(s.limit, mine.peak), mine.peak/2), 0
+		s.proven = s.proven || how == outOfContext
 	case how == timedOut && mine.peak == 1: // the fault is not in the numbers
-		s.limit = 0
+		s.limit, s.proven = 0, false
 	case how == answered:
+		s.proven = s.proven || mine.repeated
 		for _, earlier := range s.running[:slices.Index(s.running, mine)] {
 			earlier.overtaken = true
 		}
@@ -81,10 +88,14 @@ func (s *slots) release(mine *slot, how outcome) (crowded bool) {
 }
 
 func (s *slots) admit() {
-	for len(s.waiting) > 0 && (s.limit == 0 || len(s.running) < s.limit) {
-		close(s.waiting[0].granted)
-		s.running, s.waiting = append(s.running, s.waiting[0]), s.waiting[1:]
-	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(next *slot) bool {
+		admitted := s.limit == 0 || len(s.running) < s.limit || !s.proven && !next.repeated
+		if admitted {
+			close(next.granted)
+			s.running = append(s.running, next)
+		}
+		return admitted
+	})
 	for _, each := range s.running {
 		each.peak = max(each.peak, len(s.running))
 	}

@@ -49,6 +49,7 @@ type exchange struct {
 	req     Request
 	dialect dialect
 	used    Usage // by all its requests
+	crowded bool  // one of them failed for the sake of other calls
 	attempt
 }
 

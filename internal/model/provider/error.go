@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -22,6 +23,10 @@ const (
 	// echoMargin is how much text beside a phrase must also be in the request
 	// for the phrase to count as an echo of it.
 	echoMargin = 12
+	// errorWords are so usual in errors that they give no memory away.
+	errorWords = "the and for not your you has have was this that with too more please try again later api keys tokens models requests input " +
+		"account credits balance billing quota plan rate limits exceeded reached insufficient invalid incorrect missing expired " +
+		"found exist access allowed supported unavailable overloaded server error failed context length size large long content filtered policy"
 )
 
 // Error is a server's error reply. It may be stored and logged: it shows the
@@ -53,12 +58,21 @@ func Secrets(address *url.URL, key string, h http.Header) []string {
 	return append(slices.DeleteFunc(others, func(s string) bool { return len(s) < shortest }), key, password)
 }
 
+// namedStatus has the statuses of OpenAI's and Anthropic's errors, for those that come without one.
+var namedStatus = map[string]int{
+	"invalid_request_error": http.StatusBadRequest, "permission_error": http.StatusForbidden,
+	"invalid_api_key": http.StatusUnauthorized, "authentication_error": http.StatusUnauthorized,
+	"model_not_found": http.StatusNotFound, "not_found_error": http.StatusNotFound,
+	"rate_limit_exceeded": http.StatusTooManyRequests, "rate_limit_error": http.StatusTooManyRequests,
+}
+
 // ErrorIn returns the error that a reply with the status 200 holds, or nil.
 // Routers send their headers before the model has run.
 func ErrorIn(h http.Header, body []byte, sent Sent) *Error {
 	for _, path := range []string{"error", "0.error", "choices.0.error"} {
 		if found := gjson.GetBytes(body, path); found.IsObject() || found.Str != "" {
-			status := int(found.Get("code").Int())
+			code, kind := found.Get("code"), found.Get("type")
+			status := cmp.Or(int(code.Int()), int(found.Get("status").Int()), namedStatus[code.Str], namedStatus[kind.Str])
 			if status < http.StatusBadRequest || status > 599 {
 				status = http.StatusOK
 			}
@@ -123,7 +137,7 @@ func (s Sent) redact(message string) string {
 		}
 	}
 	message = strings.Join(strings.Fields(escape.ReplaceAllString(message, " ")), " ")
-	private, fixed := strings.ToLower(s.Memory+" "+strings.Join(s.Secrets, " ")), strings.ToLower(s.Fixed)
+	private, fixed := strings.ToLower(s.Memory+" "+strings.Join(s.Secrets, " ")), errorWords+strings.ToLower(s.Fixed)
 	return word.ReplaceAllStringFunc(text.Head(message, maxReasonBytes), func(w string) string {
 		if lower := strings.ToLower(w); len(w) > 2 && strings.Contains(private, lower) && !strings.Contains(fixed, lower) {
 			return "…"
