@@ -95,15 +95,24 @@ func (r *remote) EmbedQuery(ctx context.Context, query string) ([]float32, error
 			return nil, ctx.Err()
 		case brief.Err() != nil:
 			if r.stalled.CompareAndSwap(false, true) {
-				go func() {
-					defer r.stalled.Store(false)
-					_, _ = r.post(context.WithoutCancel(ctx), []string{harmless}) // its end is all that matters
-				}()
+				go r.awaitReply(context.WithoutCancel(ctx))
 			}
 			return nil, r.unavailable(errStalled)
 		case len(query) <= leastTextBytes || !mayBeTheText(err):
 			return nil, r.unavailable(err)
 		}
+	}
+}
+
+// awaitReply ends a stall once the server replies to the harmless text. A request that
+// hangs may never end, so it asks again, with more patience for a model that is loading.
+func (r *remote) awaitReply(ctx context.Context) {
+	defer r.stalled.Store(false)
+	for patience, late := queryTimeout, true; late && patience <= requestTimeout; patience *= 2 {
+		try, cancel := context.WithTimeout(ctx, patience)
+		_, _ = r.post(try, []string{harmless}) // any reply will do
+		late = try.Err() != nil
+		cancel()
 	}
 }
 

@@ -209,13 +209,11 @@ func TestRemoteGetsThroughALimitByTheMinute(t *testing.T) {
 
 func TestAServerThatHangsCostsOneQuestionItsWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		began, back := time.Now(), time.After(30*time.Second)
+		began := time.Now()
 		e := counting(t, func(r *http.Request, _ []string) int {
-			if time.Since(began) < 30*time.Second {
-				select {
-				case <-back:
-				case <-r.Context().Done():
-				}
+			if time.Since(began) < 15*time.Second {
+				<-r.Context().Done()
+				return http.StatusGatewayTimeout
 			}
 			return http.StatusOK
 		})
@@ -224,7 +222,7 @@ func TestAServerThatHangsCostsOneQuestionItsWait(t *testing.T) {
 			require.ErrorIs(t, err, ErrUnavailable)
 		}
 		require.Equal(t, queryTimeout, time.Since(began))
-		time.Sleep(30 * time.Second)
+		time.Sleep(16 * time.Second)
 		_, err := e.EmbedQuery(t.Context(), "a")
 		require.NoError(t, err)
 	})
