@@ -3,6 +3,7 @@ package distill
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -161,15 +162,16 @@ func (x *run) list(ctx context.Context, kind storage.JobKind, awaited []string, 
 }
 
 // next takes the job to start next among those that use the model, or those
-// that do not, if a slot is free. It is the oldest job of the space with the
+// that do not, if it may start. It is the oldest job of the space with the
 // fewest running, then of one that a caller waits for, then of the one served
 // longest ago.
 func (x *run) next(model bool, slots int) (best storage.Job, ok bool) {
-	running, awaited := map[string]int{}, x.awaitedSpaces()
-	for _, job := range x.running {
+	running, awaited, free := map[string]int{}, x.awaitedSpaces(), slots
+	stuck := time.Duration(math.MaxInt64) // how long the latest job has been running
+	for key, job := range x.running {
 		if queue.UsesModel(job.Kind) == model {
 			running[job.Space]++
-			slots--
+			free, stuck = free-1, min(stuck, time.Since(x.started[key]))
 		}
 	}
 	rank := func(job storage.Job) []int {
@@ -180,13 +182,20 @@ func (x *run) next(model bool, slots int) (best storage.Job, ok bool) {
 	}
 	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return x.suspended(job.Kind, job.Space) != nil })
 	for _, job := range x.ready {
-		if slots > 0 && queue.UsesModel(job.Kind) == model && (!ok || slices.Compare(rank(job), rank(best)) < 0) {
+		if queue.UsesModel(job.Kind) == model && (!ok || slices.Compare(rank(job), rank(best)) < 0) {
 			best, ok = job, true
 		}
 	}
-	// One space's calls, which may all hang, must leave a server room for the next to come.
-	reserved := model && slots == 1 && x.opts.Follow && x.opts.Space == "" && running[best.Space] > 0
-	if !ok || reserved || model && !x.affords(best) {
+	// Calls may hang, so a server keeps room for a space that has no job running: the
+	// last slot at the model, and an extra one once all that run have done so for a while.
+	switch {
+	case !x.opts.Follow || x.opts.Space != "":
+	case running[best.Space] > 0 && model:
+		free--
+	case running[best.Space] == 0 && (stuck > x.cfg.Policy.Lease || stuck > 2*x.pollEvery() && slices.Contains(awaited, best.Space)):
+		free += extraSlots
+	}
+	if !ok || free <= 0 || model && !x.affords(best) {
 		return best, false
 	}
 	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return keyOf(job) == keyOf(best) })

@@ -17,6 +17,8 @@ const (
 	defaultParallel = 4
 	// upkeepSlots is how many jobs that need no chat model run at once.
 	upkeepSlots = 3
+	// extraSlots is how many more jobs of each sort a server runs beside those that are stuck.
+	extraSlots = 16
 	// lateRounds is how often a run that does not follow takes on windows that were
 	// opened after it began. On a busy store there is no end of them.
 	lateRounds = 4
@@ -29,7 +31,8 @@ type Options struct {
 	// Space limits the run to one space. Empty means all.
 	Space string
 	// Parallel is how many windows are with the model at once; 4 by default. A
-	// follower of all spaces keeps the last free slot for a space that has none.
+	// follower of all spaces keeps the last free slot for a space that has none,
+	// and gives such a space an extra one while the others' calls do not end.
 	Parallel int
 	// BudgetTokens, unless 0, is a ceiling on input and output tokens together.
 	// No window is begun whose estimated cost would pass it. Reaching it is no
@@ -56,8 +59,9 @@ type run struct {
 
 	backlog
 	running map[jobKey]storage.Job
-	outages map[string]int  // by space, the calls in a row that found the model unavailable
-	failing map[string]bool // the spaces with such a call since the last that succeeded
+	started map[jobKey]time.Time // of those running
+	outages map[string]int       // by space, the calls in a row that found the model unavailable
+	failing map[string]bool      // the spaces with such a call since the last that succeeded
 
 	mu          sync.Mutex
 	suspensions map[scope]suspension
@@ -76,7 +80,7 @@ func (r *Runner) newRun(opts Options) *run {
 	opts.Parallel = cmp.Or(max(opts.Parallel, 0), defaultParallel)
 	return &run{
 		Runner: r, opts: opts, woken: make(chan struct{}, 1), results: make(chan result),
-		running: map[jobKey]storage.Job{}, suspensions: map[scope]suspension{},
+		running: map[jobKey]storage.Job{}, started: map[jobKey]time.Time{}, suspensions: map[scope]suspension{},
 		outages: map[string]int{}, failing: map[string]bool{}, awaited: map[string]int{}, changed: make(chan struct{}),
 	}
 }
@@ -164,7 +168,7 @@ func (x *run) pollEvery() time.Duration {
 func (x *run) launch(ctx context.Context) {
 	for model, slots := range map[bool]int{true: x.opts.Parallel, false: upkeepSlots} {
 		for job, ok := x.next(model, slots); ok; job, ok = x.next(model, slots) {
-			x.running[keyOf(job)] = job
+			x.running[keyOf(job)], x.started[keyOf(job)] = job, time.Now()
 			t := &task{run: x, job: job, space: x.cfg.Store.Space(job.Space)}
 			go func() { x.results <- t.attempt(ctx) }()
 		}
@@ -176,6 +180,7 @@ func (x *run) collect(res result) {
 	x.report.add(res.done)
 	if res.ended {
 		delete(x.running, keyOf(res.job))
+		delete(x.started, keyOf(res.job))
 		x.react(res)
 		x.announce()
 	}

@@ -133,6 +133,22 @@ func TestANeighboursHangingCallsLeaveASlot(t *testing.T) {
 	})
 }
 
+func TestNeighboursWhoseCallsHangInEverySlotHoldUpNoWait(t *testing.T) {
+	eachStore(t, func(r *rig) {
+		var hanging atomic.Int32
+		r.cfg.Policy.Lease = time.Minute
+		r.neighbours(6, 3, func(llmtest.Request) llmtest.Reply {
+			hanging.Add(1)
+			return llmtest.Reply{Delay: time.Hour}
+		})
+		runner := r.serve()
+		r.eventually("calls hang", func() bool { return hanging.Load() >= 4 })
+		r.add("c", ada("2023-03-10", "I sold my kayak."))
+		assert.Equal(r, distill.Done, r.wait(runner).State)
+		assert.EqualValues(r, 4, hanging.Load())
+	})
+}
+
 func TestARunGoesOnPastASpaceThatTheModelFails(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.cfg.Policy.Attempts = 1
