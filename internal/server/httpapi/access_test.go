@@ -142,8 +142,8 @@ func TestRatePerKey(t *testing.T) {
 
 func TestWrongKeysAreThrottledAndKnownOnesPass(t *testing.T) {
 	r := newRig(t, setup{})
-	_, known := r.key(false, "*")
-	r.ok("GET /v1/info", "", known)
+	_, known := r.keyWith(recollect.KeyOptions{Spaces: []string{"*"}, Admin: true})
+	unused := "Authorization: Bearer " + r.ok("POST /v1/keys", `{"spaces": ["s"]}`, known).text("secret")
 	statuses := map[int]int{}
 	for i := 0; i < 10*failureBurst && statuses[429] == 0; i++ {
 		statuses[r.do("GET /v1/info", "", fmt.Sprint("Authorization: Bearer wrong", i)).status]++
@@ -151,6 +151,7 @@ func TestWrongKeysAreThrottledAndKnownOnesPass(t *testing.T) {
 	assert.GreaterOrEqual(t, statuses[401], failureBurst)
 	assert.Equal(t, 1, statuses[429])
 	r.ok("GET /v1/info", "", known)
+	r.ok("GET /v1/info", "", unused)
 }
 
 func TestHostAndOrigin(t *testing.T) {

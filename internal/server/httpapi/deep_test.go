@@ -93,11 +93,23 @@ func TestDeepRecallsAreCappedAndHangingUpCancelsTheModel(t *testing.T) {
 		hangUp()
 		eventually(t, "the model's call is cancelled", func() bool { return len(cancelled) > 0 })
 		<-cancelled
-		eventually(t, "its place is free", func() bool { return r.deep.TryAcquire(1) })
-		r.deep.Release(1)
+		eventually(t, "its place is free", func() bool { return r.deep.begin("s", 1) })
+		r.deep.end("s")
 	}
 	assert.Empty(t, called)
 	assert.NotContains(t, r.logs.String(), "ERROR")
+}
+
+func TestOneSpacesDeepRecallsShutOutNoOther(t *testing.T) {
+	r := newRig(t, setup{Config: Config{MaxDeep: 2}, model: func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: answered} }})
+	r.ok("POST /v1/spaces/s/messages", say("Ada lives in Lisbon."))
+	for range 2 {
+		require.True(t, r.deep.begin("busy", 2))
+	}
+	r.do("POST /v1/spaces/busy/recall", whereAda).refused(429, "")
+	r.ok("POST /v1/spaces/s/recall", whereAda).has("status", `"ok"`)
+	require.True(t, r.deep.begin("other", 2))
+	r.do("POST /v1/spaces/s/recall", whereAda).refused(429, "")
 }
 
 func TestTheServerCapsTheBudget(t *testing.T) {

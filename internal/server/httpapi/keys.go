@@ -31,6 +31,7 @@ func createKey(c *call, _ *none, grant recollect.KeyOptions) (created createdKey
 		return created, fieldProblem(http.StatusForbidden, "expires_at", "must be no later than this key's own end, %s", end.Format(time.RFC3339))
 	}
 	if created.Key, created.Secret, err = c.mem.CreateKey(c.ctx, grant); err == nil {
+		c.throttle.passed(created.Secret)
 		c.audit("create_key", nil, "subject_key_id", created.ID)
 	}
 	return created, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -32,4 +33,36 @@ func (l limiter) acquire(ctx context.Context, size int64) (release func(), err e
 		return func() { l.free.Release(size) }, nil
 	}
 	return nil, cmp.Or[error](ctx.Err(), newProblem(http.StatusTooManyRequests, "too many large requests are being served: try again shortly").retryAfter(5*time.Second))
+}
+
+// deepRecalls counts those that are running. The zero value is ready for use.
+type deepRecalls struct {
+	mu      sync.Mutex
+	total   int
+	bySpace map[string]int
+}
+
+// begin reports whether a recall may start under a limit; a negative one is none.
+// For a space's first, each other space counts once, so that none can shut it out.
+func (d *deepRecalls) begin(space string, limit int) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if limit >= 0 && d.total >= limit && (d.bySpace[space] > 0 || len(d.bySpace) >= limit) {
+		return false
+	}
+	if d.bySpace == nil {
+		d.bySpace = map[string]int{}
+	}
+	d.total++
+	d.bySpace[space]++
+	return true
+}
+
+func (d *deepRecalls) end(space string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.total--
+	if d.bySpace[space]--; d.bySpace[space] == 0 {
+		delete(d.bySpace, space)
+	}
 }

@@ -34,10 +34,10 @@ func (c *call) recall(ctx context.Context, q recollect.Query) (recollect.Result,
 	}
 	var warnings []string
 	if q.Mode = cmp.Or(q.Mode, c.mem.DefaultMode()); q.Mode == recollect.Deep {
-		if !c.deep.TryAcquire(1) {
+		if !c.deep.begin(c.space.Name(), c.cfg.MaxDeep) {
 			return recollect.Result{}, errBusy
 		}
-		defer c.deep.Release(1)
+		defer c.deep.end(c.space.Name())
 		q.Budget, warnings = capBudget(q.Budget, c.cfg.Budget)
 	}
 	began := time.Now()

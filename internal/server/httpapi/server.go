@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"math"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -10,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/recollect/recollect"
 )
@@ -26,7 +24,7 @@ type server struct {
 	keyed                atomic.Bool // keys are known to be required; it never goes back
 	account              *int        // if set, the one user id that is served while there are no keys
 	throttle             *throttle
-	deep                 *semaphore.Weighted // deep recalls
+	deep                 deepRecalls
 	largeBodies, uploads limiter
 
 	draining atomic.Bool
@@ -49,9 +47,6 @@ func newServer(mem *recollect.Memory, cfg Config) *server {
 	}
 	s.waits, s.endWaits = context.WithCancel(context.Background())
 	s.keyed.Store(!cfg.AllowNoKeys && !onLoopback(cfg.Addr))
-	if s.deep = semaphore.NewWeighted(int64(cfg.MaxDeep)); cfg.MaxDeep < 0 {
-		s.deep = semaphore.NewWeighted(math.MaxInt64)
-	}
 	s.router.Use(s.observe, s.checkOrigin)
 	s.router.NotFound(s.noRoute)
 	s.router.MethodNotAllowed(s.wrongMethod)
