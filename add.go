@@ -24,9 +24,9 @@ type AddOptions struct {
 	// Restore stores messages again that have been forgotten. Without it they
 	// are passed over, and counted.
 	Restore bool
-	// NoShortening is for a caller who may not forget. An ExpiresAt that would
-	// shorten the life of a stored message is then ErrConflict.
-	NoShortening bool
+	// NoForget is for a caller who may not forget. Editing a stored message, or
+	// shortening its life, is then ErrConflict.
+	NoForget bool
 	// DryRun reports what would happen, and writes nothing.
 	DryRun bool
 }
@@ -55,7 +55,7 @@ func (s *Space) Add(ctx context.Context, messages []Message, opts AddOptions) (A
 	}
 	added, err := s.memory.ledger().Add(ctx, s.store, checked, ledger.AddOptions{
 		IdempotencyKey: opts.IdempotencyKey, History: opts.History, Restore: opts.Restore, DryRun: opts.DryRun,
-		NoShortening: opts.NoShortening,
+		NoForget: opts.NoForget,
 	})
 	if len(added.Changed) > 0 && !opts.DryRun {
 		s.memory.wake()

@@ -73,6 +73,8 @@ func (s *Space) embeddingState(ctx context.Context, wait bool) Distillation {
 type RecordEpisodesRequest struct {
 	Episodes []Episode `json:"episodes"`
 	Wait     bool      `json:"wait,omitempty" doc:"Return only once the episodes are embedded, or the wait has ended. They can be found before that, by their words."`
+	// NoForget is for a caller who may not forget. Replacing a stored episode is then ErrConflict.
+	NoForget bool `json:"-"`
 }
 
 // RecordEpisodesResult says what became of the episodes.
@@ -87,7 +89,7 @@ type RecordEpisodesResult struct {
 // were forgotten. A repeat changes nothing, and one that goes further adds its
 // new steps. Another run under a known id replaces the stored one.
 func (s *Space) RecordEpisodes(ctx context.Context, req RecordEpisodesRequest) (RecordEpisodesResult, error) {
-	recorded, err := s.traces().Record(ctx, req.Episodes, trajectory.RecordOptions{})
+	recorded, err := s.traces().Record(ctx, req.Episodes, trajectory.RecordOptions{NoForget: req.NoForget})
 	if err != nil {
 		return RecordEpisodesResult{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/recollect/recollect/internal/ingest/episodefile"
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
+	"github.com/recollect/recollect/trajectory"
 )
 
 // ImportEpisodesRequest is the request of [Space.ImportEpisodes].
@@ -21,8 +22,8 @@ type ImportEpisodesRequest struct {
 	// Encoding and MaxRecordBytes are as in [IngestOptions].
 	Encoding       string
 	MaxRecordBytes int64
-	// Wait is as in [RecordEpisodesRequest].
-	Wait bool
+	// Wait and NoForget are as in [RecordEpisodesRequest].
+	Wait, NoForget bool
 }
 
 // ImportEpisodesResult says what became of the episodes of a file.
@@ -50,7 +51,7 @@ func (s *Space) ImportEpisodes(ctx context.Context, req ImportEpisodesRequest) (
 	} else if req.Path == "" {
 		return ImportEpisodesResult{}, invalid.Field("path", "is missing: name a file of episodes")
 	}
-	got, err := episodefile.Import(ctx, s.traces(), values, req.Restore)
+	got, err := episodefile.Import(ctx, s.traces(), values, trajectory.RecordOptions{FromFile: true, KeepForgotten: !req.Restore, NoForget: req.NoForget})
 	s.memory.wake()
 	result := ImportEpisodesResult{
 		Stored: got.Stored, Unchanged: got.Unchanged, Forgotten: got.Forgotten, Refused: got.Refused, Errors: append([]string{}, got.Errors...),

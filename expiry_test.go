@@ -152,7 +152,7 @@ func TestAnExpiryCanBeMovedAndOutlastsAnExport(t *testing.T) {
 			return recollect.Message{ID: id, Content: id, ExpiresAt: lt.Day(day)}
 		}
 		w.Put(until("tea", "2025-06-02"), until("rum", "2025-06-09"), recollect.Message{ID: "gin", Content: "gin"})
-		careful := recollect.AddOptions{NoShortening: true}
+		careful := recollect.AddOptions{NoForget: true}
 		for _, m := range []recollect.Message{until("rum", "2025-06-03"), until("gin", "2030-01-01")} {
 			_, err := w.Add(t.Context(), []recollect.Message{m}, careful)
 			require.ErrorIs(t, err, recollect.ErrConflict)

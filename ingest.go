@@ -35,8 +35,8 @@ type IngestOptions struct {
 	Zone *time.Location
 	// Restore stores messages again that had been forgotten.
 	Restore bool
-	// NoShortening refuses messages as [AddOptions] describes.
-	NoShortening bool
+	// NoForget is as in [AddOptions]. A document also keeps the sections that it has lost.
+	NoForget bool
 	// DryRun stores nothing, and reports what would be stored and spent.
 	DryRun bool
 	// MaxRecordBytes bounds one JSON record, such as a conversation, which is
@@ -80,7 +80,7 @@ func (m *Memory) ingest(ctx context.Context, opts IngestOptions, input ingest.In
 	job := ingest.Job{
 		Ledger: m.ledger(), Limits: m.messageLimits(), Log: m.log, Cost: m.runner().Cost, Wake: m.wake,
 		Space: opts.Space, DefaultSpace: DefaultSpace, Restore: opts.Restore, DryRun: opts.DryRun, OnError: opts.OnError,
-		NoShortening: opts.NoShortening,
+		NoForget: opts.NoForget,
 		Open: func(name string) (storage.Space, error) {
 			return m.ledger().Unexpired(m.store.Space(name)), m.checkScope(name)
 		},

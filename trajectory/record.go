@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/ledger/queue"
 	"github.com/recollect/recollect/internal/storage"
 )
@@ -26,6 +27,8 @@ type RecordOptions struct {
 	FromFile bool
 	// KeepForgotten skips episodes that were forgotten. Without it they are stored again.
 	KeepForgotten bool
+	// NoForget refuses an episode that would replace a stored one.
+	NoForget bool
 }
 
 // Check returns the error with which Record would refuse an episode, or nil.
@@ -73,6 +76,8 @@ func (t *Traces) Record(ctx context.Context, episodes []Episode, opts RecordOpti
 			switch {
 			case opts.KeepForgotten && slices.Contains(forgotten, r.Key):
 				result.Forgotten++
+			case opts.NoForget && d.exists() && !d.sameRun(r):
+				return invalid.Erasing("id", "would replace the stored episode %.80q", r.ID)
 			case d.merge(r, t.now(), !opts.FromFile):
 				result.Stored++
 				changed = append(changed, d)
@@ -125,15 +130,21 @@ func loadDrafts(ctx context.Context, tx storage.Tx, keys []graph.ID) (map[graph.
 	return drafts, err
 }
 
+// sameRun reports whether a run has the draft's task, and its steps as far as both go.
+func (d *draft) sameRun(r run) bool {
+	shared := min(len(d.known), len(r.steps))
+	return d.exists() && d.Task == r.Task && slices.EqualFunc(d.known[:shared], r.steps[:shared], sameStep)
+}
+
 // merge extends the draft with a run that continues it, or else replaces it.
 // It reports whether anything changed.
 func (d *draft) merge(r run, now time.Time, defaultToNow bool) bool {
-	shared := min(len(d.known), len(r.steps))
-	if !d.exists() || d.Task != r.Task || !slices.EqualFunc(d.known[:shared], r.steps[:shared], sameStep) {
+	if !d.sameRun(r) {
 		d.start(r, now, defaultToNow)
 		d.known = d.extend(r.steps)
 		return true
 	}
+	shared := min(len(d.known), len(r.steps))
 	d.known = append(d.known, d.extend(r.steps[shared:])...)
 	return d.amend(r.Episode) || len(r.steps) > shared
 }

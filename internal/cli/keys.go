@@ -31,7 +31,7 @@ func (a *app) keysCreate() *cobra.Command {
 	cmd.Flags().StringSliceVar(&opts.Spaces, "space", nil, "a space that it reaches, or a prefix followed by *; * alone is all (repeatable; required)")
 	cmd.Flags().BoolVar(&opts.Write, "write", false, "let it add, correct and forget, as well as read")
 	cmd.Flags().StringSliceVar(&opts.ReadSpaces, "read-space", nil, "a further space or prefix, which it may only read (repeatable)")
-	cmd.Flags().BoolVar(&opts.NoForget, "no-forget", false, "with --write, do not let it forget")
+	cmd.Flags().BoolVar(&opts.NoForget, "no-forget", false, "with --write, do not let it forget, nor replace a stored message or episode")
 	cmd.Flags().BoolVar(&opts.Admin, "admin", false, "let it make and revoke keys over HTTP, within its own rights")
 	cmd.Flags().Func("expires", "when it ends, as a `time` such as 2030-01-31 or a span such as 12h or 90d", func(s string) error {
 		if days, err := strconv.ParseUint(strings.TrimSuffix(s, "d"), 10, 16); err == nil && strings.HasSuffix(s, "d") {

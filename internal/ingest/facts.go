@@ -30,7 +30,7 @@ func (r *run) storeFacts(ctx context.Context, b batch) error {
 	for facts := range slices.Chunk(b.Facts, factsAtOnce) {
 		var added ledger.Added
 		err := r.write(ctx, b, func(space storage.Space) (err error) {
-			added, err = r.Ledger.ImportFacts(ctx, space, facts, ledger.AddOptions{Restore: r.Restore, DryRun: r.DryRun})
+			added, err = r.Ledger.ImportFacts(ctx, space, facts, ledger.AddOptions{Restore: r.Restore, NoForget: r.NoForget, DryRun: r.DryRun})
 			return err
 		})
 		r.report.Facts += added.Stored - added.Edited

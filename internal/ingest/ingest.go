@@ -31,7 +31,7 @@ type Job struct {
 	// Space, if set, takes all messages. Otherwise DefaultSpace takes those that name none.
 	Space, DefaultSpace string
 	Restore, DryRun     bool
-	NoShortening        bool
+	NoForget            bool
 	Progress            func(Report) // may be nil
 	OnError             func(error)  // may be nil
 }

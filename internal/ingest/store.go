@@ -82,6 +82,9 @@ func (r *run) replaceDocument(ctx context.Context, b batch, conversation string)
 			return err
 		}
 	}
+	if r.NoForget {
+		return nil
+	}
 	var removed int
 	err := r.write(ctx, b, func(space storage.Space) (err error) {
 		removed, err = r.Ledger.KeepOnly(ctx, space, conversation, all, r.DryRun)
@@ -100,7 +103,7 @@ func (r *run) store(ctx context.Context, b batch, deferEdits bool) (edits []stor
 	var added ledger.Added
 	err = r.write(ctx, b, func(space storage.Space) (err error) {
 		added, err = r.Ledger.Add(ctx, space, b.Messages, ledger.AddOptions{
-			History: true, Restore: r.Restore, NoShortening: r.NoShortening, DryRun: r.DryRun, HoldEdits: deferEdits,
+			History: true, Restore: r.Restore, NoForget: r.NoForget, DryRun: r.DryRun, HoldEdits: deferEdits,
 		})
 		return err
 	})

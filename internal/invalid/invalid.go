@@ -13,8 +13,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that a request contradicts what is stored.
 	ErrConflict = errors.New("conflict")
-	// ErrShortened comes with ErrConflict, for a caller who may not forget.
-	ErrShortened = errors.New("is stored, and this expires_at would shorten its life, which takes the right to forget")
+	// ErrNoForget is the ErrConflict of a caller who may not forget.
+	ErrNoForget = fmt.Errorf("%w: that takes the right to forget", ErrConflict)
 )
 
 // Error is a request that was refused. Nothing of it was stored.
@@ -29,6 +29,11 @@ func (e *Error) Error() string { return e.Field + ": " + e.Reason }
 // Field refuses a field's value.
 func Field(field, format string, args ...any) error {
 	return &Error{Field: field, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Erasing refuses a field with which a caller who may not forget would erase something.
+func Erasing(field, format string, args ...any) error {
+	return fmt.Errorf("%w: %w", Field(field, format, args...), ErrNoForget)
 }
 
 // Size refuses a field of more than limit bytes, and returns nil for any other.

@@ -17,7 +17,7 @@ type AddOptions struct {
 	IdempotencyKey string
 	History        bool // it comes from a file
 	Restore        bool // what was forgotten is stored again
-	NoShortening   bool // no stored message may come to expire sooner
+	NoForget       bool // no stored message may be edited, or come to expire sooner
 	DryRun         bool
 	HoldEdits      bool // edits are returned in Held, and not made
 }

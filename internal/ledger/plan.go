@@ -118,8 +118,10 @@ func (b *batch) compare(ctx context.Context, r storage.Reader) (err error) {
 		i := holder[key]
 		if old, ok := b.stored[key]; ok {
 			b.messages[i], b.verdicts[i] = b.merge(old, b.messages[i])
-			if b.NoShortening && expiresSooner(b.messages[i], old) {
-				return fmt.Errorf("%w: message %.80q %w", invalid.ErrConflict, old.Message, invalid.ErrShortened)
+			if m := b.messages[i]; b.NoForget && expiresSooner(m, old) {
+				return invalid.Erasing("expires_at", "would shorten the life of message %.80q", old.Message)
+			} else if b.NoForget && (!readsAlike(m, old) || !bytes.Equal(m.Metadata, old.Metadata)) {
+				return invalid.Erasing("id", "would replace the stored message %.80q", old.Message)
 			}
 		}
 		if b.messages[i].Text != b.stored[key].Text {

@@ -18,12 +18,11 @@ type Imported struct {
 }
 
 // Import records the episodes among values, and counts the rest as refused.
-// With restore it brings forgotten ones back.
-func Import(ctx context.Context, traces *trajectory.Traces, values iter.Seq2[formats.Value, error], restore bool) (got Imported, err error) {
+func Import(ctx context.Context, traces *trajectory.Traces, values iter.Seq2[formats.Value, error], opts trajectory.RecordOptions) (got Imported, err error) {
 	var batch []trajectory.Episode
 	var size int
 	flush := func() error {
-		recorded, err := traces.Record(ctx, batch, trajectory.RecordOptions{FromFile: true, KeepForgotten: !restore})
+		recorded, err := traces.Record(ctx, batch, opts)
 		got.Stored += recorded.Stored
 		got.Unchanged += recorded.Unchanged
 		got.Forgotten += recorded.Forgotten

@@ -32,7 +32,7 @@ type Grant struct {
 	Spaces     []string  `json:"spaces" doc:"Each a name, or a prefix followed by *. A lone * is all."`
 	Write      bool      `json:"write" required:"false" doc:"It may also change those spaces."`
 	ReadSpaces []string  `json:"read_spaces,omitempty" doc:"Further spaces, which it may only read."`
-	NoForget   bool      `json:"no_forget,omitempty" doc:"It may not forget, although it may write."`
+	NoForget   bool      `json:"no_forget,omitempty" doc:"It may add, but neither forget nor replace a stored message or episode."`
 	Admin      bool      `json:"admin,omitempty" doc:"It may make, list and revoke keys that allow no more than it does."`
 	ExpiresAt  time.Time `json:"expires_at,omitzero" doc:"When it ends; never by default."`
 }

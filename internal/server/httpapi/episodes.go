@@ -69,7 +69,7 @@ func recordEpisodes(c *call, _ *none, req recollect.RecordEpisodesRequest) (reco
 	if req.Episodes == nil {
 		return recollect.RecordEpisodesResult{}, invalid.Field("episodes", "is required")
 	}
-	result, err := c.space.RecordEpisodes(c.ctx, recollect.RecordEpisodesRequest{Episodes: req.Episodes})
+	result, err := c.space.RecordEpisodes(c.ctx, recollect.RecordEpisodesRequest{Episodes: req.Episodes, NoForget: !c.mayForget()})
 	if err == nil && req.Wait {
 		result.Embedding = c.distillation(true)
 	}

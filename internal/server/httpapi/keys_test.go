@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -56,6 +57,35 @@ func TestAKeyMayBeDeniedForgetting(t *testing.T) {
 	assert.Contains(t, r.tools("/mcp", key), "remember")
 	assert.NotContains(t, r.tools("/mcp", key), "forget")
 	r.ok("POST /v1/spaces/s/recall", ask("dog"), key).has("status", `"ok"`)
+}
+
+func TestAKeyThatMayNotForgetReplacesNothing(t *testing.T) {
+	r := newRig(t, setup{})
+	_, key := r.keyWith(recollect.KeyOptions{Spaces: []string{"s"}, Write: true, NoForget: true})
+	const (
+		post     = "POST /v1/spaces/s"
+		message  = `{"conversation": "c", "id": "m", "content": "I keep bees.", "metadata": {"hives": "two"}}`
+		episode  = `{"id": "e", "task": "tea", "steps": [{"action": "boil"}]}`
+		document = "# Shed\n\nThe ladder is in the shed.\n"
+	)
+	for range 2 {
+		r.ok(post+"/messages", `{"messages": [`+message+`]}`, key)
+		r.ok(post+"/episodes", `{"episodes": [`+episode+`]}`, key)
+	}
+	r.ok(post+"/episodes", `{"episodes": [{"id": "e", "task": "tea", "steps": [{"action": "boil"}, {"action": "pour"}]}]}`, key).has("stored", `1`)
+	r.ok(post+"/history?name=house.md&format=document", document+"\n# Attic\n\nThe sledge is in the attic.\n", key).has("stored", `2`)
+
+	other := strings.NewReplacer("bees", "ants", "boil", "wait").Replace
+	r.do(post+"/messages", `{"messages": [`+other(message)+`]}`, key).refused(403, "id")
+	r.do(post+"/history", other(message)+"\n", key).refused(422, "")
+	r.do(post+"/history", strings.Replace(message, "two", "no", 1)+"\n", key).refused(422, "")
+	r.do(post+"/episodes", `{"episodes": [`+other(episode)+`]}`, key).refused(403, "id")
+	r.do(post+"/episodes/import", other(episode)+"\n", key).refused(403, "id")
+	r.ok(post+"/history?name=house.md&format=document", document, key)
+	exported := r.ok("GET /v1/spaces/s/export", "", key).body
+	for _, kept := range []string{"I keep bees.", `"two"`, "boil", "The sledge is in the attic."} {
+		assert.Contains(t, exported, kept)
+	}
 }
 
 func TestAKeyExpires(t *testing.T) {

@@ -92,7 +92,7 @@ func addMessages(c *call, p *addParams, req addRequest) (reply addReply, err err
 		}
 	}
 	reply.Added, err = c.space.Add(c.ctx, messages, recollect.AddOptions{
-		IdempotencyKey: p.IdempotencyKey, Restore: req.Restore, NoShortening: !c.mayForget(),
+		IdempotencyKey: p.IdempotencyKey, Restore: req.Restore, NoForget: !c.mayForget(),
 	})
 	if refusal, ok := errors.AsType[*recollect.InputError](err); ok {
 		var i int

@@ -84,12 +84,12 @@ func asProblem(ctx context.Context, err error) *problem {
 		status := http.StatusUnprocessableEntity
 		if refusal.TooLarge {
 			status = http.StatusRequestEntityTooLarge
+		} else if errors.Is(err, invalid.ErrNoForget) {
+			return fieldProblem(http.StatusForbidden, refusal.Field, "%s, and this key may not forget", refusal.Reason)
 		}
 		return fieldProblem(status, refusal.Field, "%s", refusal.Reason)
 	}
 	switch {
-	case errors.Is(err, invalid.ErrShortened):
-		return fieldProblem(http.StatusForbidden, "expires_at", "would shorten the life of a stored message, and this key may not forget")
 	case errors.Is(err, recollect.ErrNotFound):
 		return newProblem(http.StatusNotFound, "%v", err)
 	case errors.Is(err, recollect.ErrConflict):

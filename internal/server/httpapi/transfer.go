@@ -85,7 +85,7 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 		return recollect.IngestReport{}, err
 	}
 	opts := recollect.IngestOptions{
-		Format: p.Format, Fields: fields, NoShortening: !c.mayForget(),
+		Format: p.Format, Fields: fields, NoForget: !c.mayForget(),
 		Space: c.space.Name(), DateOrder: p.DateOrder, Zone: zone, Encoding: p.Encoding, Restore: p.Restore, DryRun: p.DryRun, MaxRecordBytes: c.cfg.MaxBodyBytes,
 	}
 	return receive(c, p.DryRun, func(r io.Reader) (recollect.IngestReport, error) {
@@ -100,7 +100,9 @@ func uploadHistory(c *call, p *historyParams) (recollect.IngestReport, error) {
 
 func uploadEpisodes(c *call, p *episodeFileParams) (recollect.ImportEpisodesResult, error) {
 	result, err := receive(c, false, func(r io.Reader) (recollect.ImportEpisodesResult, error) {
-		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{Path: p.name(), Reader: r, Encoding: p.Encoding, Restore: p.Restore, MaxRecordBytes: c.cfg.MaxBodyBytes})
+		result, err := c.space.ImportEpisodes(c.ctx, recollect.ImportEpisodesRequest{
+			Path: p.name(), Reader: r, Encoding: p.Encoding, Restore: p.Restore, NoForget: !c.mayForget(), MaxRecordBytes: c.cfg.MaxBodyBytes,
+		})
 		nameParams(result.Errors)
 		if errors.Is(err, recollect.ErrBadRecords) {
 			err = unreadable(result.Stored+result.Unchanged+result.Forgotten, result.Errors)
