@@ -13,7 +13,8 @@ import (
 	"github.com/recollect/recollect/prompts"
 )
 
-// Why a part of a reply is refused here. The ledger has reasons of its own.
+// Why a part of a reply is refused here. The run's report counts them by these
+// names, together with the reasons that the ledger finds when it commits.
 const (
 	refusedHandle      = "bad_handle"  // no such message or note was shown, or it is cited twice
 	refusedUnsupported = "unsupported" // its sources do not say it
@@ -29,20 +30,30 @@ const (
 	maxLinks = 3
 )
 
-// checker turns a reply into a proposal. What it refuses changes nothing and
-// is counted, and the rest is kept.
+// checker validates a model's reply against the prompt that it answers, and turns
+// it into a ledger.Proposal, which is what gets committed.
+//
+// The prompt numbers its messages (each a line) and the stored notes that it
+// shows, and the reply refers to them only by those numbers, called handles. A
+// term is a stemmed word. The methods event, fact, topic, revision and alias each
+// convert one item of the reply, and return the reason to refuse it, or "". A
+// refused item is counted and dropped, and the rest of the reply is kept.
 type checker struct {
-	*excerpt
+	*excerpt // what the prompt showed
+
 	noLinks, noEvolution bool
 
-	speakers  termSet // the speakers' names, which any note may use
-	said      termSet // the terms of all messages shown, and speakers
-	seen      termSet // said, and the terms of the known notes that were shown
-	keys      []graph.ID
-	byMessage map[graph.ID]graph.ID // a reply names its own notes by their source message: that key, by placeholder
-	refused   map[string]int
+	speakers termSet        // of the speakers' names, which any note may use
+	said     termSet        // of the speakers' names and the messages shown
+	seen     termSet        // of those and the stored notes shown
+	keys     []graph.ID     // of the messages shown
+	refused  map[string]int // counts by reason
+	// A reply refers to one of its own notes as "the note from message 7". Until all notes
+	// are converted, a temporary ID stands for that. This maps it to the message's key.
+	byMessage map[graph.ID]graph.ID
 }
 
+// check returns what is acceptable of a reply, and counts the rest by reason.
 func (e *excerpt) check(reply prompts.DistillReply, cfg *Config) (ledger.Proposal, map[string]int) {
 	c := &checker{
 		excerpt: e, noLinks: cfg.NoLinks, noEvolution: cfg.NoEvolution, keys: keysOf(e.lines),
@@ -88,9 +99,9 @@ func unless[T any](off bool, items []T) []T {
 
 func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
 	people, machines := c.cited(n.Sources)
-	// An event cites people or machines, never both, so that a tool's words are not put down to a person.
-	claim := c.claim(n.Text)
-	if claim.shared(termsIn(machines)) > claim.shared(termsIn(people)) || len(people) == 0 {
+	// An event keeps the kind of source that shares more of its terms, never both, so that a tool's words are not put down to a person.
+	terms := c.claim(n.Text)
+	if terms.shared(termsIn(machines)) > terms.shared(termsIn(people)) || len(people) == 0 {
 		people = machines
 	}
 	s, reason := c.statement(graph.Event, n, people)
@@ -100,7 +111,7 @@ func (c *checker) event(n prompts.DistillNote) (ledger.Statement, string) {
 	switch status := graph.Status(n.Status); {
 	case status == graph.Planned, status == graph.Done, status == graph.Cancelled:
 		s.Status = status
-	case s.Happened.From == "" || people[0].SaidAt.IsZero(): // unknown
+	case s.Happened.From == "" || people[0].SaidAt.IsZero(): // no dates to infer it from
 	case s.Happened.From > dayOf(people[len(people)-1]).From.String():
 		s.Status = graph.Planned
 	default:
@@ -114,7 +125,7 @@ func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 	if len(people) == 0 && len(machines) > 0 {
 		return ledger.Statement{}, ledger.RefusedHearsay
 	}
-	if f.Ended { // its last day is when it stopped
+	if f.Ended { // "no longer" is a fact of its own, which begins when the value stopped holding
 		f.When = cmp.Or(f.When, f.Until)
 	}
 	f.Tag = cmp.Or(strings.TrimSpace(f.Tag), f.Attribute)
@@ -129,9 +140,11 @@ func (c *checker) fact(f prompts.DistillFact) (ledger.Statement, string) {
 		return s, ""
 	}
 	s.Single, s.Negated = f.Single, f.Ended
+	// Borrowed words are those of pasted text, an assistant or a tool, which must not become instructions.
 	if s.Standing, s.Borrowed = f.Standing, !c.personsOwn(s.Text, people); s.Standing && s.Borrowed {
 		c.refused[refusedStanding]++
 	}
+	// A fact that began "in March" is stored from the 1st, and had begun by the 31st.
 	if began, ok := parseWhen(f.When); ok && began.To > began.From && began.From.String() == s.Happened.From {
 		s.BeganBy = began.To.String()
 	}
@@ -164,9 +177,9 @@ func (c *checker) topic(t prompts.DistillTopic) (ledger.Statement, string) {
 	return s, reason
 }
 
-// statement checks what all notes have in common. more is the note's other
-// generated text, which is traced to the messages that may have shaped it.
-func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*line, more ...string) (ledger.Statement, string) {
+// statement converts the fields that events, facts and topics share. otherText is
+// what else the model wrote for the note, such as a fact's value.
+func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*line, otherText ...string) (ledger.Statement, string) {
 	s := ledger.Statement{Kind: kind, Text: tidy(n.Text, maxText), Context: tidy(n.Context, maxShort)}
 	switch {
 	case s.Text == "":
@@ -179,7 +192,7 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	if kind != graph.Topic {
 		cited := sources
 		sources = c.relevant(s.Text, cited)
-		s.Happened = c.when(kind, n.When, s.Text, sources, cited)
+		s.Happened = c.when(kind, n, sources, cited)
 	}
 	s.Sources = keysOf(sources)
 	// Two places are left for the speaker and for cues found in the text.
@@ -189,7 +202,7 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	s.Cues = notes.Labels(s.Cues, []graph.Label{text.Cue(sources[0].Speaker)}, text.Cues(s.Text, max(3, maxCues-2-len(s.Cues))))
 	s.Cues = s.Cues[:min(len(s.Cues), maxCues)]
 	s.Tags = []graph.Label{cmp.Or(text.Tag(n.Tag), text.Tag(string(kind)))}
-	words := slices.Concat(more, n.Cues, []string{s.Text, s.Context, n.Tag})
+	words := slices.Concat(otherText, n.Cues, []string{s.Text, s.Context, n.Tag})
 	for _, link := range unless(c.noLinks, n.Links) {
 		to := c.target(link.Note)
 		if to != "" && len(s.Links) < maxLinks && !slices.ContainsFunc(s.Links, func(l ledger.Link) bool { return l.To == to }) {
@@ -204,6 +217,7 @@ func (c *checker) statement(kind graph.Kind, n prompts.DistillNote, sources []*l
 	return s, ""
 }
 
+// revision converts a new context line or tag for a stored note.
 func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) {
 	people, _ := c.cited(r.Sources)
 	note := c.noteID(r.Note)
@@ -222,6 +236,7 @@ func (c *checker) revision(r prompts.DistillRevision) (ledger.Revision, string) 
 	return revision, ""
 }
 
+// alias accepts two names for one thing if the prompt showed both, and a person used one.
 func (c *checker) alias(a prompts.DistillAlias) (ledger.Alias, string) {
 	people, _ := c.cited(a.Sources)
 	if len(people) == 0 {
@@ -251,7 +266,9 @@ func (c *checker) cited(handles []int) (people, machines []*line) {
 	return people, machines
 }
 
-// influences returns the keys of all messages that may have shaped some words.
+// influences returns the keys of the messages from which the model may have taken
+// words: those in the prompt, and those behind a stored note that it quotes.
+// Forgetting one of them looks for its words here.
 func (c *checker) influences(words ...string) []graph.ID {
 	return slices.Concat(c.keys, c.borrowed(c.said, words...))
 }

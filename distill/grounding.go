@@ -79,7 +79,7 @@ var timeWords = func() termSet {
 	set := termSet{}
 	for _, w := range text.Words(`
 		ago back since until till before after during while when last next past earlier later recently once
-		day week month year decade century semester quarter season anniversary birthday
+		day week fortnight month year decade century semester quarter season anniversary birthday
 		spring summer autumn fall winter january february march april may june july august september october november december
 		christmas xmas easter pentecost thanksgiving halloween valentine carnival ramadan eid diwali hanukkah passover holiday vacation
 		pandemic covid lockdown war election olympics

@@ -7,14 +7,18 @@ import (
 
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/text/dates"
+	"github.com/recollect/recollect/prompts"
 )
 
 // when returns the days that a note is about. The model's date stands unless the
 // cited messages plainly give another, or nothing in them could have given it.
 // Sources are those of the cited messages that share a term with the note.
-func (c *checker) when(kind graph.Kind, proposed, note string, sources, cited []*line) graph.Interval {
-	span, given := parseWhen(proposed)
-	rule, ruled := c.clauseDate(note, sources)
+func (c *checker) when(kind graph.Kind, note prompts.DistillNote, sources, cited []*line) graph.Interval {
+	span, given := parseWhen(note.When)
+	rule, ruled := c.clauseDate(note.Text, sources)
+	if graph.Status(note.Status) == graph.Planned && rule.Relative && rule.To <= dayOf(cited[0]).To {
+		ruled = false // it is when the plan was made: "yesterday I decided to move"
+	}
 	plain := ruled && onlyTime(rule, cited)
 	switch {
 	// In an exchange, the date that one person gives may not be that of what the other does.
@@ -73,7 +77,7 @@ func oneSpeaker(lines []*line) bool {
 // of "yesterday".
 func wrongPrecision(span dates.Span, rule dates.Mention) bool {
 	const week, month = 7, 27
-	tooExact := span.From == span.To && rule.To-rule.From > week && rule.Relative
+	tooExact := span.From == span.To && rule.To-rule.From > week && rule.Relative && rule.Before != "of" // not "the first Monday of next month"
 	tooVague := span.To-span.From >= month && span.From < rule.From && rule.To < span.To
 	return rule.Gap(span) == 0 && (tooExact || tooVague)
 }

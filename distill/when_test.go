@@ -19,7 +19,7 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 		name, message, proposed string
 		earlier, next           string // other messages; only the next is cited
 		kind                    graph.Kind
-		undated                 bool
+		undated, planned        bool
 		from, to                string
 	}{
 		{name: "agreed", message: "I adopted a dog yesterday.", proposed: "2023-03-09", from: "2023-03-09", to: "2023-03-09"},
@@ -53,6 +53,9 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 		{name: "not the story's date", message: "I adopted a dog there.", earlier: "I went to Porto in 2021.", proposed: "2017"},
 		{name: "the example's day", message: "I adopted a dog after a long search.", proposed: "1968-04-01"},
 		{name: "on an occasion", message: "I adopted a dog on Midsummer.", proposed: "2022-06", from: "2022-06-01", to: "2022-06-30"},
+		{name: "a day of the period", message: "I adopted a dog on the first Monday of last month.", proposed: "2023-02-06", from: "2023-02-06", to: "2023-02-06"},
+		{name: "a plan made today", message: "Today I adopted a dog that comes at Whitsun.", planned: true, proposed: "2023-04-20", from: "2023-04-20", to: "2023-04-20"},
+		{name: "an undated plan", message: "Yesterday I adopted a dog on paper.", planned: true},
 		{name: "fact stays open", message: "I adopted a dog yesterday.", proposed: "2023-03-09", kind: graph.Fact, from: "2023-03-09"},
 		{name: "fact from afar", message: "I adopted a dog at twenty, and it ran off yesterday.", proposed: "2015", kind: graph.Fact, from: "2015-01-01"},
 	} {
@@ -62,6 +65,9 @@ func TestDatesAreCheckedAgainstTheRules(t *testing.T) {
 				m.SaidAt = time.Time{}
 			}
 			note := prompts.DistillNote{Sources: []int{1}, Text: "The user adopted a dog.", When: c.proposed}
+			if c.planned {
+				note.Status = string(graph.Planned)
+			}
 			windowOf := func(s string) []storage.Message { return []storage.Message{{Role: m.Role, Text: s, SaidAt: m.SaidAt}} }
 			window := windowOf(c.message)
 			if c.next != "" {

@@ -48,6 +48,8 @@ func (r *reader) combine(p phrase) (phrase, bool) {
 	switch {
 	case !ok || inner.recurs == nil || p.doubtful:
 		return p, false
+	case outer.Relative && r.mayBePerson(p):
+		return p, false
 	case outer.recurs != nil: // a weekday before its date
 		if inner.recurs.days != daysInWeek || outer.recurs.days != daysInYear || outer.recurs.length > 1 || r.word(p.end) == "in" {
 			return p, false
@@ -67,6 +69,12 @@ func (r *reader) combine(p phrase) (phrase, bool) {
 	}
 	outer.start, outer.end = p.start, next.end
 	return outer, true
+}
+
+// mayBePerson reports whether a lone month or season may be someone's name: "I met April last year".
+func (r *reader) mayBePerson(p phrase) bool {
+	before := r.word(p.start - 1)
+	return p.end == p.start+1 && givenNames[r.word(p.start)] && (before == "with" || isPastForm(before) && before != "was")
 }
 
 // calendar reads "2023-05-07", "7 May", "May 7th", "July 13 to 17", "May",
@@ -188,7 +196,9 @@ func (r *reader) isYear(i int) bool {
 	ranged := rangeWords[before] || before == "and"
 	switch {
 	case before == "of" && partWords[r.word(i-2)], yearPrepositions[before]:
-	case ranged && r.year(i-2) != 0, before == "from", before == "between", before == "before", before == "after", before == "until":
+	case before == "from" && r.word(i-2) == "went", ranged && r.word(i-4) == "went":
+		return false
+	case ranged && r.year(i-2) != 0 && r.year(i-2) < r.year(i), before == "from", before == "between", before == "before", before == "after", before == "until":
 		start, end := r.clause(phrase{start: i, end: i + 1})
 		for j := start; j < end; j++ {
 			if amountWords[r.word(j)] {

@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"strings"
 	"time"
 
 	"github.com/recollect/recollect/graph"
@@ -28,12 +29,17 @@ func Mentions(s string, said time.Time) []Mention {
 	return found
 }
 
-// Find returns the first date that s mentions, other than as a bound ("before 2020").
+// Find returns the first date or range that s mentions, other than as a bound ("before 2020").
 func Find(s string, said time.Time) (graph.Interval, bool) {
-	for _, m := range Mentions(s, said) {
-		if m.Before != "before" && m.Before != "after" {
-			return m.Interval(), true
+	found := scan(s, said)
+	for i, p := range found {
+		if p.doubtful || p.Before == "before" || p.Before == "after" {
+			continue
 		}
+		if i+1 < len(found) && found[i+1].endsRange && !found[i+1].doubtful && (p.Before == "from" || p.Before == "between") {
+			p.To = max(p.To, found[i+1].To)
+		}
+		return p.Interval(), true
 	}
 	return graph.Interval{}, false
 }
@@ -95,7 +101,7 @@ func scan(s string, said time.Time) []phrase {
 		if p.recurs != nil {
 			r.settle(found, i)
 		}
-		p.doubtful = p.doubtful || r.partOfMore(*p)
+		p.doubtful = p.doubtful || r.partOfMore(*p) || r.inCode(*p)
 		if p.Relative && (said.IsZero() || r.title(*p) || r.tokens[p.start].quoted) || !(Span{earliest, latest}).holds(p.Span) {
 			p.doubtful, p.guesses = true, nil
 		}
@@ -116,7 +122,11 @@ func (r *reader) partOfMore(p phrase) bool {
 		left--
 	}
 	_, afterUnit := unitOf(r.word(left))
-	counted := afterUnit && r.isNumber(left-1) && r.word(p.start-1) != "from" // not "12 a week from Monday"
+	counted := afterUnit && r.isNumber(left-1)
+	if r.word(p.start-1) == "from" { // "ten working days from today", but not "12 a week from Monday"
+		counted = afterUnit && strings.HasSuffix(r.word(left), "s")
+	}
+	counted = counted || otherUnits[r.word(left)] && (offsetWords[r.word(p.start-1)] != 0 || r.word(left) == "fortnight")
 	switch w := r.word(right); {
 	case p.Relative && (counted && r.word(left-2) != "for" || r.word(left) == "ago" || r.word(left) == "antes"):
 		return true
@@ -130,6 +140,15 @@ func (r *reader) partOfMore(p phrase) bool {
 	default:
 		return p.Relative && (w == "week" || w == "fortnight" || w == "vor" || w == "hace")
 	}
+}
+
+// inCode reports whether a phrase is part of an identifier: "gpt-4o-2024-08-06", "date.today()".
+func (r *reader) inCode(p phrase) bool {
+	i, mark := p.start, r.word(p.start-1)
+	if i < 2 || p.endsRange || r.tokens[i-2].end != r.tokens[i-1].start || r.tokens[i-1].end != r.tokens[i].start || !r.tokens[i-2].isWord() {
+		return false
+	}
+	return mark == "_" || mark == "." && !r.capital(i) || mark == "-" && isDigit(r.word(i)[0])
 }
 
 // title reports whether a phrase is capitalised as in a name: "USA Today",

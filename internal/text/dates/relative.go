@@ -176,7 +176,7 @@ func (r *reader) duration(i int) (n float64, u unit, end int) {
 }
 
 // endsLargerNumber reports whether the count at a token continues one before it:
-// "two or three", "a hundred and two", "3 years and 2 months".
+// "two or three", "a hundred and two", "3 years and 2 months", "a quarter of a", "less than two".
 func (r *reader) endsLargerNumber(i int) bool {
 	before := r.skipBack(i-1, "or", "to", "and", "-", "–")
 	if r.word(before) == "," {
@@ -184,5 +184,6 @@ func (r *reader) endsLargerNumber(i int) bool {
 		return afterUnit && r.isNumber(before-2)
 	}
 	_, afterUnit := unitOf(r.word(before))
-	return r.isNumber(before) || afterUnit && r.isNumber(before-1) || r.word(before) == "." && before >= 0 && r.tokens[before].end == r.tokens[i].start
+	qualified := r.word(i-1) == "than" || r.word(i-1) == "of" && r.word(i) == "a"
+	return qualified || r.isNumber(before) || afterUnit && r.isNumber(before-1) || r.word(before) == "." && before >= 0 && r.tokens[before].end == r.tokens[i].start
 }

@@ -40,13 +40,17 @@ func (r *reader) tense(p phrase) tense {
 		return unclear // "I found a seat on the 18 April train": the verb is not about the date
 	}
 	start, end := r.clause(p)
-	found, ok, infinitive := unclear, false, false
+	found, ok, infinitive, nested := unclear, false, false, false
 	for i := p.start - 1; i >= start && !ok; i-- {
 		found, ok = r.verb(i, p)
 		infinitive = infinitive || r.word(i) == "to" && scheduleVerbs[r.word(i+1)]
+		nested = nested || nestingWords[r.word(i)] && (r.word(i+1) == "the" || possessives[r.word(i+1)]) && i+2 < r.prepositionOf(p)
 	}
 	for i := p.end; i < end && !ok && p.start-start <= 1; i++ {
 		found, ok = r.verb(i, p)
+	}
+	if nested { // "I baked for the party on Saturday", "I'll write about my trip in May": it may date the noun
+		return unclear
 	}
 	if found == past && (infinitive || aheadPrepositions[preposition]) { // "a house to move into in May", "it was moved to Friday"
 		return unclear

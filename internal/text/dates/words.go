@@ -56,6 +56,7 @@ var numbers = func() map[string]int {
 var (
 	calendarWords = set(`monday tuesday tues wednesday thursday thurs friday fri saturday sunday weekend
 		spring summer autumn fall winter yesterday today tonight tomorrow night morning week month year`)
+	otherUnits     = set("fortnight fortnights hours nights weekdays workdays decade decades") // the rules do not count in these
 	timesOfDay     = set("night morning afternoon evening")
 	ordinalEndings = set("st nd rd th")
 	givenNames     = set("april may june august summer autumn")
@@ -66,6 +67,7 @@ var (
 	prepositions      = set("on in of by for from to since until till before after during between")
 	yearPrepositions  = set("in since during early mid late")
 	aheadPrepositions = set("for to by until till from before after")
+	nestingWords      = set("for about on")
 	partWords         = set("end start beginning middle half rest most all week")
 	spanWords         = set("in over for during within")
 	rangeWords        = set("to until till through - –")
@@ -83,7 +85,7 @@ var (
 // Words that make a number an amount.
 var (
 	measures    = set("% $ € £ times percent am pm hours minutes seconds ms kg km miles dollars euros pounds people")
-	amountWords = set("rent price cost costs salary pay fee budget limit score port changed rose raised increased grew fell dropped cut up down")
+	amountWords = set("rent price cost costs salary pay fee budget limit score port changed rose raised increased grew fell dropped cut up down shrank jumped climbed decreased reduced lowered")
 )
 
 // Verbs that show a tense.
@@ -100,7 +102,7 @@ var (
 	// planningWords may stand in a past clause while what they speak of lies ahead.
 	planningWords = set(`booked planned scheduled rescheduled agreed arranged signed registered ordered reserved asked said told decided
 		invited promised wanted hoped expected confirmed cancelled canceled offered suggested mentioned pushed postponed added pencilled
-		penciled supposed accepted planning ticket tickets seat seats slot appointment reservation booking deadline`)
+		penciled supposed accepted planning thought forgot forget remember remembered needed flights ticket tickets seat seats slot appointment reservation booking deadline`)
 )
 
 func set(list string) map[string]bool {
