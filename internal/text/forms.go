@@ -12,6 +12,10 @@ var (
 	ordinal       = regexp.MustCompile(`^\d+(st|nd|rd|th)$`)
 	// numberAndWord matches "500mg" and "python3.11", and not a hash such as "3fa9c1".
 	numberAndWord = regexp.MustCompile(`^(\d[\d.,]*)(\pL+)$|^(\pL{2,})(\d[\d.]*)$`)
+	// numberInName matches "base64Encode" and "S3Bucket".
+	numberInName = regexp.MustCompile(`^\pL+\d{1,3}(\p{Lu}\p{Ll}{2,})+$`)
+	// elided matches a French or Italian word behind its article: "l'aquarelle", "dell'arte".
+	elided = regexp.MustCompile(`^(?i:[ldj]|qu|un|[dn]ell|all)['’](\pL{3,})`)
 )
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -33,10 +37,13 @@ func plainNumber(word string) string {
 	return word
 }
 
-// compoundParts splits a word where its case changes or a number meets letters.
-// It returns nil for an ordinary word.
+// compoundParts splits a word where its case changes, a number meets letters or an
+// article ends. It returns nil for an ordinary word.
 func compoundParts(word string) []string {
-	if strings.ContainsAny(word, "0123456789") {
+	if strings.ContainsAny(word, "'’") && elided.MatchString(word) {
+		return elided.FindStringSubmatch(word)[1:]
+	}
+	if strings.ContainsAny(word, "0123456789") && !numberInName.MatchString(word) {
 		if m := numberAndWord.FindStringSubmatch(word); m != nil && !ordinal.MatchString(word) {
 			return []string{m[1] + m[3], m[2] + m[4]}
 		}
@@ -49,7 +56,7 @@ func compoundParts(word string) []string {
 	)
 	for i, r := range word {
 		switch {
-		case unicode.IsUpper(r) && unicode.IsLower(last): // null|Pointer
+		case unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsDigit(last)): // null|Pointer
 			parts, start = append(parts, word[start:i]), i
 		case unicode.IsLower(r) && unicode.IsUpper(last) && unicode.IsUpper(beforeLast) && word[i:] != "s": // HTTP|Server, but URLs
 			parts, start = append(parts, word[start:lastAt]), lastAt

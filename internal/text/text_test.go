@@ -108,3 +108,14 @@ func FuzzText(f *testing.F) {
 		require.NotContains(t, text.Quote(s)+text.Name(s), "\n")
 	})
 }
+
+func TestAWordIsFoundInsideAnIdentifierOrBehindAnArticle(t *testing.T) {
+	for whole, part := range map[string]string{"base64Encode": "encode", "getS3Bucket": "bucket", "l’aquarelle": "aquarelle", "dell'arte": "arte"} {
+		var terms []string
+		for _, w := range text.Words(whole) {
+			terms = append(terms, w.Term)
+		}
+		assert.Contains(t, terms, text.Terms(part)[0], whole)
+	}
+	assert.Len(t, text.Words("3fA9c1 I'll"), 2)
+}
