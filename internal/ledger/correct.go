@@ -15,6 +15,16 @@ import (
 	"github.com/recollect/recollect/internal/text"
 )
 
+// This file lets a person retract or reword a fact.
+//
+// A fact is computed from statements, one for each time that a model or a person
+// stated it. Those are never changed. Instead a notes.Correction is stored, which
+// says which statements are wrong, and may name a new one that replaces them.
+// Facts that can succeed each other, such as Ada's cities, share a slot, and are
+// computed together. All changes are made in a draft: the statements and
+// corrections that one transaction has loaded, which apply writes back. A rebuild
+// distils all messages again, and so may word a fact differently.
+
 // FactBytes bounds a fact that a person writes, which is a sentence or two.
 const FactBytes = 4096
 
@@ -23,7 +33,7 @@ func NoNote(id graph.ID) error {
 	return fmt.Errorf("%w: there is no note %.40q: ids change when notes are distilled again, so list them afresh", invalid.ErrNotFound, id)
 }
 
-// amend makes a person's change to the notes, in one transaction.
+// amend lets fn change a draft, and stores the facts that result, in one transaction.
 func (l Ledger) amend(ctx context.Context, sp storage.Space, fn func(*draft, *State) error) error {
 	return l.change(ctx, sp, func(tx storage.Tx, state *State) (bool, error) {
 		d, err := l.newDraft(ctx, tx)
@@ -61,13 +71,13 @@ func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text
 			return err
 		}
 		newID = graph.NewID("corrected", string(c.ID), text)
-		if c.Replacement == newID {
+		if c.Replacement == newID { // the call is a repeat
 			return nil
 		}
 		if c.Replacement != "" {
 			return fmt.Errorf("%w: fact %s has been corrected already: correct its successor, %s", invalid.ErrConflict, id, c.Replacement)
 		}
-		// The same text may have been given before, and retracted.
+		// If this text was given before and then retracted, that retraction is undone.
 		delete(d.Corrections, notes.CorrectionID(newID))
 		d.Statements[newID] = replacement(newID, text, d.stored[id], retracted, d.Names, notes.Order{At: l.now(), Ordinal: state.Ordinal})
 		c.Replacement = newID
@@ -77,8 +87,8 @@ func (l Ledger) Correct(ctx context.Context, sp storage.Space, id graph.ID, text
 	return newID, err
 }
 
-// openFact loads a fact and the others of its slot (those that can supersede it,
-// or that it can), and returns the fact's statements.
+// openFact loads a fact and the others of its slot into the draft, and returns the
+// fact's statements. An error blames the request's field of this name.
 func (d *draft) openFact(ctx context.Context, field string, id graph.ID) (statements []notes.Statement, err error) {
 	if invalid.Text(field, string(id), NameBytes) != nil {
 		return nil, NoNote(id)
@@ -97,8 +107,8 @@ func (d *draft) openFact(ctx context.Context, field string, id graph.ID) (statem
 	return statements, d.loadRelated(ctx)
 }
 
-// retract returns the correction of a fact, making it if there is none, and the
-// fact's statements.
+// retract adds a correction of a fact to the draft, unless it has one. It returns
+// the correction and the fact's statements.
 func (d *draft) retract(ctx context.Context, id graph.ID) (c notes.Correction, retracted []notes.Statement, err error) {
 	if retracted, err = d.openFact(ctx, "id", id); err != nil {
 		return c, nil, err
@@ -116,9 +126,9 @@ func (d *draft) retract(ctx context.Context, id graph.ID) (c notes.Correction, r
 func (d *draft) newCorrection(ctx context.Context, statements []notes.Statement) (notes.Correction, error) {
 	fact := d.stored[statements[0].ID]
 	sources := notes.Origin{Sources: fact.Sources}.SourceKeys()
-	siblings, err := d.tx.Dependents(ctx, sources)
+	sameSources, err := d.tx.Dependents(ctx, sources)
 	if err == nil {
-		err = d.load(siblings)
+		err = d.load(sameSources)
 	}
 	var others []notes.Statement
 	shared := setOf(sources)
@@ -132,7 +142,7 @@ func (d *draft) newCorrection(ctx context.Context, statements []notes.Statement)
 
 // replacement makes the statement that a person puts in place of a wrong fact. If
 // that fact is current, the statement is dated now, and so supersedes all earlier
-// ones. If it is outdated, the statement takes its position in the history.
+// ones. If it is outdated, the statement is dated as the wrong one was.
 func replacement(id graph.ID, wording string, wrong storage.Content, retracted []notes.Statement, names notes.Names, now notes.Order) notes.Statement {
 	first, latest := retracted[0], retracted[len(retracted)-1]
 	st := notes.Statement{
@@ -141,6 +151,7 @@ func replacement(id graph.ID, wording string, wrong storage.Content, retracted [
 		Claim:  notes.NewClaim(first.Claim.Subject, first.Claim.Attribute, wording, first.Claim.Single, false),
 		Origin: notes.Origin{Sources: wrong.Sources, Influences: wrong.Influences, SaidAt: first.SaidAt, Order: first.Order},
 	}
+	// It goes into the wrong fact's slot, although its value is another.
 	st.Claim.Joins, st.Claim.Replaces, st.Claim.Introduction = first.Claim.Place(names), first.Claim.Replaces, first.Claim.Introduction
 	if wrong.SupersededBy == "" {
 		st.SaidAt, st.Order = now.At, now
@@ -155,8 +166,8 @@ func replacement(id graph.ID, wording string, wrong storage.Content, retracted [
 	return st
 }
 
-// followCorrections moves a person's fact to the slot of the wrong one, when a
-// rebuild has filed that under another attribute.
+// followCorrections keeps a person's replacement in the same slot as the fact that
+// it corrects, when a rebuild has added that fact again under another attribute.
 func (d *draft) followCorrections(ctx context.Context, added []notes.Statement) error {
 	for _, st := range added {
 		if st.Kind != graph.Fact {
@@ -164,7 +175,7 @@ func (d *draft) followCorrections(ctx context.Context, added []notes.Statement) 
 		}
 		wrong := d.Statements[st.ID]
 		place := wrong.Claim.Place(d.Names)
-		for range d.Corrections { // a correction may have been corrected in turn
+		for range d.Corrections { // follow corrections of corrections; their number bounds the chain
 			c, ok := d.CorrectionOf(wrong)
 			if !ok || c.Replacement == "" {
 				break

@@ -245,3 +245,21 @@ func TestForgettingTakesOnlyWhatCitesAMessageOrCarriesItsWords(t *testing.T) {
 		w.Audit()
 	})
 }
+
+func TestAForgottenRareWordLeavesTheCuesAndContextOfLaterNotes(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		w.Tell(lt.Said("a/1", "2025-01-01", "Ada likes figs, despite the funeral and the accessibility audit"))
+		w.Put(lt.Said("b/1", "2025-06-01", "Bo needs step-free access to the chapel"))
+		w.Drain(says(func(m storage.Message) ledger.Statement {
+			s := lt.Fact(m, "Bo", "needs", "accessibility", m.Text)
+			s.Context = "For a funeral"
+			return s
+		}))
+		assert.Equal(t, 1, w.Drop(recollect.Forget{Conversation: "a"}).Notes)
+		assert.Equal(t, []string{"Bo needs step-free access to the chapel"}, w.Current())
+		for _, word := range []string{"funeral", "accessibility"} {
+			assert.Zero(t, traces(t, w, word), word)
+		}
+		w.Audit()
+	})
+}

@@ -16,12 +16,15 @@ import (
 // text that cites one of them, and text that carries a word which only they
 // supplied. Having been in the same prompt is not enough.
 //
-// Only they supplied a word if no other message of the space holds it. A context
-// line is cheap to lose, so it also goes if no other message that shaped it does.
+// Only they supplied a word if no other message of the space holds it, and a model
+// wrote it with them in view. Cues and context lines are cheap to lose, so those
+// go even where the model may have thought of the word itself. A context line also
+// goes if no other message that shaped it holds the word.
 type loss struct {
 	keys     map[graph.ID]bool
 	terms    termSet              // of the messages, without everyday words
-	unique   termSet              // those that a model took from them, and that no other message holds
+	rare     termSet              // those that other notes carry, and that no other message holds
+	unique   termSet              // the rare ones that a model took from them
 	others   map[graph.ID]termSet // of the messages that shaped the same notes
 	affected []generated          // the text that may have to go
 }
@@ -35,7 +38,7 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 	if err != nil {
 		return nil, err
 	}
-	x := &loss{affected: affected, keys: setOf(keysOf(w.before)), terms: termSet{}, unique: termSet{}, others: map[graph.ID]termSet{}}
+	x := &loss{affected: affected, keys: setOf(keysOf(w.before)), terms: termSet{}, rare: termSet{}, unique: termSet{}, others: map[graph.ID]termSet{}}
 	aliases, err := Aliases.All(ctx, r)
 	if err != nil || len(aliases)+len(affected) == 0 {
 		return x, err
@@ -43,7 +46,7 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 	for _, m := range w.before {
 		for _, word := range text.Words(m.Speaker + "\n" + m.Text) {
 			if !word.Common || !word.Stop && !word.Opens && text.IsName(word.Text) {
-				x.terms[word.Term] = true
+				x.terms[termOf(word)] = true
 			}
 		}
 	}
@@ -51,13 +54,18 @@ func assessLoss(ctx context.Context, r storage.Reader, w withdrawal, dependents 
 	if err := x.readOthers(ctx, r); err != nil {
 		return nil, err
 	}
-	if err := x.findReuse(ctx, r, w.before); err != nil {
+	carriers, err := x.findReuse(ctx, r, w.before)
+	if err != nil {
 		return nil, err
 	}
 	for _, a := range aliases {
 		maps.Copy(x.unique, setOf(termsAmong(a.Words(), x.terms)))
 	}
-	return x, x.keepUnique(ctx, r)
+	if err := x.keepRare(ctx, r); err != nil {
+		return nil, err
+	}
+	x.affected = append(x.affected, slices.DeleteFunc(carriers, func(g generated) bool { return !x.isRare(g.words) })...)
+	return x, nil
 }
 
 // generated is a statement or a revision.
@@ -65,6 +73,7 @@ type generated struct {
 	notes.Origin
 	note        storage.Content
 	core, words string // those that it cannot do without, and all
+	hints       string // its cues and context line
 	byPerson    bool   // it stays while any of its sources does
 }
 
@@ -76,14 +85,15 @@ func generatedIn(contents []storage.Content) (all []generated, err error) {
 			return nil, err
 		}
 		for _, st := range h.Statements {
-			words := []string{coreOf(st), st.Context, st.Claim.Attribute, namesOf(st.Cues), namesOf(st.Tags)}
+			hints := namesOf(st.Cues) + st.Context
+			words := []string{coreOf(st), hints, st.Claim.Attribute, namesOf(st.Tags)}
 			for _, l := range st.Links {
 				words = append(words, l.Relation)
 			}
-			all = append(all, generated{st.Origin, c, coreOf(st), strings.Join(words, "\n"), st.ByPerson})
+			all = append(all, generated{st.Origin, c, coreOf(st), strings.Join(words, "\n"), hints, st.ByPerson})
 		}
 		for _, r := range h.Revisions {
-			all = append(all, generated{r.Origin, c, wordsOf(r), wordsOf(r), false})
+			all = append(all, generated{r.Origin, c, wordsOf(r), wordsOf(r) + r.Context, r.Context, false})
 		}
 	}
 	return all, nil
@@ -108,41 +118,49 @@ func (x *loss) readOthers(ctx context.Context, r storage.Reader) error {
 	return err
 }
 
-// findReuse adds the text that took a unique term from another note. A term that
-// a model wrote before the messages were said is its own, and not unique. A term
-// that only text citing the messages carries needs no more looking for.
-func (x *loss) findReuse(ctx context.Context, r storage.Reader, messages []storage.Message) error {
-	if len(x.unique) == 0 {
-		return nil
-	}
+// findReuse returns the notes' text that does not cite the messages but carries
+// their terms. It leaves in unique the terms that such text carries, except those
+// that a model wrote before the messages were said. It puts in rare the terms that
+// are in cues and context lines only.
+func (x *loss) findReuse(ctx context.Context, r storage.Reader, messages []storage.Message) (carriers []generated, err error) {
 	first := notes.OrderOf(slices.MinFunc(messages, bySaidAt))
-	reused := termSet{}
-	err := EachNotePage(ctx, r, func(page []storage.Content) error {
+	reused, stated := termSet{}, termSet{}
+	err = EachNotePage(ctx, r, func(page []storage.Content) error {
 		all, err := generatedIn(page)
 		for _, g := range all {
-			carried := setOf(termsAmong(g.words, x.unique))
-			if len(carried) == 0 || g.RestsOn(x.keys) && !g.byPerson {
+			if g.RestsOn(x.keys) && !g.byPerson {
 				continue
 			}
-			if maps.Copy(reused, carried); !g.DependsOn(x.keys) && g.Order.Compare(first) < 0 {
+			carried, hinted := setOf(termsAmong(g.words, x.unique)), setOf(termsAmong(g.hints, x.terms))
+			maps.Copy(reused, carried)
+			maps.Copy(x.rare, hinted)
+			if !g.DependsOn(x.keys) && g.Order.Compare(first) < 0 {
 				subtract(x.unique, carried)
 			}
-			x.affected = append(x.affected, g)
+			if len(carried) == 0 {
+				maps.Copy(stated, setOf(termsAmong(g.core, x.terms)))
+			}
+			if len(carried)+len(hinted) > 0 {
+				carriers = append(carriers, g)
+			}
 		}
 		return err
 	})
+	subtract(x.rare, stated)
 	maps.DeleteFunc(x.unique, func(term string, _ bool) bool { return !reused[term] })
-	return err
+	return carriers, err
 }
 
-// keepUnique reads the space's messages until it has found each term of unique in another.
-func (x *loss) keepUnique(ctx context.Context, r storage.Reader) error {
-	if len(x.unique) == 0 {
+// keepRare reads the space's messages until it has found each rare or unique term in another.
+func (x *loss) keepRare(ctx context.Context, r storage.Reader) error {
+	if maps.Copy(x.rare, x.unique); len(x.rare) == 0 {
 		return nil
 	}
 	return EachMessagePage(ctx, r, func(messages []storage.Message) error {
-		subtract(x.unique, termsOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return x.keys[m.Key()] })))
-		return StopIf(len(x.unique) == 0)
+		held := termsOf(slices.DeleteFunc(messages, func(m storage.Message) bool { return x.keys[m.Key()] }))
+		subtract(x.rare, held)
+		subtract(x.unique, held)
+		return StopIf(len(x.rare) == 0)
 	})
 }
 
@@ -152,11 +170,13 @@ func (x *loss) contextOf(o notes.Origin, line string) string {
 	unsupported := func(term string) bool {
 		return !slices.ContainsFunc(shapers, func(key graph.ID) bool { return x.others[key][term] })
 	}
-	if x.isUnique(line) || o.DependsOn(x.keys) && slices.ContainsFunc(termsAmong(line, x.terms), unsupported) {
+	if x.isRare(line) || o.DependsOn(x.keys) && slices.ContainsFunc(termsAmong(line, x.terms), unsupported) {
 		return ""
 	}
 	return line
 }
+
+func (x *loss) isRare(words string) bool { return len(termsAmong(words, x.rare)) > 0 }
 
 func (x *loss) isUnique(words string) bool { return len(termsAmong(words, x.unique)) > 0 }
 
@@ -180,7 +200,7 @@ func (x *loss) strip(st notes.Statement) notes.Statement {
 			st.Links[i].Relation = ""
 		}
 	}
-	st.Cues = slices.DeleteFunc(st.Cues, func(l graph.Label) bool { return x.isUnique(l.Name) })
+	st.Cues = slices.DeleteFunc(st.Cues, func(l graph.Label) bool { return x.isRare(l.Name) })
 	st.Tags = slices.DeleteFunc(st.Tags, func(l graph.Label) bool { return x.isUnique(l.Name) })
 	fileUnder(&st, graph.Label{}, st.Claim.Attribute)
 	return st
@@ -194,7 +214,8 @@ func coreOf(st notes.Statement) string {
 	return st.Text + "\n" + st.Claim.Subject.Name
 }
 
-func wordsOf(r notes.Revision) string { return r.Text + "\n" + r.Context + "\n" + namesOf(r.Tags) }
+// wordsOf returns the words that a revision cannot do without.
+func wordsOf(r notes.Revision) string { return r.Text + "\n" + namesOf(r.Tags) }
 
 func namesOf(labels []graph.Label) (names string) {
 	for _, l := range labels {
@@ -206,15 +227,30 @@ func namesOf(labels []graph.Label) (names string) {
 func termsOf(messages []storage.Message) termSet {
 	terms := termSet{}
 	for _, m := range messages {
-		for _, term := range text.Terms(m.Speaker + "\n" + m.Text) {
-			terms[term] = true
+		for _, word := range text.Words(m.Speaker + "\n" + m.Text) {
+			terms[termOf(word)] = true
 		}
 	}
 	return terms
 }
 
-func termsAmong(s string, among termSet) []string {
-	return slices.DeleteFunc(text.Terms(s), func(term string) bool { return !among[term] })
+// termOf returns a word's stem, unless that is so much shorter that it is another
+// word: "access" does not supply "accessibility".
+func termOf(w text.Word) string {
+	const longestEnding = 5
+	if whole := strings.TrimSuffix(text.Fold(w.Text), "s"); len(whole) > len(w.Term)+longestEnding {
+		return whole
+	}
+	return w.Term
+}
+
+func termsAmong(s string, among termSet) (terms []string) {
+	for _, word := range text.Words(s) {
+		if term := termOf(word); among[term] {
+			terms = append(terms, term)
+		}
+	}
+	return terms
 }
 
 func subtract[T comparable](set, other map[T]bool) {

@@ -49,7 +49,9 @@ type resend struct {
 // the messages without ids that are stored already or have been forgotten. Some may
 // have ids, as a provider's replies do. members are the batch's messages of the conversation.
 func (b *batch) matchResend(ctx context.Context, r storage.Reader, c storage.Conversation, members []int) (err error) {
-	if len(members) < 2 || !slices.ContainsFunc(members, func(i int) bool { return b.messages[i].Message == "" }) {
+	// A lone message without a time may as well be said anew.
+	lone := len(members) == 1 && b.messages[members[0]].SaidAt.IsZero()
+	if lone || !slices.ContainsFunc(members, func(i int) bool { return b.messages[i].Message == "" }) {
 		return nil
 	}
 	var re resend

@@ -237,3 +237,13 @@ func TestAnyClientsTranscriptIsStoredOnce(t *testing.T) {
 		require.Equal(t, want, slices.DeleteFunc(stored, func(s string) bool { return s[0] == 'S' }), script)
 	}
 }
+
+func TestAConversationOfOneTimedMessageIsKnownAgain(t *testing.T) {
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		m := recollect.Message{Content: "insulin", Time: lt.Day("2025-03-01")}
+		assert.Equal(t, 1, w.Put(m).Stored)
+		assert.Equal(t, 1, w.Put(m).Unchanged)
+		m.Time = lt.Day("2025-03-02")
+		assert.Equal(t, 1, w.Put(m).Stored)
+	})
+}

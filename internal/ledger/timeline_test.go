@@ -177,3 +177,30 @@ func TestARetractionMarksItsPassageAndRetractingACorrectionRestores(t *testing.T
 		}
 	})
 }
+
+func TestWhatALaterValueLeavesCurrent(t *testing.T) {
+	const owns = "Mia owns the scheduler"
+	lt.Each(t, func(t *testing.T, w *lt.World) {
+		for _, c := range []struct {
+			told, values [2]string
+			want         []string
+		}{
+			{[2]string{"Teo developed the scheduler", owns}, [2]string{"Teo", "Mia"}, []string{owns, "Teo developed the scheduler"}},
+			{[2]string{"The scheduler was written by Teo", owns}, [2]string{"Teo", "Mia"}, []string{owns, "The scheduler was written by Teo"}},
+			{[2]string{"Teo runs the scheduler that was built here", owns}, [2]string{"Teo", "Mia"}, []string{owns}},
+			{[2]string{"Teo runs the scheduler", owns}, [2]string{"Teo", "Mia"}, []string{owns}},
+			{[2]string{"Its login is admin", "Its login is now Admin"}, [2]string{"admin", "Admin"}, []string{"Its login is now Admin"}},
+		} {
+			w := w.In(t, storetest.SpaceName(t))
+			for i, said := range c.told {
+				w.Put(lt.Said(fmt.Sprint(i, "/1"), fmt.Sprint("2025-01-0", i+1), said))
+				w.Drain(says(func(m storage.Message) ledger.Statement {
+					s := lt.Fact(m, "scheduler", "owner", c.values[i], said)
+					s.Single = true
+					return s
+				}))
+			}
+			assert.Equal(t, c.want, w.Current())
+		}
+	})
+}

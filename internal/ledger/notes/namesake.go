@@ -16,7 +16,8 @@ var (
 )
 
 // deed matches a fact whose verb says that someone made or achieved something.
-var deed = regexp.MustCompile(`^(?:[Tt]he user |\p{Lu}\S* )+(?:(?:originally|first) )?(wrote|built|created|founded|designed|invented|composed|won|graduated|was born)\b`)
+var deed = regexp.MustCompile(`^(?:(?:[Tt]he user |\p{Lu}\S* )+|(?:\S+ ){1,3}was )(?:originally |first |co-)?` +
+	`(wrote|written|authored|built|created|developed the|implemented|founded|designed|invented|composed|published|won|graduated|born)\b`)
 
 // byDeed parts statements that cannot end each other. A deed stays true whoever
 // takes over, so only another word on that deed competes with it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/text"
 	"github.com/recollect/recollect/internal/text/dates"
 )
 
@@ -93,8 +94,7 @@ func succession(statements []Statement) (facts []Note) {
 func factOf(r run) Note {
 	wording := r[0]
 	for _, st := range r {
-		// A change of case alone may be what the speaker set right.
-		if st.Claim.Single && st.Text != wording.Text && strings.EqualFold(st.Text, wording.Text) {
+		if st.Claim.Single && changesCase(st.Text, wording.Text) { // which may be what the speaker set right
 			wording = st
 		}
 	}
@@ -110,6 +110,15 @@ func factOf(r run) Note {
 		c.Status, c.Happened.To = graph.Done, max(c.Happened.From, min(mark.Ended, cmp.Or(c.Happened.To, mark.Ended)))
 	}
 	return fact
+}
+
+// changesCase reports whether later has a word of earlier in another case only.
+func changesCase(later, earlier string) bool {
+	words := text.Words(earlier)
+	return slices.ContainsFunc(text.Words(later), func(w text.Word) bool {
+		return !w.Opens && !strings.Contains(earlier, w.Text) &&
+			slices.ContainsFunc(words, func(e text.Word) bool { return !e.Opens && strings.EqualFold(e.Text, w.Text) })
+	})
 }
 
 // closeBy ends a fact on the day when the next began to hold or, if that is not
