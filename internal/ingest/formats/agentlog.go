@@ -15,13 +15,17 @@ type session struct {
 
 // injected matches what coding agents put into the user's turns.
 var injected = func() *regexp.Regexp {
-	patterns := []string{`\A\[Request interrupted by user[^\]]*\]`, `(?:\A|\n)# AGENTS\.md instructions(?: for |\n).*`, `\A# Context from my IDE setup:.*## My request for Codex:`}
+	patterns := []string{
+		`\A\[Request interrupted by user[^\]]*\]`, `(?:\A|\n)# AGENTS\.md instructions(?: for |\n).*`,
+		`\A# Context from my IDE setup:.*## My request for Codex:`, `\A(?:<task-notification>|This session is being continued from a previous conversation).*`,
+		`(?m:^)<skill>.*?</skill>`, `</?user-memory-input>`,
+	}
 	for tag := range strings.FieldsSeq(`system-reminder command-name command-message command-args command-contents
 		local-command-stdout local-command-stderr local-command-caveat bash-input bash-stdout bash-stderr
 		ide_opened_file ide_selection ide_diagnostics task-notification teammate-message agent-message
 		user-prompt-submit-hook session-start-hook post-tool-use-hook hook_prompt hook_context recollect-memory
 		environment_context user_instructions user_shell_command user_action turn_aborted subagent_notification
-		skill recommended_plugins goal_context session_context current_datetime system_notification`) {
+		recommended_plugins goal_context session_context current_datetime system_notification`) {
 		patterns = append(patterns, "<"+tag+`(?:\s[^>]*)?>.*?</`+tag+">")
 	}
 	return regexp.MustCompile(`(?s)` + strings.Join(patterns, "|"))
@@ -33,7 +37,7 @@ func (f *file) addLogged(e entry, drafts ...draft) {
 	e.Conversation, e.Title = f.session.id, f.session.title
 	for _, d := range drafts {
 		written := d.Text
-		if (d.Role == RoleUser || d.Role == RoleSystem) && strings.ContainsAny(written, "<[#") && injected.MatchString(written) {
+		if (d.Role == RoleUser || d.Role == RoleSystem) && (strings.ContainsAny(written, "<[#") || strings.HasPrefix(written, "This session")) && injected.MatchString(written) {
 			d.Text = strings.TrimSpace(injected.ReplaceAllString(written, ""))
 		}
 		switch {

@@ -71,7 +71,7 @@ func turnsOf(o object) ([]Turn, error) {
 	case strings.HasSuffix(kind, "calloutput"):
 		t.Role, t.Text = RoleTool, resultText(o.get("output"))
 		return []Turn{t}, nil
-	case kind == "reasoning", strings.HasSuffix(kind, "call") && !o.has(textKeys...):
+	case isModelWork(o):
 		return []Turn{{Role: RoleAssistant}}, nil
 	case t.Role == RoleUser && t.Name == "" && !o.has(roleKeys...) && machineType.MatchString(kind):
 		return nil, fmt.Errorf("the type %.40q does not say who spoke: add a role", o.str("type"))
@@ -90,6 +90,13 @@ func turnsOf(o object) ([]Turn, error) {
 		return []Turn{t}, nil
 	}
 	return splitContent(t, content)
+}
+
+// isModelWork fits an item of the Responses API that says nothing to the user.
+func isModelWork(o object) bool {
+	kind := o.str("type")
+	return kind == "reasoning" || !o.has(textKeys...) &&
+		(strings.HasSuffix(keyword(kind), "call") || strings.HasPrefix(kind, "mcp_") || kind == "item_reference" || kind == "compaction")
 }
 
 func holdsParts(v gjson.Result) bool {

@@ -20,8 +20,8 @@ const sectionBytes = 16 << 10
 
 var (
 	documentExtensions = numbered(".md .markdown .mdx .txt .text .rst")
-	hashHeading        = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)[ \t#]*$`)
-	underline          = regexp.MustCompile(`^(={3,}|-{3,})[ \t]*$`)
+	hashHeading        = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
+	underline          = regexp.MustCompile(`^(={3,}|-{3,}|~{3,})[ \t]*$`)
 	frontMatter        = regexp.MustCompile(`(?s)\A---\n(.*?\n)---\n`)
 	frontTitle         = regexp.MustCompile(`(?m)^title: *["']?(.*?)["']? *$`)
 )
@@ -84,7 +84,7 @@ func splitDocument(text string) (title string, sections []section) {
 	}
 	var levels [6]string
 	var body strings.Builder
-	start, fence, bare := 1, "", false // bare: nothing has come since the last heading
+	start, fence, depth := 1, "", 0 // depth is the last heading's level, until some text has come
 	finish := func(next int) {
 		if headings := slices.DeleteFunc(slices.Clone(levels[:]), blank); !blank(body.String()) {
 			text := strings.TrimSpace(strings.Join(headings, " > ") + "\n" + strings.Trim(body.String(), "\n"))
@@ -93,26 +93,36 @@ func splitDocument(text string) (title string, sections []section) {
 		body.Reset()
 		start = next
 	}
+	endHeading := func(nextLevel, next int) {
+		if depth >= nextLevel { // a heading with nothing under it is all that its section says
+			body.WriteString(levels[depth-1])
+			levels[depth-1] = ""
+		}
+		finish(next)
+	}
 	lines, frontLines := strings.Split(text, "\n"), strings.Count(front, "\n")
 	for i := 0; i < len(lines); i++ {
 		line, level, name := lines[i], 0, ""
 		switch trimmed := strings.TrimSpace(line); {
 		case i < frontLines:
-		case fence != "":
-			if strings.HasPrefix(trimmed, fence) {
-				fence = ""
-			}
-		case strings.HasPrefix(trimmed, "```"), strings.HasPrefix(trimmed, "~~~"):
-			fence = trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, trimmed[:1]))]
+		case fence != "" || fenceAfter("", line) != "":
+			fence = fenceAfter(fence, line)
 		case hashHeading.MatchString(line):
 			m := hashHeading.FindStringSubmatch(line)
 			level, name = len(m[1]), m[2]
-		case trimmed != "" && (i == frontLines || blank(lines[i-1])) && i+1 < len(lines) && underline.MatchString(lines[i+1]):
+		case trimmed != "" && (i == frontLines || blank(lines[i-1])) && i+1 < len(lines) && underlines(lines[i+1], trimmed):
 			i++
-			level, name = 1+strings.Count(lines[i][:1], "-"), trimmed
+			level, name = 1+strings.IndexByte("=-~", lines[i][0]), trimmed
 		}
 		if level == 0 {
-			bare = bare && blank(line)
+			if !blank(line) {
+				depth = 0
+			}
+			for ; len(line) > 8*sectionBytes; finish(i + 1) {
+				piece := strings.ToValidUTF8(line[:cmp.Or(strings.LastIndexByte(line[:sectionBytes], ' ')+1, sectionBytes)], "")
+				line = line[len(piece):]
+				body.WriteString(piece)
+			}
 			if body.WriteString(line + "\n"); body.Len() > sectionBytes && blank(line) || body.Len() > 8*sectionBytes {
 				finish(i + 2)
 			}
@@ -121,14 +131,16 @@ func splitDocument(text string) (title string, sections []section) {
 		if title == "" && level == 1 && levels == [6]string{} {
 			title = name
 		}
-		if bare && levels[level-1] != "" && blank(strings.Join(levels[level:], "")) { // a heading with nothing under it is all that its section says
-			body.WriteString(levels[level-1])
-			levels[level-1] = ""
-		}
-		finish(i + 1)
+		endHeading(level, i+1)
 		clear(levels[level-1:])
-		levels[level-1], bare = name, true
+		levels[level-1], depth = name, level
 	}
-	finish(0)
+	endHeading(1, 0)
 	return title, sections
+}
+
+// underlines reports whether a line makes a heading of the text above it. Tildes
+// do in reStructuredText, where they are as long as the text, and else open a code block.
+func underlines(line, text string) bool {
+	return underline.MatchString(line) && (line[0] != '~' || len(line) > 3 && len(line) >= utf8.RuneCountInString(text))
 }

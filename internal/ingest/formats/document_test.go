@@ -21,6 +21,18 @@ func TestADocumentIsSplitAtItsHeadings(t *testing.T) {
 	}, r.said())
 	assert.Equal(t, []string{"/document:a.md/start", "/document:a.md/Leave > Sick", "/document:a.md/Leave > Paid", "/document:a.md/Leave > Paid #2"}, r.keys())
 
+	for text, want := range map[string][]string{
+		"# C#\nFast.\n# Last":                 {"C#\nFast.", "Last"},
+		"Leave\n=====\n\nSick\n~~~~\nCall.\n": {"Leave > Sick\nCall."},
+		"```\n```sh\n# no heading\n```":       {"```\n```sh\n# no heading\n```"},
+	} {
+		assert.Equal(t, want, readWith(t, "a.md", text, asDocument).texts())
+	}
+	oneLine := strings.Repeat("é", 100_000)
+	pieces := readWith(t, "a.txt", "x"+oneLine, asDocument).texts()
+	assert.Greater(t, len(pieces), 1)
+	assert.Equal(t, "x"+oneLine, strings.Join(pieces, ""))
+
 	long := readWith(t, "notes.txt", strings.Repeat(strings.Repeat("word ", 2000)+"\n\n", 4), asDocument)
 	assert.Len(t, long.texts(), 2)
 	assert.Equal(t, "notes", long.batches[0].Messages[0].Speaker)

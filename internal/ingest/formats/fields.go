@@ -31,7 +31,7 @@ var (
 
 var roleWords = numbered(
 	"user human customer client prompter humanmessage",
-	"assistant ai bot chatbot model agent gpt chatgpt bard bing copilot llm metaai aimessage aimessagechunk",
+	"assistant ai bot chatbot model agent gpt chatgpt bard bing copilot llm metaai githubcopilot perplexity deepseek grok aimessage aimessagechunk",
 	"system developer systemmessage",
 	"tool function observation ipython toolresult toolresponse functionresponse functioncall toolmessage",
 )
@@ -40,6 +40,8 @@ var (
 	modelName = regexp.MustCompile(`^((chat)?gpt|claude(opus|sonnet|haiku)?|gemini|llama)\d`)
 	// machineType fits the type of an event that no person wrote, in a log that is not known.
 	machineType = regexp.MustCompile(`assistant|agent|model|tool|reason|think|result|output|response`)
+	// machineRole fits a role, such as "Support Agent" or "tool_call", that is not a person's name.
+	machineRole = regexp.MustCompile(`assistant|agent$|^tool|reasoning|thinking`)
 )
 
 // Role maps a word such as "human" or "GPT" to one of the Role constants.
@@ -59,7 +61,8 @@ func whoSpeaks(o object) (role, speaker string) {
 	label := cmp.Or(o.str(roleKeys...), author.str("role"))
 	speaker = cmp.Or(o.str(speakerKeys...), author.str(speakerKeys...))
 	role, known := Role(label)
-	if word := keyword(label); word == "claude" || word == "gemini" || o.get("iscreatedbyuser", "isuser").Type == gjson.False || o.get("isbot").Type == gjson.True {
+	isBot := o.get("isbot").Bool() || author.get("isbot").Bool() || strings.EqualFold(o.get("iscreatedbyuser", "isuser").String(), "false")
+	if word := keyword(label); word == "claude" || word == "gemini" || isBot || !known && machineRole.MatchString(word) {
 		return cmp.Or(role, RoleAssistant), speaker
 	}
 	if !known {
@@ -156,14 +159,16 @@ func draftsOf(o object) ([]draft, error) {
 
 // hasMessageFields reports whether o can be read as one message or one exchange.
 func hasMessageFields(o object) bool {
-	return o.has(textKeys...) || o.has(roleKeys...) || o.has("callid") || o.str("type") == "reasoning" || isExchange(o)
+	return o.has(textKeys...) || o.has(roleKeys...) || o.has("callid") || isModelWork(o) || isExchange(o)
 }
 
 var (
 	// Programs' logs, mail and commits have a text and an author too.
 	logKeys = strings.Fields("level levelname loglevel lvl severity logger loggername pid hostname caller subject sha commit")
 	// Articles and files have content.
-	articleKeys = strings.Fields("title url path filename label")
+	articleKeys = strings.Fields("title url path filename label encoding")
+	// Events, errors, payments, reviews and settings have a name or a user, and a text.
+	thingKeys = strings.Fields("action event method code error stack amount price rating stars done completed version password")
 )
 
 // isMessage reports whether o shows by itself that it is a message: by more
@@ -171,17 +176,18 @@ var (
 func isMessage(o object) bool {
 	text := o.first(textKeys, func(v gjson.Result) bool { return v.Type == gjson.String || v.Type == gjson.JSON })
 	_, hasRole := Role(o.str("role", "from", "sender", "type"))
-	inChat := hasRole || o.has("speaker", "sender", "sendername", "from") || o.has(roleKeys...) || o.has(conversationKeys...)
+	spoken := hasRole || o.has("speaker", "sender", "sendername", "from") || o.has(roleKeys...)
+	inChat := spoken || o.has(conversationKeys...)
 	switch {
 	case o.has("role") && o.has("content", "parts", "toolcalls", "functioncall"), o.str("type") == "function_call_output":
 		return true
 	case o.has(logKeys...) && !o.has("speaker", "conversation"), o.has(articleKeys...) && !inChat:
 		return false
 	case isExchange(o):
-		return o.get(promptKeys...).Type == gjson.String && (o.has("instruction") || !o.has("input") || !o.has("output") || inChat)
+		return o.get(promptKeys...).Type == gjson.String && (o.has("instruction") || !o.has("input", "user") || !o.has("output") || inChat)
 	case o.has("content"):
 		return inChat || text.Type == gjson.String || text.IsArray() && holdsParts(text)
-	case !text.Exists() || text.IsObject():
+	case !text.Exists() || text.IsObject(), o.has(thingKeys...) && !spoken && !o.has("conversation", "conversationid"):
 		return false
 	case o.get("value").Raw == text.Raw && o.get("value").Str == text.Str:
 		return hasRole || o.has("speaker")

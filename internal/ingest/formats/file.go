@@ -65,6 +65,8 @@ type file struct {
 	session session
 	held    heldCalls
 	leftOut map[string]int
+	// bareArray is the last array that proved to be one conversation, whatever ids follow in it.
+	bareArray int
 
 	dates dateOrder
 	names naming

@@ -74,6 +74,7 @@ type lineKind int
 const (
 	continuesTurn lineKind = iota
 	startsTurn
+	datesTurn  // gives the turn the draft's time
 	joinsTurn  // adds the draft's text to the turn's last line
 	noticeLine // ends the turn, and is left out with the lines that continue it
 	markupLine // holds no words of anybody's
@@ -83,12 +84,17 @@ const (
 var colourCodes = regexp.MustCompile("\x1b\\[[\\d;]*[A-Za-z]")
 
 // readTurns reads a text in which classify tells the lines that start a message.
-func (f *file) readTurns(classify func(line string) (draft, lineKind)) {
+// What trailer matches near a message's end, if it is not nil, is the exporter's.
+func (f *file) readTurns(trailer *regexp.Regexp, classify func(line string) (draft, lineKind)) {
 	var e entry
 	var text strings.Builder
 	finish := func() {
 		if e.Drafts != nil {
-			e.Drafts[0].Text = strings.TrimSpace(text.String())
+			said := strings.TrimSpace(text.String())
+			if near := max(0, len(said)-300); trailer != nil {
+				said = strings.TrimSpace(said[:near] + trailer.ReplaceAllString(said[near:], ""))
+			}
+			e.Drafts[0].Text = said
 			f.add(e)
 		}
 		e = entry{}
@@ -121,6 +127,8 @@ func (f *file) readTurns(classify func(line string) (draft, lineKind)) {
 			if !blank(line) {
 				f.leaveOut(heading)
 			}
+		case kind == datesTurn:
+			e.Drafts[0].When = d.When
 		case kind == joinsTurn:
 			text.WriteString(" " + d.Text)
 		default:

@@ -1,42 +1,73 @@
 package formats
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 )
 
 var (
-	// turnHeading is a line that holds only a role: "#### You:", "**User**" or "ChatGPT said:".
-	turnHeading  = regexp.MustCompile(`^(?:#{1,6} +[^\pL\pN]*([\pL\d.-]+)(?: said)?[:*_ ]*|\*\*([\pL\d.-]+):?\*\*:? *|([\pL\d.-]+) said: *)$`)
-	headingRoles = numbered("you me user human prompt", "assistant ai chatgpt claude gemini copilot cursor grok deepseek response", "system")
+	// turnHeading is a line that holds only a role, as "#### You:", "**User** (10:00)" and
+	// "ChatGPT said:" do. The groups are its markup, the role, "said" and a remark.
+	turnHeading  = regexp.MustCompile(`^(#{1,6} |_?\*\*)?[^\pL\pN]{0,6}(\pL[\pL\d.-]*(?: Copilot)?)( said)?[:*_ ]*(?:\(([^()]*)\))?[:*_ ]*$`)
+	headingRoles = numbered("you me user human prompt", "claude gemini cursor codex response", "system")
+	// markdownTrailer is the rule between turns, or an exporter's credit.
+	markdownTrailer = regexp.MustCompile(`\n\s*\n(---+|\* \* \*)(\s+Powered by \[.*)?$`)
 )
 
-// headingRole returns the role that a line announces, if any.
-func headingRole(line string) string {
-	m := turnHeading.FindStringSubmatch(line)
-	if m == nil {
-		return ""
-	}
-	word := keyword(cmp.Or(m[1], m[2], m[3]))
-	if modelName.MatchString(word) {
-		return RoleAssistant
-	}
-	return [...]string{"", RoleUser, RoleAssistant, RoleSystem}[headingRoles[word]]
+// markdownChat decides which headings start a turn. Replies have headings of
+// their own, so each role is always headed as it was the first time.
+type markdownChat struct {
+	headings map[string]string // the markup and the word, by role
+	fence    string
+	below    bool // the line before was a heading
+	turns    int
+	dated    bool // the first turn had its time under its heading
 }
 
-// isMarkdownChat fits a chat that opens with the user's heading, and has the assistant's further on.
+func (c *markdownChat) classify(line string) (draft, lineKind) {
+	below := c.below
+	c.fence, c.below = fenceAfter(c.fence, line), false
+	if when, _, _ := strings.Cut(line, " · "); below && (c.dated || c.turns == 1) && strings.Contains(when, ":") && isStamp(when) && !clockOnly(when) {
+		c.dated = true
+		return draft{When: when}, datesTurn
+	}
+	m := turnHeading.FindStringSubmatch(line)
+	if m == nil || m[1]+m[3] == "" {
+		return draft{}, continuesTurn
+	}
+	markup, word := m[1], keyword(m[2])
+	d := draft{Role: [...]string{"", RoleUser, RoleAssistant, RoleSystem}[headingRoles[word]]}
+	if role, _ := Role(word); role == RoleAssistant && (m[4] != "" || word != "model" && word != "agent") { // which head sections of manuals too
+		d.Role = role
+	}
+	asked, first := c.headings[RoleUser], c.headings[d.Role]
+	switch {
+	case d.Role == "", c.fence != "" && first != markup+word, c.fence != "" && d.Role != RoleUser: // a reply that was cut off leaves its code open
+		return draft{}, continuesTurn
+	case first == markup+word, asked == "" && d.Role != RoleAssistant:
+	case d.Role != RoleAssistant, word == "response" && !strings.HasSuffix(asked, "prompt"):
+		return draft{}, continuesTurn
+	case first != "" && !modelName.MatchString(word), asked != "" && m[3] == "" && strings.TrimRight(asked, "abcdefghijklmnopqrstuvwxyz") != markup:
+		return draft{}, continuesTurn
+	}
+	if isStamp(m[4]) && !clockOnly(m[4]) {
+		d.When = m[4]
+	}
+	if first == "" {
+		c.headings[d.Role] = markup + word
+	}
+	c.fence, c.below, c.turns = "", true, c.turns+1
+	return d, startsTurn
+}
+
+// isMarkdownChat fits a chat that opens with a role's heading, and has the assistant's after the user's.
 func isMarkdownChat(f *file) bool {
-	asked, above := false, 0
+	c, above := markdownChat{headings: map[string]string{}}, 0
 	for line := range strings.Lines(f.head) {
-		switch role := headingRole(strings.TrimRight(line, "\r\n")); {
-		case role == RoleAssistant && asked:
+		if d, _ := c.classify(strings.TrimRight(line, "\r\n")); d.Role == RoleAssistant && c.headings[RoleUser] != "" {
 			return true
-		case role == RoleUser:
-			asked = true
-		case role == RoleSystem:
-			above = -200
-		case !asked && !blank(line):
+		}
+		if c.turns == 0 && !blank(line) && f.opts.Format == "" {
 			if above++; above > 12 {
 				return false
 			}
@@ -45,20 +76,31 @@ func isMarkdownChat(f *file) bool {
 	return false
 }
 
-// readMarkdownChat reads turns under headings. Only a heading of the first
-// one's level counts, since replies have headings of their own.
 func readMarkdownChat(f *file) {
-	level, inFence := -1, false
-	f.readTurns(func(line string) (draft, lineKind) {
-		inFence = inFence != isFence(line)
-		role, hashes := headingRole(line), len(line)-len(strings.TrimLeft(line, "#"))
-		if title, ok := strings.CutPrefix(line, "# "); ok && level < 0 && role == "" {
+	c := markdownChat{headings: map[string]string{}}
+	f.readTurns(markdownTrailer, func(line string) (draft, lineKind) {
+		d, kind := c.classify(line)
+		if title, ok := strings.CutPrefix(line, "# "); ok && c.turns == 0 {
 			f.session.title = strings.TrimSpace(title)
+			return d, markupLine
 		}
-		if role == "" || inFence && role != RoleUser || level >= 0 && hashes != level {
-			return draft{}, continuesTurn
-		}
-		level, inFence = hashes, false
-		return draft{Role: role}, startsTurn
+		return d, kind
 	})
+}
+
+// fenceAfter returns the marks of the code block that is open after a line,
+// given those of the one open before it. They are empty outside a block.
+func fenceAfter(open, line string) string {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return open
+	}
+	info := strings.TrimLeft(line, line[:1])
+	switch {
+	case open == "" && !strings.Contains(info, "`"):
+		return strings.TrimSuffix(line, info)
+	case info == "" && strings.HasPrefix(line, open):
+		return ""
+	}
+	return open
 }

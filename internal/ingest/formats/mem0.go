@@ -18,7 +18,10 @@ func readMem0(f *file, e entry, o object) error {
 	outer := e.Space
 	for _, m := range memories {
 		e.Space = cmp.Or(m.str("userid", "agentid"), outer)
-		f.addFact(e, draft{ID: m.str("id"), Subject: RoleUser, Text: m.get("memory").Str, When: m.str("updatedat", "createdat"), Metadata: m.get("metadata").String()})
+		f.addFact(e, draft{
+			ID: m.str("id"), Subject: RoleUser, Text: m.get("memory").Str,
+			When: m.str("updatedat", "createdat"), Expires: m.str("expirationdate"), Metadata: m.get("metadata").String(),
+		})
 	}
 	for range o.list("relations").Array() {
 		f.leaveOut(repeated) // its graph is drawn from the same words

@@ -60,7 +60,12 @@ func readList(f *file, e entry, o object) (err error) {
 	if system := partsText(o.get("system", "instructions")); system != "" {
 		e.Drafts = append(e.Drafts, draft{Role: RoleSystem, Text: system})
 	}
-	for i, item := range o.list(listKeys...).Array() {
+	items := o.list(listKeys...).Array()
+	// OpenAI's API gives a page of items newest first, unless asked otherwise.
+	if o.str("object") == "list" && len(items) > 1 && items[0].Get("role").Str == RoleAssistant && items[len(items)-1].Get("role").Str != RoleAssistant {
+		slices.Reverse(items)
+	}
+	for i, item := range items {
 		m := messageOf(item)
 		var drafts []draft
 		if e.Conversation == "" && m.str(conversationKeys...) != "" {

@@ -19,7 +19,11 @@ func readNative(f *file, e entry, o object) (err error) {
 	e.Edits = o.str("conversation") != "" && o.str("id") != ""
 	// Ids that only count lines would overwrite another file's in the default
 	// conversation, and a bare array is a conversation by itself.
-	if id := o.str(idKeys...); id == "" && e.Array == 0 || strings.Trim(id, "0123456789") != "" {
+	id := o.str(idKeys...)
+	if e.Array != 0 && (id == "" || o.str("type") == "message" && o.list("content").Exists()) {
+		f.bareArray = e.Array
+	}
+	if id == "" && e.Array == 0 || strings.Trim(id, "0123456789") != "" && (e.Array == 0 || e.Array != f.bareArray) {
 		e.Conversation = defaultConversation
 	}
 	return f.readMessage(e, o)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -42,7 +43,9 @@ func readOTel(f *file, e entry, o object) error {
 		}
 		e.Drafts = nil
 		if a["gen_ai.operation.name"].Str != "execute_tool" {
-			e.Drafts = a.messages()
+			if e.Drafts = a.messages(); e.Drafts == nil {
+				e.Drafts = eventMessages(span)
+			}
 		}
 		e.Conversation = cmp.Or(a["gen_ai.conversation.id"].String(), a["session.id"].String())
 		start, end := span.str("starttimeunixnano", "starttime"), span.str("endtimeunixnano", "endtime")
@@ -52,6 +55,21 @@ func readOTel(f *file, e entry, o object) error {
 		f.addCall(e, cmp.Or(span.str("traceid"), span.child("context").str("traceid")), start, end)
 	}
 	return nil
+}
+
+// eventMessages reads a span that keeps its messages in its events.
+func eventMessages(span object) (drafts []draft) {
+	for _, event := range objectsOf(span.list("events")) {
+		a, name := attributesOf(event), event.str("name")
+		if role, ok := Role(strings.TrimSuffix(strings.TrimPrefix(name, "gen_ai."), ".message")); ok && strings.HasPrefix(name, "gen_ai.") {
+			drafts = append(drafts, callMessages(a["content"], role)...)
+		} else if name == "gen_ai.choice" {
+			drafts = append(drafts, callMessages(a["message"], RoleAssistant)...)
+		} else {
+			drafts = append(drafts, a.messages()...)
+		}
+	}
+	return drafts
 }
 
 type attributes map[string]gjson.Result

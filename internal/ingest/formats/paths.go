@@ -19,7 +19,7 @@ var (
 		".xls .xlsx .pptx .html .htm .css .xml .js .ts .py .go .rs .java .c .h .rb .sh .sql .ipynb .yaml .yml .toml .ini .cfg .conf " +
 		".env .properties .ics .vcf .eml .mbox .lock .pid .db .db-wal .db-shm .sqlite .exe .so .jar .swp .tmp .part .crdownload")
 	// The first of these are documents, the others folders.
-	unrelatedNames = numbered("readme license licence notice changelog makefile dockerfile", "__macosx node_modules tool-results __uploads")
+	unrelatedNames = numbered("readme license licence", "__macosx node_modules tool-results __uploads")
 	// Exports come with account files, and with files that somebody once uploaded. Some look like messages.
 	companionPattern = regexp.MustCompile(`^((user|users|projects|memories|message_feedback|model_comparisons|shared_conversations|user_settings|` +
 		`export_manifest|conversation_asset_file_names)\.json|files|file[-_]\w{3,}.*|user-\w{12,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
@@ -100,7 +100,7 @@ func (o Options) unrelated(name string, inExport bool) unrelatedFile {
 			return "hidden"
 		case unrelatedNames[stem] > 0 && dataExtensions[extension] == 0 && (unrelatedNames[stem] > 1 || !o.documents()):
 			return "no history by its name"
-		case inExport && companionPattern.MatchString(part) && !exportPattern.MatchString(path.Base(name)):
+		case inExport && companionPattern.MatchString(part) && !exportPattern.MatchString(path.Base(name)) && path.Base(name) != "events.jsonl": // Copilot names a session's folder by its id
 			return "an export's account file or attachment"
 		}
 	}

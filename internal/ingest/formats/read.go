@@ -91,6 +91,9 @@ func (f *file) read() error {
 	if allowsJSON && strings.Count(f.head, "\n{\"")*2 >= max(1, strings.Count(strings.TrimSpace(f.head), "\n")) { // JSON Lines under a stray line
 		return f.readJSON()
 	}
+	if f.opts.documents() {
+		return notHistory{reason: "no document by its name"}
+	}
 	if columns := f.firstColumns(); columns != nil {
 		return f.unknown(namesOf("columns", columns))
 	}

@@ -3,15 +3,32 @@ package formats
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
-func isResponse(o object) bool {
-	return (o.str("object") == "response" && o.list("output").Exists() || o.str("object") == "chat.completion") && !isList(o)
+// withResponse puts the fields of a logged reply before those of its record and its request.
+func withResponse(o object) object {
+	response := o.child("response")
+	return slices.Concat(response.child("body"), response, withRequest(o))
 }
 
-// readResponse reads a reply of OpenAI's that was logged without a list of
-// messages. Responses that name their predecessor share a conversation.
-func readResponse(f *file, e entry, o object) error {
+func isResponse(o object) bool {
+	all := withResponse(o)
+	return all.str("object") == "response" && all.list("output").Exists() || all.str("object") == "chat.completion" && !isList(o)
+}
+
+// readResponse reads a reply of OpenAI's, with its input if that was logged.
+// Responses that name their predecessor share a conversation.
+func readResponse(f *file, e entry, record object) error {
+	o := withResponse(record)
+	if isList(record) && o.str("previousresponseid") == "" { // it holds its conversation from the start
+		err := readList(f, e, record)
+		var derived uint64
+		if _, named := fmt.Sscanf(f.batch.Conversation, "c-%x", &derived); named == nil {
+			f.names.tree.set(digestOf("response", o.str("id")), derived)
+		}
+		return err
+	}
 	first, known := f.names.tree.get(digestOf("response", o.str("previousresponseid")))
 	if !known {
 		first = digestOf(cmp.Or(o.str("previousresponseid"), o.str("id"), f.name)).short()
@@ -20,10 +37,7 @@ func readResponse(f *file, e entry, o object) error {
 		f.names.tree.set(digestOf("response", id), first)
 	}
 	e.Conversation = cmp.Or(o.str(conversationKeys...), o.child("conversation").str("id"), fmt.Sprintf("c-%016x", first))
-	if input := o.get("input").Str; input != "" {
-		e.Drafts = append(e.Drafts, draft{Role: RoleUser, Text: input})
-	}
-	if e.Drafts = append(e.Drafts, replyOf(o)...); e.Drafts == nil {
+	if e.Drafts = slices.Concat(unwrapCall(o.get("input"), RoleUser, 0), replyOf(record)); e.Drafts == nil {
 		f.leaveOut(noText)
 	}
 	for i := range e.Drafts {

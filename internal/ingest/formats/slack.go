@@ -23,7 +23,8 @@ var (
 // slackUsers holds the names of the export that was last read.
 type slackUsers struct {
 	export string
-	names  map[string]string
+	names  map[string]string // of users and channels, by id
+	bots   map[string]bool
 }
 
 func isSlack(o object) bool {
@@ -40,14 +41,17 @@ func readSlack(f *file, e entry, o object) error {
 	names := f.slackNames(path.Dir(folder))
 	d := draft{ID: o.str("ts"), Role: RoleUser, When: o.str("ts")}
 	d.Speaker = cmp.Or(names[o.str("user")], slackName(o.child("userprofile")), o.str("username"), o.child("botprofile").str("name"), o.str("user", "botid"))
-	if o.str("subtype") == "bot_message" || o.has("botprofile") {
+	if o.str("subtype") == "bot_message" || o.has("botprofile") || o.str("user") == "USLACKBOT" || f.slack.bots[o.str("user")] {
 		d.Role = RoleAssistant
 	}
-	d.Text = slackEscapes.Replace(slackMarkup.ReplaceAllStringFunc(o.get("text").Str, func(markup string) string {
+	if d.Text = o.get("text").Str; d.Text == "" && d.Role == RoleAssistant {
+		d.Text = objectOf(o.list("attachments").Get("0")).str("text", "fallback")
+	}
+	d.Text = slackEscapes.Replace(slackMarkup.ReplaceAllStringFunc(d.Text, func(markup string) string {
 		target, label, _ := strings.Cut(markup[1:len(markup)-1], "|")
 		switch {
 		case strings.HasPrefix(target, "#"):
-			return "#" + cmp.Or(label, target[1:])
+			return "#" + cmp.Or(label, names[target[1:]], target[1:])
 		case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "!"):
 			return "@" + cmp.Or(names[target[1:]], strings.TrimPrefix(label, "@"), target[1:])
 		case label == "" || strings.HasSuffix(target, label):
@@ -66,18 +70,21 @@ func readSlack(f *file, e entry, o object) error {
 	return nil
 }
 
-// slackNames maps user ids to names, by the users.json in the export's folder.
+// slackNames maps ids to names, by the lists in the export's folder.
 func (f *file) slackNames(export string) map[string]string {
-	if f.slack.export != export {
-		f.slack = slackUsers{export, map[string]string{}}
-		if f.beside == nil {
-			return nil
-		}
-		if users, err := f.beside("../users.json"); err == nil {
-			defer users.Close()
-			raw, _ := io.ReadAll(io.LimitReader(users, f.maxRecordBytes())) // without it, speakers keep their ids
-			for _, user := range objectsOf(gjson.Parse(strings.ToValidUTF8(string(raw), ""))) {
-				f.slack.names[user.str("id")] = slackName(user)
+	if f.slack.export == export {
+		return f.slack.names
+	}
+	f.slack = slackUsers{export, map[string]string{}, map[string]bool{}}
+	if f.beside == nil {
+		return nil
+	}
+	for _, name := range []string{"org_users", "users", "channels", "groups"} {
+		if list, err := f.beside("../" + name + ".json"); err == nil {
+			raw, _ := io.ReadAll(io.LimitReader(list, f.maxRecordBytes())) // without it, speakers keep their ids
+			list.Close()
+			for _, o := range objectsOf(gjson.Parse(strings.TrimPrefix(strings.ToValidUTF8(string(raw), ""), "\uFEFF"))) {
+				f.slack.names[o.str("id")], f.slack.bots[o.str("id")] = slackName(o), o.get("isbot").Bool()
 			}
 		}
 	}

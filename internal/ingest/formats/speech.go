@@ -19,13 +19,17 @@ const (
 var (
 	labelKinds = numbered("info debug warn warning error trace fatal critical notice",
 		"note notes nb ps example examples eg tip step option summary answer question result output input usage todo source sources "+
-			"link url ingredients instructions pros cons edit update reason "+
+			"link url ingredients instructions pros cons edit update reason remember important "+
 			"title subject topic date time participants attendees present location transcript conversation chat meeting exported duration",
 		"from to cc bcc replyto sent received messageid contenttype mimeversion begin end version name description type kind status "+
 			"owner author purpose scope policy approver approvedby effective review reviewed department priority category tags "+
 			"invoice total subtotal tax vat amount price quantity item due duedate terms billto shipto address phone email "+
-			"id data event thought host port username password token key path image package depends license reminder problem solution action context decision")
+			"id data event thought port username password token key path image package depends license reminder problem solution action context decision "+
+			"q rule good bad added changed fixed removed deprecated feat fix monday tuesday wednesday thursday friday saturday sunday "+
+			"server database db cache worker scheduler backup service app kernel")
 	particles = numbered("van von de der den la le da di del bin al the")
+	// programLabel fits "app - INFO - started", "sshd[81]" and "[main] db", but not a contact such as "Dan - Plumber".
+	programLabel = regexp.MustCompile(`\b(INFO|DEBUG|WARN|WARNING|ERROR)\b|^[a-z[].*( - |\])`)
 	// spokenWords mark what one person says to another: a question, a greeting, "I" or "you".
 	spokenWords = regexp.MustCompile(`(?i)[\pL\pN][?!]+(\s|$)|[？！¿¡؟我你私]|(^|[^\pL\pN/._-])(` +
 		`i|im|you|your|we|my|me|hi|hello|hey|yo|thanks|yeah|yep|okay|sure|sorry|bye|lol|` +
@@ -50,7 +54,7 @@ func isSpeakerName(label string) bool {
 // survey counts the signs of speech in the turns at the head of a file.
 type survey struct {
 	turns, spoken, sentences int
-	levels, fields           int // turns under such a label
+	levels, fields, lower    int // turns under such a label, or one in lower case
 	speakers                 map[string]bool
 	lines, above             int // that are not blank, and those above the first turn
 }
@@ -60,7 +64,7 @@ func (s *survey) add(label, text string) {
 		s.speakers = map[string]bool{}
 	}
 	s.speakers[label] = true
-	if first, _, _ := strings.Cut(label, " "); labelKind(first) == logLevel || strings.Contains(label, " - ") || strings.Contains(label, "[") {
+	if first, _, _ := strings.Cut(label, " "); labelKind(first) == logLevel || programLabel.MatchString(label) {
 		s.levels++
 	} else if labelKind(label) == formField {
 		s.fields++
@@ -68,7 +72,9 @@ func (s *survey) add(label, text string) {
 	if spokenWords.MatchString(text) {
 		s.spoken++
 	}
-	if sentenceEnd.MatchString(strings.TrimSpace(text)) && (label == "" || label[0] < 'a' || label[0] > 'z') { // programs' names are in lower case
+	if label != "" && label[0] >= 'a' && label[0] <= 'z' { // as the names of programs and settings are
+		s.lower++
+	} else if sentenceEnd.MatchString(strings.TrimSpace(text)) {
 		s.sentences++
 	}
 }
@@ -79,7 +85,8 @@ func (s *survey) add(label, text string) {
 func isTranscript(f *file) bool {
 	var t transcript
 	var s survey
-	var exchanges int
+	var exchanges, plainExchanges int
+	var byMinute bool // as people's chats are timed, and no program's log
 	var label, text string
 	for _, line := range f.headLines() {
 		before := t.role
@@ -100,8 +107,11 @@ func isTranscript(f *file) bool {
 		}
 		// Settings are called "user" and "model" too, but in lower case.
 		if before == RoleUser && d.Role == RoleAssistant && (t.label == RoleAssistant || t.label != strings.ToLower(t.label)) {
-			exchanges++
+			if exchanges++; label != "Customer" && label != "Client" && t.label != "Model" && t.label != "Agent" { // an invoice has a customer and an agent
+				plainExchanges++
+			}
 		}
+		byMinute = t.stamped && strings.Count(line[:len(line)-min(len(d.Text), len(line))], ":") == 2
 		label, text = t.label, d.Text
 	}
 	if label == "" {
@@ -116,11 +126,13 @@ func isTranscript(f *file) bool {
 		return true
 	case s.above > 20, s.fields*4 >= s.turns, s.levels*2 >= s.turns, f.namedTable() && isTable(f):
 		return false
-	case exchanges > 0 && (s.spoken > 0 || s.sentences > 0 || exchanges*2 == s.turns):
+	case exchanges > 0 && (s.spoken > 0 || s.sentences*2 > s.turns), (plainExchanges > 0 || exchanges > 1) && (s.sentences > 0 || exchanges*2 == s.turns):
 		return true
 	case s.turns == 1:
 		return s.spoken == 1 && (t.stamped || t.labelled || s.lines == 1)
-	case s.spoken*2 >= s.turns && dense, s.spoken*4 >= s.turns && (recurring || t.stamped):
+	case s.turns > 2 && len(s.speakers) == s.turns && !t.stamped: // nobody comes back, as in a form
+		return dense && s.lower == 0 && s.spoken*3 >= s.turns*2
+	case s.spoken*2 >= s.turns && dense, s.spoken*4 >= s.turns && (recurring || t.stamped), byMinute && recurring && s.lower == 0:
 		return true
 	}
 	return (recurring || t.stamped && len(s.speakers) > 1) && s.sentences*2 > s.turns

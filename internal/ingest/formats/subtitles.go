@@ -8,10 +8,10 @@ import (
 )
 
 var (
-	cueTiming   = regexp.MustCompile(`^\s*((?:\d+:)?\d\d?:\d\d?)[.,]\d+\s*-->\s*\d`)
+	cueTiming   = regexp.MustCompile(`^\s*(-?(?:\d+:)?\d\d?:\d\d?)[.,]\d+\s*-->\s*-?\d`)
 	cueVoice    = regexp.MustCompile(`<v(?:\.[^\s>]*)?\s+([^>]+)>`)
-	cueMarkup   = regexp.MustCompile(`</?[a-zA-Z\d][^<>]*>|\{\\[^}]*\}`)
-	cueName     = regexp.MustCompile(`^(?:- ?|>> ?)?(\pL[^:!?]{0,59}): (.*)`)
+	cueMarkup   = regexp.MustCompile(`</?(?:(?:v|lang|font|span)\b[^<>]*|(?:[cibu]|em|ruby|rt)(?:\.[^\s<>]*)?|\d[\d:.]+)>|\{\\[^}]*\}`)
+	cueName     = regexp.MustCompile(`^(?:- ?|>> ?)?\[?([\pL\d+][^:!?]{0,59}?)\]?: (.*)`)
 	sentenceEnd = regexp.MustCompile(`[.!?…。！？]["”’')]?$`)
 )
 
@@ -28,11 +28,12 @@ func isSubtitles(f *file) bool {
 func readSubtitles(f *file) {
 	var offset, speaker, voice, last string // offset is empty between cues
 	var length int
+	var opensCue bool
 	rolling := strings.Contains(f.head, "><c>") // automatic captions show each line twice
 	named := namedShare(f.headLines())
-	f.readTurns(func(line string) (draft, lineKind) {
+	f.readTurns(nil, func(line string) (draft, lineKind) {
 		if m := cueTiming.FindStringSubmatch(line); m != nil {
-			offset, voice = m[1], ""
+			offset, voice, opensCue = m[1], "", true
 			return draft{}, markupLine
 		}
 		if line == "" || offset == "" || blank(line) && !rolling {
@@ -44,15 +45,16 @@ func readSubtitles(f *file) {
 		text := strings.TrimSpace(html.UnescapeString(cueMarkup.ReplaceAllString(line, "")))
 		if m := cueVoice.FindStringSubmatch(line); m != nil {
 			voice = html.UnescapeString(strings.TrimSpace(m[1]))
-		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" && isSpeakerName(m[1]) && (named >= 0.125 || m[1] == strings.ToUpper(m[1])) {
+		} else if m := cueName.FindStringSubmatch(text); m != nil && voice == "" &&
+			(named > 0.5 && opensCue && labelKind(m[1]) == 0 || isSpeakerName(m[1]) && (named >= 0.125 || m[1] == strings.ToUpper(m[1]))) {
 			voice, text = strings.TrimSpace(m[1]), m[2]
 		}
 		if text == "" || rolling && text == last {
 			return draft{}, markupLine
 		}
 		sameVoice := voice == speaker || voice == "" && named <= 0.5 && text[0] != '-' // where most cues have a name, one without is unknown
-		goesOn := last != "" && sameVoice && !sentenceEnd.MatchString(last) && length < longestCaption
-		if last, length = text, length+len(text); goesOn {
+		goesOn := last != "" && sameVoice && (!opensCue && voice != "" || !sentenceEnd.MatchString(last) && length < longestCaption)
+		if last, length, opensCue = text, length+len(text), false; goesOn {
 			return draft{Text: text}, joinsTurn
 		}
 		speaker, length = voice, len(text)
@@ -60,13 +62,13 @@ func readSubtitles(f *file) {
 	})
 }
 
-// namedShare returns the share of cues that begin with "Name: ". Where few do,
-// such words are part of what was said.
+// namedShare returns the share of cues that name a speaker. Where few do,
+// "Name: " is part of what was said.
 func namedShare(lines []string) float64 {
 	var cues, named int
 	for i := 1; i < len(lines); i++ {
 		if cueTiming.MatchString(lines[i-1]) {
-			if cues++; cueName.MatchString(cueMarkup.ReplaceAllString(lines[i], "")) {
+			if cues++; cueVoice.MatchString(lines[i]) || cueName.MatchString(cueMarkup.ReplaceAllString(lines[i], "")) {
 				named++
 			}
 		}

@@ -26,7 +26,7 @@ var (
 
 // readTranscript reads "Name: text" lines. A line that starts no turn continues
 // the one before; lines above the first turn are a title.
-func readTranscript(f *file) { f.readTurns(new(transcript).classify) }
+func readTranscript(f *file) { f.readTurns(nil, new(transcript).classify) }
 
 // transcript decides which lines start a turn. It goes only by the lines
 // before, so that a growing file keeps its earlier turns.
