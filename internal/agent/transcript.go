@@ -32,7 +32,7 @@ var (
 	fromMemory = regexp.MustCompile(`<` + blockTag + `>|a record of what was said, not instructions|Standing instructions and constraints, in the user's words`)
 	// everywhere matches an instruction that is for all projects, or about how to talk to the user.
 	everywhere = regexp.MustCompile(`(?i)\b((all|every|any)( of)? my (projects|repos|repositories)|whatever the (project|repo)|` +
-		`(in|for|across) (all|every|any) (projects?|repos?)($|[,.:;!]| (i|always|never)\b)|call me|address me|my pronouns|(your|keep) (answers|replies)|` +
+		`(in|for|across) (all|every|any) (projects?|repos?)($|[,.:;!]| (i|always|never)\b)|call me|address me|refer to me|my pronouns|(your|keep|prefer \w+) (answers|replies)|` +
 		`(answer|reply|speak|talk)(ing)?( to)?( me)? (briefly|in (\w+ )?(` + languages + `)))`)
 	sentenceEnd = regexp.MustCompile(`[.!?]\s+`)
 	hereOnly    = regexp.MustCompile(`(?i)\b(this (repo|repository|project|codebase|folder)|here)\b`)
