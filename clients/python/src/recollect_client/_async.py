@@ -69,7 +69,11 @@ class AsyncSpace(_Sender):
     add_fact = _one(_calls.add_fact)
     correct_fact = _one(_calls.correct_fact)
     retract_fact = _one(_calls.retract_fact)
+    end_fact = _one(_calls.end_fact)
+    set_standing = _one(_calls.set_standing)
 
+    retention = _one(_calls.retention)
+    set_retention = _one(_calls.set_retention)
     forget_message = _one(_calls.forget_message)
     forget_conversation = _one(_calls.forget_conversation)
     forget_episode = _one(_calls.forget_episode)

@@ -76,6 +76,26 @@ def retract_fact(id: str) -> Call[t.NoteDetail]:
     return Call("POST", ("facts", id, "retract"))
 
 
+def end_fact(id: str) -> Call[t.NoteDetail]:
+    """Records that a fact was true, and holds no longer."""
+    return Call("POST", ("facts", id, "end"))
+
+
+def set_standing(id: str, *, standing: bool = True) -> Call[t.NoteDetail]:
+    """Says whether a fact is given on every turn."""
+    return Call("POST", ("facts", id, "standing"), {"standing": standing})
+
+
+def retention() -> Call[t.Retention]:
+    """Returns how long the space keeps what is stored."""
+    return Call("GET", ("retention",))
+
+
+def set_retention(days: int) -> Call[t.Retention]:
+    """Erases what was stored more than `days` ago, now and from now on. 0 keeps everything."""
+    return Call("PUT", ("retention",), {"days": days})
+
+
 def forget_message(conversation: str, id: str, *, dry_run: bool = False) -> Call[t.Forgotten]:
     """Erases a message and what was derived from it."""
     return Call("DELETE", ("conversations", conversation, "messages", id), query={"dry_run": dry_run})

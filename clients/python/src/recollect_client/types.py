@@ -293,6 +293,10 @@ class NoteDetail(Note):
     links: list[Any]
 
 
+class Retention(TypedDict):
+    days: int
+
+
 class Forgotten(TypedDict):
     messages: int
     passages: int
