@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -119,8 +118,13 @@ func (c Client) editJSONServers(doc string, server serverEntry, remove bool) (st
 	})
 }
 
-// serverTable matches Recollect's table in a TOML file, with the line break before it.
-var serverTable = regexp.MustCompile(`(?m)(\r?\n|\A)\[mcp_servers\.recollect\]\r?\n((command|args) = .*\n?)*`)
+// Each of these matches a table of a TOML file with the line break before it.
+var (
+	// serverTable is what Plan writes.
+	serverTable = regexp.MustCompile(`(?m)(\r?\n|\A)\[mcp_servers\.recollect\]\r?\n((command|args) = .*\n?)*`)
+	// serverTables is that with what the user or the client has added, such as approvals of tools.
+	serverTables = regexp.MustCompile(`(?m)(\r?\n|^)\[mcp_servers\.recollect(\..*)?\]\r?\n([^\[#\r\n].*\n?)*`)
+)
 
 func (c Client) editTOMLServers(doc string, server serverEntry, remove bool) (string, error) {
 	var config struct {
@@ -140,7 +144,7 @@ func (c Client) editTOMLServers(doc string, server serverEntry, remove bool) (st
 	table := "\n[mcp_servers.recollect]\n" + string(fields)
 	edited := doc + table
 	if remove {
-		edited = serverTable.ReplaceAllLiteralString(doc, "")
+		edited = serverTables.ReplaceAllLiteralString(doc, "")
 	} else if found {
 		edited = serverTable.ReplaceAllLiteralString(doc, table)
 	}
@@ -182,6 +186,8 @@ func (c Client) editHooks(doc, line string, remove bool) (string, error) {
 				doc, err = deletePath(doc, path)
 			case path != "":
 				doc, err = sjson.Set(doc, path+".command", line)
+			case !remove && gjson.Get(doc, "hooks."+event).IsObject():
+				err = fmt.Errorf("hooks.%s is no list", event)
 			case !remove:
 				doc, err = sjson.Set(doc, "hooks."+event+".-1", map[string]any{"hooks": []any{map[string]any{"type": "command", "command": line, "timeout": 30}}})
 			}
@@ -195,21 +201,23 @@ func (c Client) editHooks(doc, line string, remove bool) (string, error) {
 
 // editJSON edits a JSON object, for which an empty file stands too.
 func editJSON(doc string, edit func(string) (string, error)) (string, error) {
-	body := strings.TrimSpace(doc)
-	object := cmp.Or(body, "{}")
+	const created = "{}\n\n" // its ending tells a file that was made here from one that was {} before
+	whole := doc
+	if strings.TrimSpace(doc) == "" {
+		whole = created
+	}
+	object := strings.TrimSpace(whole)
 	if err := json.Unmarshal([]byte(object), new(map[string]json.RawMessage)); err != nil {
 		return "", fmt.Errorf("it is no JSON object: %w", err)
 	}
 	edited, err := edit(object)
-	switch {
-	case err != nil || edited == object:
+	if err != nil || edited == object {
 		return doc, err
-	case edited == "{}" && doc == body:
-		return "", nil
-	case body == "":
-		return edited, nil
 	}
-	return strings.Replace(doc, body, edited, 1), nil
+	if whole = strings.Replace(whole, object, edited, 1); whole == created {
+		return "", nil
+	}
+	return whole, nil
 }
 
 // deletePath deletes a value, and each object or list above it that this leaves empty.

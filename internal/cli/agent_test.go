@@ -136,6 +136,7 @@ func TestOnlyAPersonalInstructionReachesAnotherProject(t *testing.T) {
 		"Never import Prisma in any repository class.": false, "Always cache the reply in Redis.": false,
 		"Acme pays us 40k. From now on answer in German.": false,
 		"Thanks! Call me Sam.":                            true, "Never force-push, in any repo.": true, "Use tabs in all my projects.": true,
+		"I prefer short answers.": true,
 	}
 	var turns []string
 	for message := range said {
@@ -212,12 +213,33 @@ func TestRemovingLeavesWhatTheUserWrote(t *testing.T) {
 
 	w.write(".codex/config.toml", "[mcp_servers.other]\ncommand = 'other'\n")
 	w.ok("setup", "codex")
-	disabled := w.read(".codex/config.toml") + "enabled = false\n"
-	w.write(".codex/config.toml", disabled)
+	w.write(".codex/config.toml", w.read(".codex/config.toml")+"enabled = false\n\n[mcp_servers.recollect.tools.recall]\napproval_mode = 'approve'\n\n[tui]\nx = 1\n")
 	w.ok("setup", "codex")
-	_, _, stderr := w.run("", "setup", "codex", "--remove")
-	assert.Contains(t, stderr, "remove that table by hand")
-	assert.Equal(t, disabled, w.read(".codex/config.toml"), "the other server is not disabled")
+	w.ok("setup", "codex", "--remove")
+	assert.Equal(t, "[mcp_servers.other]\ncommand = 'other'\n\n[tui]\nx = 1\n", w.read(".codex/config.toml"))
+	assert.NoFileExists(t, w.path(".codex/hooks.json"))
+
+	w.write(".cursor/mcp.json", "{}")
+	w.ok("setup", "cursor")
+	w.ok("setup", "cursor", "--remove")
+	assert.Equal(t, "{}", w.read(".cursor/mcp.json"))
+}
+
+func TestSetupKeepsAPasswordOutOfTheClientsFiles(t *testing.T) {
+	w := newWorkstation(t)
+	const store, file = "neo4j://ada:hunter2@127.0.0.1:1", ".local/state/recollect/claude-code.store"
+	printed := w.ok("setup", "claude-code", "--store", store, "--dry-run")
+	assert.NoFileExists(t, w.path(file))
+	printed += w.ok("setup", "claude-code", "--store", store)
+	assert.NotContains(t, printed+w.read(".claude.json")+w.read(".claude/settings.json"), "hunter2")
+	assert.Contains(t, w.read(".claude.json"), "--store-file")
+	assert.Equal(t, store, w.read(file))
+
+	w.write(file, w.path("other.db"))
+	w.ok("facts", "add", "Ada lives in Rome.", "--store-file", w.path(file))
+	assert.FileExists(t, w.path("other.db"))
+	w.ok("setup", "claude-code", "--remove")
+	assert.NoFileExists(t, w.path(file))
 }
 
 func TestSetupLeavesAloneWhatItCannotReadAndDoctorNoticesALostHook(t *testing.T) {

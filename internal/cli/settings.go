@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,6 +15,7 @@ import (
 // settings are the flags that every command shares. Each is also a variable.
 type settings struct {
 	memory    recollect.Options
+	storeFile string
 	logLevel  *choiceValue
 	logFormat *choiceValue
 }
@@ -38,6 +40,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		// These are seldom needed, and would bury the others in every help text.
 		rare := pflag.NewFlagSet("", pflag.ContinueOnError)
 		s.logFormat = choiceFlag(rare, "log-format", "the form of logs", "text", "json")
+		rare.StringVar(&s.storeFile, "store-file", "", "a file that holds the value of --store, for a URL with a password")
 		rare.StringArrayVar(&llm.Headers, "llm-header", nil, `"Name: value", sent with every request to the model`)
 		rare.DurationVar(&llm.Timeout, "llm-timeout", 0, "the longest that one call may take")
 		rare.IntVar(&llm.RequestsPerMinute, "llm-rpm", 0, "the most calls a minute")
@@ -87,6 +90,10 @@ func (a *app) readEnvironment(flags *pflag.FlagSet) error {
 			}
 		}
 	})
+	if a.storeFile != "" && !flags.Changed("store") {
+		store, err := os.ReadFile(a.storeFile)
+		a.memory.Store, errs = strings.TrimSpace(string(store)), append(errs, err)
+	}
 	return errors.Join(errs...)
 }
 

@@ -17,7 +17,6 @@ import (
 
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/internal/agent"
-	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -36,7 +35,7 @@ A store that is set now is the one that the client will use.`,
 		if err != nil {
 			return usageError{err}
 		}
-		command, err := a.ownCommand()
+		command, err := a.ownCommand(client.Name)
 		if err != nil {
 			return err
 		}
@@ -62,18 +61,24 @@ A store that is set now is the one that the client will use.`,
 }
 
 // ownCommand returns how to start this binary on the present store.
-func (a *app) ownCommand() (command agent.Command, err error) {
+func (a *app) ownCommand(client string) (command agent.Command, err error) {
 	if command.Path, err = os.Executable(); err != nil {
 		return command, err
 	}
-	store := a.memory.Store
-	if store != "" && !strings.Contains(store, "://") {
+	switch store := a.memory.Store; {
+	case hasPassword(store): // other users could read it in the client's files and among the processes
+		command.Args = []string{"--store-file", a.setupFile(client + ".store")}
+	case strings.Contains(store, "://"):
+		command.Args = []string{"--store", store}
+	case store != "":
 		store, err = filepath.Abs(store)
-	}
-	if store != "" {
 		command.Args = []string{"--store", store}
 	}
 	return command, err
+}
+
+func hasPassword(store string) bool {
+	return strings.Contains(store, "://") && strings.Contains(store, "@")
 }
 
 func (a *app) apply(change agent.Change, remove, dryRun bool) error {
@@ -83,10 +88,10 @@ func (a *app) apply(change agent.Change, remove, dryRun bool) error {
 	}
 	verb := map[bool]string{false: "add", true: "remove"}[remove]
 	if dryRun {
-		a.printf("%s: would %s %s", change.Path, verb, secrets.Mask(change.What))
+		a.printf("%s: would %s %s", change.Path, verb, change.What)
 		return nil
 	}
-	a.printf("%s: %s %s", change.Path, verb, secrets.Mask(change.What))
+	a.printf("%s: %s %s", change.Path, verb, change.What)
 	return change.Apply()
 }
 
@@ -117,25 +122,29 @@ func (a *app) offerImport(ctx context.Context, client agent.Client, assumeYes bo
 	})
 }
 
-// setupRecord is the file that says how a client was set up. Doctor reads the
-// configuration only of clients that have one.
-func (a *app) setupRecord(client string) string {
-	return filepath.Join(cmp.Or(a.Getenv("XDG_STATE_HOME"), filepath.Join(agent.Home(a.Getenv), ".local", "state")), "recollect", client+".json")
+// setupFile returns the path of a file that says how a client was set up. Doctor
+// reads the configuration only of clients that have one.
+func (a *app) setupFile(name string) string {
+	return filepath.Join(cmp.Or(a.Getenv("XDG_STATE_HOME"), filepath.Join(agent.Home(a.Getenv), ".local", "state")), "recollect", name)
 }
 
 func (a *app) recordSetup(client string, command agent.Command, remove bool) error {
-	path := a.setupRecord(client)
+	path, store := a.setupFile(client+".json"), a.setupFile(client+".store")
 	if remove {
-		return os.RemoveAll(path)
+		return errors.Join(os.RemoveAll(path), os.RemoveAll(store))
 	}
 	record, err := json.Marshal(command)
-	return cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, record, 0o600))
+	err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, record, 0o600), os.RemoveAll(store))
+	if err == nil && hasPassword(a.memory.Store) {
+		err = os.WriteFile(store, []byte(a.memory.Store), 0o600)
+	}
+	return err
 }
 
 // checkClients tests that each client that was set up still starts a binary that exists.
 func (a *app) checkClients() (findings []finding) {
 	for _, name := range agent.Names {
-		record, err := os.ReadFile(a.setupRecord(name))
+		record, err := os.ReadFile(a.setupFile(name + ".json"))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -147,7 +156,7 @@ func (a *app) checkClients() (findings []finding) {
 		err = cmp.Or(err, missing, unreadable)
 		for _, change := range changes {
 			if err == nil && change.Needed() {
-				err = fmt.Errorf("%s lacks %s", change.Path, secrets.Mask(change.What))
+				err = fmt.Errorf("%s lacks %s", change.Path, change.What)
 			}
 		}
 		detail := fmt.Sprintf("%s starts %s; this folder's space is %s", name, command.Path, agent.ProjectSpace(".", agent.Home(a.Getenv)))
