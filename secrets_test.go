@@ -109,6 +109,24 @@ func TestCredentialsReachNoModelAndNoPrompt(t *testing.T) {
 	})
 }
 
+func TestOnlyTheSourceOfAFactKeepsACredential(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		_, space := pasteInto(t, recollect.Options{Store: url, Embedder: recollect.EmbedderOptions{Source: "none"}})
+		fact, err := space.AddFact(t.Context(), recollect.NewFact{Text: "Always deploy with " + madeUpKey, Attribute: "key", Value: madeUpKey})
+		require.NoError(t, err)
+		assert.NotContains(t, fact.Text+strings.Join(fact.Cues, " "), secretWord)
+		assert.Contains(t, fact.Messages[0].Content, madeUpKey)
+
+		fact, err = space.Correct(t.Context(), fact.ID, "Never deploy with "+madeUpKey)
+		require.NoError(t, err)
+		assert.NotContains(t, strings.Join(fact.Cues, " "), secretWord)
+		block, err := space.Context(t.Context(), recollect.Turn{Message: "Deploy it."})
+		require.NoError(t, err)
+		require.NotEmpty(t, block.Evidence)
+		assert.NotContains(t, block.Context+block.Evidence[0].Text, secretWord)
+	})
+}
+
 func TestCredentialsCanBeMaskedBeforeStoring(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, url string) {
 		_, space := pasteInto(t, recollect.Options{Store: url, MaskStored: true, Embedder: recollect.EmbedderOptions{Source: "none"}})

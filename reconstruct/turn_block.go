@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recollect/recollect/internal/search/index"
+	"github.com/recollect/recollect/internal/text/secrets"
 	"github.com/recollect/recollect/internal/text/tokens"
 )
 
@@ -29,7 +30,7 @@ type blockLine struct {
 
 func (r *run) blockLine(c *candidate, why, words string, score float64) blockLine {
 	e := r.evidenceOf(c, math.Round(1e4*score)/1e4)
-	e.Text, e.Standing = words, e.Standing || why == Standing
+	e.Text, e.Standing = secrets.Mask(words), e.Standing || why == Standing
 	return blockLine{BlockEvidence{e, why}, c.ref, r.describe(c, words)}
 }
 

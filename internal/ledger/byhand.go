@@ -14,6 +14,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // HandFact is a fact that a caller adds. Its text is stored as a message, which
@@ -53,6 +54,7 @@ func (l Ledger) commitByHand(ctx context.Context, tx storage.Tx, f HandFact, sho
 		return "", err
 	}
 	f.Kind, f.Sources = graph.Fact, []graph.ID{source}
+	f.Text, f.Value = secrets.Mask(f.Text), secrets.Mask(f.Value) // only the message keeps a credential
 	if f.Statement.Single, err = c.isSingle(ctx, f); err != nil {
 		return "", err
 	}

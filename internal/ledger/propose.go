@@ -11,6 +11,7 @@ import (
 	"github.com/recollect/recollect/internal/ledger/notes"
 	"github.com/recollect/recollect/internal/storage"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // ruleCues is how many cues a statement is given by rule if it came with none.
@@ -149,7 +150,7 @@ func (c *commit) links(from graph.ID, proposed []Link, handles map[graph.ID]grap
 // fileUnder sees to it that a statement has a cue and a tag to be found by.
 func fileUnder(st *notes.Statement, lead graph.Label, tag string) {
 	if st.Cues = notes.Labels(st.Cues); len(st.Cues) == 0 {
-		st.Cues = text.Cues(st.Text, ruleCues)
+		st.Cues = text.Cues(secrets.Mask(st.Text), ruleCues) // a piece of a credential could not be masked later
 	}
 	st.Cues = notes.Labels([]graph.Label{lead}, st.Cues)
 	if st.Tags = notes.Labels(st.Tags); len(st.Tags) == 0 {

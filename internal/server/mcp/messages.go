@@ -12,6 +12,7 @@ import (
 	"github.com/recollect/recollect/internal/ingest/formats"
 	"github.com/recollect/recollect/internal/invalid"
 	"github.com/recollect/recollect/internal/server/access"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 const (
@@ -184,7 +185,7 @@ func (c *client) readMessages(ctx context.Context, in readArgs) (transcript, err
 			from, size = in.Offset, focusBytes
 		}
 		t := turn{Message: m.ID, Role: m.Role, Speaker: clip(m.Speaker, nameBytes), SaidAt: stamp(m.Time)}
-		t.Text, t.NextOffset = window(m.Content, from, size)
+		t.Text, t.NextOffset = window(secrets.Mask(m.Content), from, size)
 		out.Messages = append(out.Messages, t)
 	}
 	return out, err

@@ -10,6 +10,7 @@ import (
 	"github.com/recollect/recollect"
 	"github.com/recollect/recollect/graph"
 	"github.com/recollect/recollect/internal/text"
+	"github.com/recollect/recollect/internal/text/secrets"
 )
 
 // The bounds of a result.
@@ -35,9 +36,9 @@ func noteFor(n int, ifNone string) string {
 // share returns how many bytes each of n texts may have.
 func share(n int) int { return min(itemBytes, resultBytes/max(n, 1)) }
 
-// clip cuts s to a size, and marks the cut.
+// clip cuts s to a size, and marks the cut. It masks first, since part of a credential cannot be known.
 func clip(s string, size int) string {
-	if len(s) <= size {
+	if s = secrets.Mask(s); len(s) <= size {
 		return s
 	}
 	return text.Head(s, size) + "…"

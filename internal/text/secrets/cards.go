@@ -18,6 +18,8 @@ var (
 	// the rest of an id or of an IBAN.
 	otherNumber = regexp.MustCompile(`(?:(?i:\b(?:order|tracking|invoice|reference|ref|booking|confirmation|serial|ticket|parcel|imei|id)` +
 		`(?:\W+(?:number|no|code|id|is|was))*\W*)|\d[.-]|\b[A-Z]{2}\d\d(?: [A-Z0-9]{4})* )$`)
+	// namedCard matches the text before a number that is a card's all the same: "my card for the booking is".
+	namedCard = regexp.MustCompile(`(?i)\b(?:card|visa|mastercard|amex)(?: number)? (?:for|on) [\w ]+:? $`)
 )
 
 // maskCards replaces card numbers by their last four digits, which tell a
@@ -32,7 +34,8 @@ func maskCards(s string) string {
 		}
 		written := cardShape.FindString(s[i:min(len(s), i+32)])
 		digits := separators.Replace(written)
-		if issuer.MatchString(digits) && passesLuhn(digits) && !otherNumber.MatchString(s[max(0, i-lookBack):i]) {
+		before := s[max(0, i-lookBack):i]
+		if issuer.MatchString(digits) && passesLuhn(digits) && (!otherNumber.MatchString(before) || namedCard.MatchString(before)) {
 			b.WriteString(s[done:i] + "[card ending " + digits[len(digits)-4:] + "]")
 			done = i + len(written)
 		}

@@ -28,11 +28,13 @@ func maskOnce(s string) string {
 	}
 	if strings.Contains(s, "://") {
 		s = replaceGroup(s, urlPassword, "[password]", func(p string) bool { return !placeholder.MatchString(p) && !portAndPath.MatchString(p) })
+	}
+	if strings.Contains(s, "d=") || strings.Contains(s, "D=") {
 		s = replaceGroup(s, queryPassword, "[password]", func(p string) bool { return !placeholder.MatchString(p) })
 	}
 	if hasLongRun(s) {
 		s = replaceGroup(s, providerKey, "[API key]", looksRandom)
-		s = replaceGroup(s, labelledKey, "[API key]", func(key string) bool { return looksRandom(key) && strings.ContainsAny(key, "0123456789") })
+		s = replaceGroup(s, labelledKey, "[API key]", isNoName)
 	}
 	return maskCards(s)
 }
@@ -66,10 +68,13 @@ var (
 	// follow an escaped line break, as in a tool's JSON output.
 	providerKey = regexp.MustCompile(`(?:^|[^A-Za-z0-9]|\\[nrt])(` + strings.Join([]string{
 		`sk-[\w-]{20,}`, // OpenAI, Anthropic and others
-		`(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`,    // Stripe
-		`(?:gh[pousr]|hf|gsk|npm|r8|sk)_[A-Za-z0-9]{30,}`,   // GitHub, Hugging Face, Groq, npm, Replicate
-		`(?:github_pat|dop_v1|shpat|sbp|lsv2)_\w{30,}`,      // GitHub, DigitalOcean, Shopify, Supabase, LangSmith
-		`(?:glpat|xox[abeprs]|xapp|GOCSPX)-[\w-]{20,}`,      // GitLab, Slack, Google
+		`(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`,                   // Stripe
+		`(?:gh[pousr]|hf|gsk|npm|r8|sk|ntn|lin_api)_[A-Za-z0-9]{30,}`,      // GitHub, Hugging Face, Groq, npm, Replicate, Notion, Linear
+		`(?:github_pat|dop_v1|shpat|sbp|lsv2)_\w{30,}`,                     // GitHub, DigitalOcean, Shopify, Supabase, LangSmith
+		`(?:glpat|xox[abeprs]|xapp|GOCSPX|tvly|AGE-SECRET-KEY)-[\w-]{20,}`, // GitLab, Slack, Google, Tavily, age
+		`dckr_pat_[\w-]{20,}`,                               // Docker
+		`\d{8,10}:AA[\w-]{30,}`,                             // Telegram
+		`discord\.com/api/webhooks/\d+/[\w-]{30,}`,          // a Discord webhook
 		`(?:xai|pplx|pypi)-[A-Za-z0-9]{30}[\w-]*`,           // xAI, Perplexity, PyPI
 		`(?:AKIA|ASIA)[A-Z0-9]{16}\b`,                       // AWS
 		`AIza[\w-]{30,}|ya29\.[\w-]{30,}`,                   // Google
@@ -80,7 +85,8 @@ var (
 	}, "|") + `)`)
 
 	// labelledKey takes keys with no prefix of their own, by the name that they are given under.
-	labelledKey = regexp.MustCompile(`(?i)(?:secret_?access_?key[\\"'\s]*[:=][\\"'\s]*|accountkey=|authorization[\\"':\s]+(?:bearer|basic) )([\w+/.~-]{20,}=*)`)
+	labelledKey = regexp.MustCompile(`(?i)(?:(?:(?:api|secret|secret_?access|account)[_-]?key|(?:access|auth|api|bot|session)[_-]?token|(?:client|jwt|api)_?secret)[\\"'\s]*[:=][\\"'\s]*|` +
+		`authorization[\\"':\s]+(?:bearer|basic|token) )([\w+/.~-]{20,}=*)`)
 
 	unbrokenRun = regexp.MustCompile(`[A-Za-z0-9]{16}`)
 )
@@ -88,6 +94,11 @@ var (
 // looksRandom tells a key from words that start like one: "sk-learn-compatible-models".
 func looksRandom(key string) bool {
 	return unbrokenRun.MatchString(key) || strings.ContainsAny(key, "0123456789") && key != strings.ToLower(key)
+}
+
+// isNoName tells a key from the name of a variable or a placeholder: "env.S3_SECRET_KEY".
+func isNoName(key string) bool {
+	return strings.ContainsAny(key, "0123456789") && (unbrokenRun.MatchString(key) || looksRandom(key) && !strings.ContainsAny(key, "._"))
 }
 
 // hasLongRun reports whether s has 20 bytes of ASCII with no space, as every key

@@ -39,13 +39,16 @@ func TestMask(t *testing.T) {
 		begin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0F\n\n" + line + end: "[private key]",
 		begin + " " + line + " " + line + " is all I have":                            "[private key] is all I have",
 
-		"postgres://ada:hunter2@db:5432/app":      "postgres://ada:[password]@db:5432/app",
-		"mysql://ada:{x1@db":                      "mysql://ada:[password]@db",
-		"redis://:p/a@ssw0rd@cache":               "redis://:[password]@cache",
-		"https://ada:pw@example.com/@ada":         "https://ada:[password]@example.com/@ada",
-		"jdbc:mysql://db/app?user=a&password=x1&": "jdbc:mysql://db/app?user=a&password=[password]&",
-		"aws_secret_access_key = " + random:       "aws_secret_access_key = [API key]",
-		"Authorization: Bearer " + random:         "Authorization: Bearer [API key]",
+		"postgres://ada:hunter2@db:5432/app":          "postgres://ada:[password]@db:5432/app",
+		"mysql://ada:{x1@db":                          "mysql://ada:[password]@db",
+		"redis://:p/a@ssw0rd@cache":                   "redis://:[password]@cache",
+		"https://ada:pw@example.com/@ada":             "https://ada:[password]@example.com/@ada",
+		"jdbc:mysql://db/app?user=a&password=x1&":     "jdbc:mysql://db/app?user=a&password=[password]&",
+		"aws_secret_access_key = " + random:           "aws_secret_access_key = [API key]",
+		"MISTRAL_API_KEY=" + random:                   "MISTRAL_API_KEY=[API key]",
+		"Server=db;User Id=sa;Password=x1!;":          "Server=db;User Id=sa;Password=[password];",
+		"my card for the booking is 4111111111111111": "my card for the booking is [card ending 1111]",
+		"Authorization: Bearer " + random:             "Authorization: Bearer [API key]",
 
 		"use 4111 1111 1111 1111 12/27 123":       "use [card ending 1111] 12/27 123",
 		"pay the order with 5555-5555-5555-4444.": "pay the order with [card ending 4444].",
@@ -63,6 +66,7 @@ func TestWhatMemoryIsForStays(t *testing.T) {
 		"IBAN DE12 4111 1111 1111 1111 00", "+44 20 7946 0958", "123e4567-e89b-12d3-a456-426614174000", strings.Repeat("0f", 20),
 		"sk-learn-compatible-estimators", "a task-" + random, "http://localhost:3000/users/ada@example.com", "ssh://git@example.com:22/a",
 		"postgres://ada:${PASSWORD}@db", "postgres://user:password@db", "https://example.com/a:b@c", "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_HERE",
+		"apiKey: process.env.S3_SECRET_ACCESS_KEY", "paid by card, order number 4111111111111111",
 		"It starts with " + begin + " and ends with " + end,
 	} {
 		assert.Equal(t, s, secrets.Mask(s))
