@@ -13,7 +13,7 @@ import (
 
 func TestLatestConversationsAndTheirSearch(t *testing.T) {
 	lt.Each(t, func(t *testing.T, w *lt.World) {
-		w.Put(lt.Said("new/1", "2025-03-01", "Tea?"), lt.Said("undated/1", "", "Coffee"),
+		w.Put(lt.Said("new/1", "2025-03-01", "Tea?"), lt.Said("now/1", "", "Coffee"),
 			lt.Said("old/1", "2025-01-01", "Hello"), lt.Said("old/2", "2025-01-02", strings.Repeat("and ", 99)+"TEA in Łódź"))
 		list := func(search string) (found []string) {
 			for _, c := range everyPage(t, func(p recollect.Paging) (recollect.Page[recollect.Conversation], error) {
@@ -23,7 +23,7 @@ func TestLatestConversationsAndTheirSearch(t *testing.T) {
 			}
 			return found
 		}
-		assert.Equal(t, []string{"new/: Tea?", "old/: Hello", "undated/: Coffee"}, list(""))
+		assert.Equal(t, []string{"now/: Coffee", "new/: Tea?", "old/: Hello"}, list(""))
 		assert.Equal(t, []string{"old/2: …" + strings.Repeat("and ", 8) + "TEA in Łódź"}, list("tea łódź"))
 		w.Drop(recollect.Forget{Conversation: "old", Message: "2"})
 		assert.Equal(t, []string{"new/1: Tea?"}, list("tea"))
