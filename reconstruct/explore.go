@@ -151,13 +151,21 @@ func (e Explorer) Timeline(ctx context.Context, p Period, skip, limit int) ([]Ev
 	return r.readAll(ctx, window(refs, skip, limit))
 }
 
-// lastsUntil reports whether a fact still holds on a day, or anything else is not yet over.
+// lastsUntil reports whether a content was not yet over on a day. A fact that has
+// been replaced since then lasted until its own end, or until its successor began.
 func (r *run) lastsUntil(ref index.Ref, day dates.Day) bool {
 	d := r.view.Doc(ref)
-	if d.Kind == graph.Fact {
-		return !r.view.Outdated(ref, day)
-	}
 	days, _ := timelineDays(d)
+	if d.Kind != graph.Fact {
+		return days.To >= day
+	}
+	if !r.view.Outdated(ref, day) {
+		return true
+	}
+	if next := r.view.Find(d.Successor); next != index.None {
+		later, _ := timelineDays(r.view.Doc(next))
+		return later.From > day && (days.To >= day || days.To == days.From)
+	}
 	return days.To >= day
 }
 

@@ -1,6 +1,7 @@
 package reconstruct_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,6 +61,25 @@ func TestOutline(t *testing.T) {
 		opened, err := explorer.Open(ctx, "", "sport", 0, 10)
 		require.NoError(t, err)
 		assert.ElementsMatch(t, []string{"Ravi rows.", "Ravi sings."}, texts(opened))
+	})
+}
+
+func TestATimelineHoldsWhatWasReplacedLater(t *testing.T) {
+	eachMemory(t, func(t *testing.T, m *memory) {
+		said := m.say(0, "so")[0]
+		rome, oslo, lima := m.note(graph.Fact, said, "Rome", "home"), m.note(graph.Fact, said, "Oslo", "home"), m.note(graph.Fact, said, "Lima", "home")
+		rome.Happened, rome.SupersededBy = graph.Interval{From: "2009-01-01", To: "2009-12-31"}, oslo.ID
+		oslo.Happened, oslo.SupersededBy = graph.Interval{From: "2015-01-01"}, lima.ID
+		lima.Happened = graph.Interval{From: "2020-01-01"}
+		m.put(rome)
+		m.put(oslo)
+		m.put(lima)
+		for day, want := range map[string]string{"2009-05-01": "Rome", "2012-05-01": "", "2016-05-01": "Oslo", "2021-05-01": "Lima"} {
+			period := reconstruct.Period{Days: graph.Interval{From: day, To: day}, Kinds: []graph.Kind{graph.Fact}, Held: true}
+			found, err := reconstruct.Explore(m.parts(nil), newYear).Timeline(t.Context(), period, 0, 10)
+			require.NoError(t, err)
+			assert.Equal(t, want, strings.Join(texts(found), ", "), day)
+		}
 	})
 }
 
