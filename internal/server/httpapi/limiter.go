@@ -35,6 +35,27 @@ func (l limiter) acquire(ctx context.Context, size int64) (release func(), err e
 	return nil, cmp.Or[error](ctx.Err(), newProblem(http.StatusTooManyRequests, "too many large requests are being served: try again shortly").retryAfter(5*time.Second))
 }
 
+// turns lets one request of each space go on at a time. The zero value is ready for use.
+type turns struct{ running sync.Map } // by space, a channel that is closed when its request ends
+
+// take waits for a space's turn, and gives up with a 429.
+func (t *turns) take(ctx context.Context, space string, timeout time.Duration) (release func(), err error) {
+	own, limit := make(chan struct{}), time.After(timeout)
+	for {
+		other, busy := t.running.LoadOrStore(space, own)
+		if !busy {
+			return func() { t.running.Delete(space); close(own) }, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-limit:
+			return nil, newProblem(http.StatusTooManyRequests, "another upload to this space is running: try again when it has ended").retryAfter(5 * time.Second)
+		}
+	}
+}
+
 // deepRecalls counts those that are running. The zero value is ready for use.
 type deepRecalls struct {
 	mu      sync.Mutex

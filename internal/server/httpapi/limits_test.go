@@ -112,6 +112,17 @@ func TestFewLargeBodiesAtOnce(t *testing.T) {
 	r.ok("POST /v1/spaces/s/messages", say("a"))
 }
 
+func TestOneSpaceUploadsOneFileAtATime(t *testing.T) {
+	r := newRig(t, setup{Config: Config{ReadTimeout: 200 * time.Millisecond}})
+	const history = `{"content": "Hello."}`
+	end, err := r.uploadTurns.take(t.Context(), "busy", time.Second)
+	require.NoError(t, err)
+	r.do("POST /v1/spaces/busy/history", history).refused(429, "")
+	r.ok("POST /v1/spaces/other/history", history)
+	end()
+	r.ok("POST /v1/spaces/busy/history", history)
+}
+
 func TestAStalledBodyTimesOut(t *testing.T) {
 	r, _ := serve(t, setup{Config: Config{ReadTimeout: 500 * time.Millisecond}})
 	for _, route := range []string{"messages", "history"} {

@@ -26,6 +26,7 @@ type server struct {
 	throttle             *throttle
 	deep                 deepRecalls
 	largeBodies, uploads limiter
+	uploadTurns          turns // so that one space never holds every place for uploads
 
 	draining atomic.Bool
 	// waits ends when requests must stop waiting for background work.

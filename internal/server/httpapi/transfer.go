@@ -162,6 +162,11 @@ func receive[R any](c *call, dryRun bool, take func(io.Reader) (R, error)) (resu
 	case c.r.ContentLength > c.cfg.MaxUploadBytes:
 		return result, bodyProblem(&http.MaxBytesError{Limit: c.cfg.MaxUploadBytes})
 	}
+	endTurn, err := c.uploadTurns.take(c.ctx, c.space.Name(), c.cfg.ReadTimeout)
+	if err != nil {
+		return result, err
+	}
+	defer endTurn()
 	release, err := c.uploads.acquire(c.ctx, 1)
 	if err != nil {
 		return result, err
