@@ -64,7 +64,7 @@ const (
 const (
 	repeatCost, maxRepeats = 2, 4 // for each earlier repeat, up to so many
 	repeatCosine           = 0.9
-	restatementCost        = 2 // of a content whose message a better note or passage shows
+	restatementCost        = 2 // of a content that echoes the question, or whose message a better one shows
 	crowdingCost           = 1 // in a list, times the logarithm of how many share a conversation
 	maxOriginals           = 250
 	// A later statement on the same matter overtakes the best one from so far behind.

@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/recollect/recollect/graph"
@@ -24,7 +25,7 @@ func (m *Match) Adjust(ranked []*Candidate, scores []float32, places int) []floa
 			continue
 		}
 		originals = append(originals, c)
-		if restates(c, shown) {
+		if restates(c, shown) || m.echoes(c) {
 			changes[i] -= restatementCost
 		}
 		if m.asksList || m.AsksOverview {
@@ -49,6 +50,11 @@ func (m *Match) repeats(c, original *Candidate) bool {
 		return false
 	}
 	return a.AddsNoTermTo(b) || !a.Is(index.Counts) && m.centre != nil && m.view.Cosine(m.view.Vector(c.ref), original.ref) >= repeatCosine
+}
+
+// echoes reports whether a content only asks the question too.
+func (m *Match) echoes(c *Candidate) bool {
+	return !m.asksList && !m.asksWhen && c.doc.Is(index.EndsAsking) && int(c.doc.Length) <= bits.OnesCount64(uint64(m.holds[c.ref]))
 }
 
 // restates reports whether all messages behind a content are shown already, by
