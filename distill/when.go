@@ -77,7 +77,8 @@ func oneSpeaker(lines []*line) bool {
 // of "yesterday".
 func wrongPrecision(span dates.Span, rule dates.Mention) bool {
 	const week, month = 7, 27
-	tooExact := span.From == span.To && rule.To-rule.From > week && rule.Relative && rule.Before != "of" // not "the first Monday of next month"
+	namesDay := rule.Before == "of" || strings.Contains(rule.Phrase, "day ") // "the first Monday of next month"
+	tooExact := span.From == span.To && rule.To-rule.From > week && rule.Relative && !namesDay
 	tooVague := span.To-span.From >= month && span.From < rule.From && rule.To < span.To
 	return rule.Gap(span) == 0 && (tooExact || tooVague)
 }
