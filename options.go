@@ -33,7 +33,7 @@ type Options struct {
 	Now      func() time.Time // nil is the system clock
 }
 
-// LLMOptions choose the chat model. With no model named, no history is sent anywhere.
+// LLMOptions choose the chat model. With no model named, no history is sent to one.
 type LLMOptions struct {
 	Provider          string // openai (any compatible server; the default), anthropic, ollama or gemini
 	Model             string

@@ -56,5 +56,13 @@ func Named(name string, getenv func(string) string) (Client, error) {
 	return c, nil
 }
 
+// Space returns the space that the client writes to when it works in a folder.
+func (c Client) Space(folder string) string {
+	if space, fixed := strings.CutPrefix(c.serverArgs[0], "--space="); fixed {
+		return space
+	}
+	return ProjectSpace(folder, c.home)
+}
+
 // HasHooks reports whether `recollect hook` serves the client.
 func (c Client) HasHooks() bool { return c.hooks != "" }

@@ -22,7 +22,7 @@ logs to standard error, and ends when its input does. For MCP over HTTP, see ser
 	}
 	cfg := mcp.Config{Version: version()}
 	name := cmd.Flags().String("space", recollect.DefaultSpace, "the space: one user's or one agent's memory")
-	cmd.Flags().StringArrayVar(&cfg.Also, "also", nil, "another `space` for recall to read (repeatable)")
+	cmd.Flags().StringArrayVar(&cfg.Also, "also", nil, "another `space` for recall and context to read (repeatable)")
 	project := cmd.Flags().String("project", "", "serve the space of the project in this `folder` (alone: the working one), and read the personal space too")
 	cmd.Flags().Lookup("project").NoOptDefVal = "."
 	cmd.MarkFlagsMutuallyExclusive("project", "space")

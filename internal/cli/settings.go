@@ -25,7 +25,7 @@ func (s *settings) declareSettings(flags *pflag.FlagSet) {
 		llm, embedder, limits := &s.memory.LLM, &s.memory.Embedder, &s.memory.Limits
 		f.StringVar(&s.memory.Store, "store", "", "a SQLite file, or a neo4j://, neo4j+s:// or bolt:// URL (default: a file in your data folder)")
 		f.StringVar(&llm.Provider, "llm-provider", "openai", "openai (any compatible server), anthropic, ollama or gemini")
-		f.StringVar(&llm.Model, "llm-model", "", "the chat model; with none, no history is sent anywhere")
+		f.StringVar(&llm.Model, "llm-model", "", "the chat model; with none, no history is sent to one")
 		f.StringVar(&llm.URL, "llm-url", "", "the model's base URL (default: the provider's)")
 		f.StringVar(&llm.Key, "llm-key", "", "the model's API key")
 		f.StringVar(&llm.Effort, "llm-effort", "", "how hard a reasoning model thinks, such as low or high")

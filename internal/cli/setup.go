@@ -159,7 +159,7 @@ func (a *app) checkClients() (findings []finding) {
 				err = fmt.Errorf("%s lacks %s", change.Path, change.What)
 			}
 		}
-		detail := fmt.Sprintf("%s starts %s; this folder's space is %s", name, command.Path, agent.ProjectSpace(".", agent.Home(a.Getenv)))
+		detail := fmt.Sprintf("%s starts %s; this folder's space is %s", name, command.Path, client.Space("."))
 		findings = append(findings, newFinding("client", detail, err, "Run `recollect setup "+name+"` again."))
 	}
 	return findings

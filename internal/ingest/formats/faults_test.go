@@ -127,7 +127,7 @@ func TestADamagedGzipIsAFailure(t *testing.T) {
 }
 
 func TestDecompressionIsBounded(t *testing.T) {
-	padded := lineA + strings.Repeat("\n", 1<<20) + lineB
+	padded := lineA + strings.Repeat(strings.Repeat(" ", 1023)+"\n", 1<<10) + lineB
 	for _, content := range []string{gzipped(padded), zipped(t, map[string]string{"a.jsonl": padded, "a.jsonl.1": lineA})} {
 		r := readWith(t, "f", content, formats.Options{MaxExpandedBytes: 1 << 19})
 		assert.Equal(t, []string{"a"}, r.texts())

@@ -54,7 +54,7 @@ func newSiteOn(t *testing.T, opts recollect.Options, space string, refusals ...s
 	browser(t)
 	s := &site{mayAnswer: make(chan struct{})}
 	s.model = llmtest.NewServer(t, func(req llmtest.Request) llmtest.Reply {
-		if s.modelDown.Load() {
+		if s.modelDown.Load() && (req.Name == "navigate" || strings.Contains(req.User, "Bremen")) { // a server that refuses every prompt fails no job
 			return llmtest.Reply{Status: http.StatusBadRequest, Text: "out of order"}
 		}
 		if req.Name == "distill" {
