@@ -38,6 +38,12 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	for _, folder := range folders {
 		fresh, _ := imported(t, folder, filepath.Join(t.TempDir(), "fresh.db"))
 		want := exported(t, fresh)
+		check := func(t *testing.T, space *recollect.Space) {
+			if filepath.Base(folder) != "format1" {
+				checkSinceFormat2(t, space)
+			}
+			checkSinceFormat1(t, space)
+		}
 		t.Run(folder+"/export", func(t *testing.T) { check(t, fresh) })
 
 		stored := func(t *testing.T, store string) {
@@ -64,9 +70,21 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	}
 }
 
-// check uses the stored terms, cues, notes, steps and tombstones, and then
+// checkSinceFormat2 uses the facts by hand, standing words, document and tombstone that format 2 added.
+func checkSinceFormat2(t *testing.T, space *recollect.Space) {
+	block, err := space.Context(t.Context(), recollect.Turn{Message: "Where does the spare key hang?"})
+	require.NoError(t, err)
+	for _, words := range []string{"never be given sesame", "prices with VAT", "behind the boiler"} {
+		assert.Contains(t, block.Context, words)
+	}
+	added, err := space.Add(t.Context(), []recollect.Message{{Conversation: "c", ID: "gone", Content: "A wombat bit me."}}, recollect.AddOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, 1, added.Forgotten)
+}
+
+// checkSinceFormat1 uses the stored terms, cues, notes, steps and tombstones, and then
 // changes them, which needs their stored histories.
-func check(t *testing.T, space *recollect.Space) {
+func checkSinceFormat1(t *testing.T, space *recollect.Space) {
 	ctx := t.Context()
 	first := func(question string) string {
 		result, err := space.Recall(ctx, recollect.Query{Question: question})

@@ -33,7 +33,7 @@ func TestGoNamesStay(t *testing.T) {
 	surface.Keep(t, "testdata/surface/go.txt", lines, shownInManual(t))
 }
 
-// shownInManual accepts a declaration if the manual or an example uses its name.
+// shownInManual accepts a declaration if the manual or an example uses its name as code.
 func shownInManual(t *testing.T) func(line string) bool {
 	words := map[string]bool{}
 	for _, pattern := range []string{"README.md", "docs/*.md", "example_test.go", "langchain/example_test.go", "examples/*/main.go"} {
@@ -42,8 +42,8 @@ func shownInManual(t *testing.T) func(line string) bool {
 		for _, file := range files {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)
-			for _, word := range regexp.MustCompile(`\w+`).FindAllString(string(text), -1) {
-				words[word] = true
+			for _, m := range regexp.MustCompile("[.`](\\w+)|[{,\\t] ?(\\w+): ").FindAllStringSubmatch(string(text), -1) {
+				words[m[1]+m[2]] = true
 			}
 		}
 	}
