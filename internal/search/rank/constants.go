@@ -50,6 +50,7 @@ const (
 	distinctiveSample  = 16  // terms of a content that are looked up
 	distinctiveHolders = 3   // the most contents that hold a distinctive term
 	recencySample      = 20  // the best entries, against which a content is early or late
+	halfEarly          = 8   // the position in a conversation at which a message is half as early as its first
 )
 
 // Tags as wholes.
@@ -64,8 +65,8 @@ const (
 const (
 	repeatCost, maxRepeats = 2, 4 // for each earlier repeat, up to so many
 	repeatCosine           = 0.9
-	restatementCost        = 2 // of a content that echoes the question, or whose message a better one shows
-	crowdingCost           = 1 // in a list, times the logarithm of how many share a conversation
+	restatementCost        = 2   // of a content that echoes the question, or whose message a better one shows
+	crowdingCost           = 0.5 // in a list, times the logarithm of how many share a conversation
 	maxOriginals           = 250
 	// A later statement on the same matter overtakes the best one from so far behind.
 	latestDepth      = 3

@@ -25,6 +25,7 @@ type intent struct {
 	asksName      bool
 
 	asksList    bool // all things of a kind, or their number
+	asksSummary bool // an overview of what was said on both sides, not an order of events
 	asksCurrent bool // what holds now
 	requests    bool // it asks for something to be done, not remembered
 }
@@ -46,8 +47,9 @@ var (
 	nowWords     = anyOf(`now|nowadays|current(ly)?|these days|at the moment|at present|latest|still`)
 	pastTense    = anyOf(`did|was|were|had|has|have (i|we|you)`)
 
-	overviewWords = anyOf(`summar\w+|sum up|overview|recap|timeline|chronolog\w+|evolved|progress(ed|ion)|over (time|the (year|months))|` +
+	overviewWords = anyOf(`timeline|chronolog\w+|evolved|progress(ed|ion)|over (time|the (year|months))|` +
 		`(what|which) order|order (in which|of events|that)|sequence of|(walk|take) me through|(history|story) of (my|our)`)
+	summaryWords  = anyOf(`summar\w+|sum up|overview|recap`)
 	inOrder       = regexp.MustCompile(`\bin order([^ ]|$)`).MatchString
 	listWords     = anyOf(`^list|how many|total|all|(which|what) (\w+ ){0,3}\w+[^s\W]s (did|have|has|do|does|were|and|of)`)
 	questionWords = anyOf(`(^|[,.] )(\w+ )?(what|which|who|when|where|how|why)|^(is|are|am|do|does)`)
@@ -61,8 +63,9 @@ func readIntent(question string, namesSpeaker, namesTime bool) intent {
 		AsksPast:      earlierWords(s) || namesTime,
 		aboutAsker:    firstPerson(s),
 		aboutListener: secondPerson(politeYou.ReplaceAllString(s, "")),
-		asksWhen:      whenWords(s), asksCount: countWords(s), asksName: nameWords(s), AsksOverview: overviewWords(s) || inOrder(s),
+		asksWhen:      whenWords(s), asksCount: countWords(s), asksName: nameWords(s), asksSummary: summaryWords(s),
 	}
+	in.AsksOverview = in.asksSummary || overviewWords(s) || inOrder(s)
 	in.asksList = !in.AsksOverview && listWords(s)
 	present := !pastTense(s) && !in.AsksOverview && !namesSpeaker
 	in.requests = present && (!questionWords(s) || adviceWords(s))

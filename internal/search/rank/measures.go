@@ -57,9 +57,9 @@ func (m *Match) speaker(d *index.Doc) float32 {
 }
 
 // fromAskersSide favours people's own words, unless the question is about what
-// the assistant said.
+// the assistant said, or asks for a summary of both sides.
 func (m *Match) fromAskersSide(d *index.Doc) float32 {
-	return is(m.aboutListener || d.Is(index.ByPerson))
+	return is(m.aboutListener || m.asksSummary || d.Is(index.ByPerson))
 }
 
 // bySubject reports whether a content was said by someone whom the question is about.
@@ -100,6 +100,9 @@ func (m *Match) happenedInWindow(d *index.Doc) (best float32) {
 	}
 	return best
 }
+
+// early is 1 at the start of a conversation, where its subject is raised, and fades from there.
+func early(_ *Match, c *Candidate) float32 { return 1 / (1 + float32(c.doc.Position)/halfEarly) }
 
 // ownAccount reports whether a speaker tells of themselves. A note has put
 // their name in place of "I".

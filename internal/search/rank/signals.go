@@ -67,6 +67,7 @@ var signals = []signal{
 	{"past: terms and meaning agree", when(asksHistory, product(terms(0), meaning(0)))},
 	{"list: a person's meaning", when(asksList, product(trait(index.ByPerson), meaning(0)))},
 	{"list: conversation's terms", when(asksList, conversationTerms)},
+	{"overview: early in its conversation", when(asksOverview, early)},
 	{"request: by a person", when(requests, trait(index.ByPerson))},
 	{"request: a rule", when(requests, func(_ *Match, c *Candidate) float32 { return is(c.rule) })},
 	{"request: meaning after", when(requests, meaning(1))},
@@ -95,6 +96,7 @@ func namesSpeaker(m *Match) bool { return len(m.speakers) > 0 }
 func namesNobody(m *Match) bool  { return len(m.speakers) == 0 }
 func asksCurrent(m *Match) bool  { return m.asksCurrent }
 func asksList(m *Match) bool     { return m.asksList }
+func asksOverview(m *Match) bool { return m.AsksOverview }
 func requests(m *Match) bool     { return m.requests }
 func asksHistory(m *Match) bool  { return namesNobody(m) && !m.asksCurrent && !m.requests }
 
