@@ -15,6 +15,7 @@ import (
 	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/text/tokens"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
@@ -118,6 +119,19 @@ func TestAQuestionAboutAHistoryGetsTopicsAndATimeline(t *testing.T) {
 		assert.GreaterOrEqual(t, len(first.handles("e", fmt.Sprintf("2024-%02d-", month))), 3, "month %d", month)
 	}
 	assert.Regexp(t, `"timeline of the question": only \d+ of 70 notes shown`, first)
+}
+
+func TestTheTimelineOfANameKeepsToIt(t *testing.T) {
+	m := newMemory(t, t.TempDir()+"/memory.db")
+	m.addRuns(30)
+	m.note(graph.Event, m.say(5, "so")[0], "Sunita Rao checked the pension.", "money")
+	m.note(graph.Event, m.say(80, "so")[0], "Sunita retired.", "money")
+	m.addDinners()
+	m.embed(embeddingtest.Real(t))
+	shown := m.promptsOf("What must I avoid at dinner?", moving("timeline", "Sunita Rao"))
+	assert.Contains(t, shown[1], "Sunita retired.")
+	assert.Contains(t, shown[1], "Sunita Rao checked")
+	assert.LessOrEqual(t, strings.Count(string(shown[1]), "Jogged"), strings.Count(string(shown[0]), "Jogged"))
 }
 
 func TestStandingFactsAndContradictionsComeUnasked(t *testing.T) {

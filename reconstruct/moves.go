@@ -100,7 +100,8 @@ func (n *modelNavigator) move(ctx context.Context, name, target string) (err err
 			l.outcome = "best new matches shown"
 		}
 	case "timeline":
-		n.overview(n.probeFor(ctx, target), l.name, w)
+		lowerCase := func(word string) bool { return !text.IsName(word) }
+		n.overview(n.probeFor(ctx, target), !slices.ContainsFunc(strings.Fields(target), lowerCase), l.name, w)
 		return nil
 	case "time":
 		if days, ok := parsePeriod(target, n.query.Now); ok {

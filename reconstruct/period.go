@@ -20,8 +20,8 @@ const (
 
 // overview asks for the topics on a subject, and for a timeline of it: notes,
 // or in a space without them the openings of people's messages, spread over the
-// whole history.
-func (n *modelNavigator) overview(subject *rank.Match, name string, w way) {
+// whole history. The timeline of a proper name keeps to what mentions it.
+func (n *modelNavigator) overview(subject *rank.Match, properName bool, name string, w way) {
 	topics := n.byRelevance(subject, n.matching(func(d *index.Doc) bool { return d.Kind == graph.Topic }))
 	n.request(&listing{refs: topics[:min(len(topics), overviewTopics)]}, w)
 
@@ -29,6 +29,10 @@ func (n *modelNavigator) overview(subject *rank.Match, name string, w way) {
 	pool := n.byRelevance(subject, n.matching(func(d *index.Doc) bool {
 		return d.Kind == graph.Event || d.Kind == graph.Fact || !distilled && d.Kind == graph.Passage && d.Part == 0 && d.Is(index.ByPerson)
 	}))
+	mentions := func(ref index.Ref) bool { return subject.Relevance(ref).Terms > 0 }
+	if properName && slices.ContainsFunc(pool, mentions) {
+		pool = slices.DeleteFunc(pool, func(ref index.Ref) bool { return !mentions(ref) })
+	}
 	l := &listing{name: name, refs: n.spread(subject, pool[:min(len(pool), overviewPool)]), focus: subject, excerptBytes: timelineBytes}
 	if len(pool) > overviewPool {
 		l.outcome = "a sample from first to last shown"

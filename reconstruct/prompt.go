@@ -41,7 +41,7 @@ func (n *modelNavigator) seed(ctx context.Context) error {
 	n.pending = []*listing{{next: best}}
 	for _, n := range n.spaces() {
 		if overview {
-			n.overview(n.probe, "timeline of the question", way{via: "timeline"})
+			n.overview(n.probe, false, "timeline of the question", way{via: "timeline"})
 		}
 		standing := n.byRelevance(n.probe, n.view.Standing(dates.DayOf(n.query.Now)))
 		n.request(&listing{refs: standing[:min(len(standing), standingRead)]}, way{via: "standing"})
