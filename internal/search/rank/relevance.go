@@ -19,11 +19,11 @@ const ScoreSpread = 8
 // What counts towards relevance, in units of cosine. They were set on the lives'
 // questions and idle messages in eval/lives, to silence nine in ten of the latter.
 const (
-	termsWorth    = 0.15 // for holding all of the message's terms
-	rareTermWorth = 0.05 // for each of up to three uncommon ones
-	personalWorth = 0.2  // if the message speaks of the asker or of a speaker
-	windowWorth   = 0.3  // for lying in the days that it names
-	evenOdds      = 0.39 // the sum at which relevance is one half
+	termsWorth    = 0.15  // for holding all of the message's terms
+	rareTermWorth = 0.05  // for each of up to three uncommon ones
+	personalWorth = 0.2   // if the message speaks of the asker or of a speaker
+	windowWorth   = 0.3   // for lying in the days that it names
+	evenOdds      = 0.388 // the sum at which relevance is one half
 	steepness     = 12
 
 	// Without vectors, terms stand in for the cosine.
