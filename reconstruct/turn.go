@@ -126,7 +126,7 @@ func (t Turn) question() string {
 }
 
 // hideFromTurn takes out of the view what the prompt holds already, and what no longer holds.
-func (r *run) hideFromTurn(conversation string, given []blockLine, noted func(index.Ref) index.Noted) {
+func (r *run) hideFromTurn(conversation string, given []blockLine, noted map[index.Ref]index.Noted) {
 	clear(r.candidates)
 	for _, line := range given {
 		for _, ref := range append(r.view.Passages(line.ref), line.ref) {
@@ -141,10 +141,10 @@ func (r *run) hideFromTurn(conversation string, given []blockLine, noted func(in
 		if !r.view.Visible(ref) {
 			continue
 		}
-		d, facts := r.view.Doc(ref), noted(ref)
+		d, facts, isNote := r.view.Doc(ref), noted[ref], r.view.Thread(ref) < 0
 		retracted, others := r.view.Retractions(ref)
-		if live != 0 && d.Kind != graph.Topic && r.view.Origin(ref).Conversation == live || retracted > 0 && others == 0 ||
-			!r.probe.AsksPast && (facts.Outdated > 0 && facts.Current == 0 || d.Kind != graph.Passage && r.view.Outdated(ref, today)) {
+		isLive := live != 0 && (!isNote && d.Conversation == live || isNote && d.Kind != graph.Topic && r.view.Origin(ref).Conversation == live)
+		if isLive || retracted > 0 && others == 0 || !r.probe.AsksPast && (facts.Outdated > 0 && facts.Current == 0 || isNote && r.view.Outdated(ref, today)) {
 			hidden = append(hidden, ref)
 		}
 	}

@@ -17,9 +17,9 @@ const maxStanding = 100
 // standingLines returns the space's standing facts in the order in which they were
 // said, and how many more there are. Where no model has written such a fact, a
 // person's own words stand in for it, until later words of theirs end it.
-func (r *run) standingLines(ctx context.Context, noted func(index.Ref) index.Noted) (lines []blockLine, unread int, err error) {
+func (r *run) standingLines(ctx context.Context, noted map[index.Ref]index.Noted) (lines []blockLine, unread int, err error) {
 	refs := slices.DeleteFunc(r.view.Standing(dates.DayOf(r.query.Now)), func(ref index.Ref) bool {
-		facts := noted(ref)
+		facts := noted[ref]
 		retracted, _ := r.view.Retractions(ref)
 		return facts.Lasting || facts.Outdated > 0 && facts.Current == 0 || retracted > 0
 	})

@@ -58,20 +58,26 @@ const (
 
 // Doc is what the index knows of a content. It never changes.
 type Doc struct {
-	ID       graph.ID
-	Kind     graph.Kind
+	// What a pass over a whole space reads is kept small, so that it is quick.
 	Traits   Traits
 	Length   int32 // in terms
-	SaidAt   int64 // Unix microseconds, if Timed
 	SaidDay  dates.Day
 	Happened dates.Span // if Dated
 	Speaker  Hash       // of the folded name
-	Tags     []Hash     // of their IDs, the main one first
+	Ordinal  int64      // of a passage
+	*details
+}
+
+// details are the rest of a Doc.
+type details struct {
+	ID     graph.ID
+	Kind   graph.Kind
+	SaidAt int64  // Unix microseconds, if Timed
+	Tags   []Hash // of their IDs, the main one first
 
 	// Passages only.
 	Conversation   Hash
 	Position, Part int32
-	Ordinal        int64
 
 	// Notes only.
 	Successor graph.ID
@@ -148,7 +154,7 @@ const entryVersion = 1
 // FinishPassage sets the search entry and VectorOf of a passage, which is a
 // part of m and has these words.
 func FinishPassage(c *storage.Content, m storage.Message, part int, words []text.Word) {
-	d := Doc{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), Ordinal: m.Ordinal, basis: 1}
+	d := Doc{Ordinal: m.Ordinal, details: &details{Conversation: HashOf(m.Conversation), Position: int32(m.Position), Part: int32(part), basis: 1}}
 	if m.HoldsFact() {
 		d.Traits = HoldsFact
 	} else {
@@ -161,7 +167,7 @@ func FinishPassage(c *storage.Content, m storage.Message, part int, words []text
 // FinishNote sets the search entry and VectorOf of a note. Its first basis
 // sources gave its text, and the rest repeat it.
 func FinishNote(c *storage.Content, basis int, correction bool) {
-	d := Doc{Successor: c.SupersededBy, basis: int32(min(basis, len(c.Sources)))}
+	d := Doc{details: &details{Successor: c.SupersededBy, basis: int32(min(basis, len(c.Sources)))}}
 	if correction {
 		d.Traits = Correction
 	}
@@ -257,12 +263,12 @@ func unpack(id graph.ID, entry []byte) (Doc, error) {
 	if n[11] < 0 || n[11] > int64(len(rest)) {
 		return Doc{}, errEntry
 	}
-	d := Doc{
-		ID: id, Kind: graph.Kinds[entry[1]], Traits: Traits(n[0]), SaidAt: n[1], SaidDay: dates.Day(n[2]),
-		Happened: dates.Span{From: dates.Day(n[3]), To: dates.Day(n[4])}, Speaker: Hash(n[5]),
-		Conversation: Hash(n[6]), Position: int32(n[7]), Part: int32(n[8]), Ordinal: n[9], basis: int32(n[10]),
+	d := Doc{Traits: Traits(n[0]), SaidDay: dates.Day(n[2]), Speaker: Hash(n[5]), Ordinal: n[9], details: &details{
+		ID: id, Kind: graph.Kinds[entry[1]], SaidAt: n[1],
+		Conversation: Hash(n[6]), Position: int32(n[7]), Part: int32(n[8]), basis: int32(n[10]),
 		Successor: graph.ID(rest[:n[11]]), lists: rest[n[11]:],
-	}
+	}}
+	d.Happened = dates.Span{From: dates.Day(n[3]), To: dates.Day(n[4])}
 	rest = d.lists
 	for range listCount {
 		if len(rest) < 4 || int64(binary.LittleEndian.Uint32(rest)) > int64(len(rest)-4)/8 {

@@ -161,7 +161,7 @@ func TestForgettingLeavesNoTermOrVectorAndLoadsNothingAgain(t *testing.T) {
 	assert.Empty(t, x.tagOf)
 	require.Len(t, x.docs, 3)
 	for i := 1; i < len(x.docs); i++ {
-		assert.Equal(t, Doc{Kind: graph.Passage, Position: 2, lists: noLists}, x.docs[i])
+		assert.Equal(t, Doc{details: &details{Kind: graph.Passage, Position: 2, lists: noLists}}, x.docs[i])
 		assert.Nil(t, x.vectors.Row(i))
 	}
 	assert.True(t, before.Holds(ref, term), "a view in use keeps its docs")

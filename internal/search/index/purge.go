@@ -26,7 +26,7 @@ func (x *index) purge() {
 			terms[term] = true
 		}
 		x.entryBytes -= int64(len(d.lists))
-		*d = Doc{Kind: d.Kind, Position: d.Position, Part: d.Part, lists: noLists}
+		*d = Doc{details: &details{Kind: d.Kind, Position: d.Position, Part: d.Part, lists: noLists}}
 	}
 	x.remains = nil
 	for term := range terms {

@@ -44,30 +44,24 @@ type Noted struct {
 	Lasting           bool // one of them is an instruction or a constraint
 }
 
-// NotedOn returns a function that tells, for a passage, of the visible facts that
-// were drawn from its message.
-func (v *View) NotedOn(day dates.Day) func(passage Ref) Noted {
-	byMessage := map[Hash]Noted{}
-	for i := range v.docs {
-		d := &v.docs[i]
-		if d.Kind != graph.Fact || !v.visible[i] {
+// NotedOn tells, for each passage, of the visible facts that were drawn from its message.
+func (v *View) NotedOn(day dates.Day) map[Ref]Noted {
+	byPassage := map[Ref]Noted{}
+	for ref := range Ref(len(v.docs)) {
+		d := &v.docs[ref]
+		if v.threads[ref] >= 0 || !v.visible[ref] || d.Kind != graph.Fact {
 			continue
 		}
-		outdated := v.Outdated(Ref(i), day)
-		for j, sources := 0, d.list(sourceList); j < sources.len(); j++ {
-			noted := byMessage[sources.at(j)]
+		outdated := v.Outdated(ref, day)
+		for _, passage := range v.Passages(ref) {
+			noted := byPassage[passage]
 			if noted.Lasting = noted.Lasting || d.Is(Lasting|Standing); outdated {
 				noted.Outdated++
 			} else {
 				noted.Current++
 			}
-			byMessage[sources.at(j)] = noted
+			byPassage[passage] = noted
 		}
 	}
-	return func(passage Ref) Noted {
-		if v.docs[passage].Kind != graph.Passage {
-			return Noted{}
-		}
-		return byMessage[v.docs[passage].list(sourceList).at(0)]
-	}
+	return byPassage
 }
