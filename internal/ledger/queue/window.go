@@ -109,14 +109,13 @@ func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) erro
 	for _, m := range messages {
 		sizes[m.Key()] = PromptTokens(m)
 	}
-	jobs, err := allWindows(ctx, tx)
+	jobs, err := windowsWith(ctx, tx, sizes)
 	if err != nil {
 		return err
 	}
 	var changed []storage.Job
 	var emptied []graph.ID
 	for _, job := range jobs {
-		had := len(job.Messages)
 		job.Messages = slices.DeleteFunc(job.Messages, func(key graph.ID) bool {
 			size, gone := sizes[key]
 			job.Tokens = max(job.Tokens-size, 0)
@@ -124,7 +123,7 @@ func Remove(ctx context.Context, tx storage.Tx, messages []storage.Message) erro
 		})
 		if len(job.Messages) == 0 {
 			emptied = append(emptied, job.ID)
-		} else if len(job.Messages) < had {
+		} else {
 			if job.Parked {
 				job = unparked(job, job.Created)
 			}
@@ -167,23 +166,41 @@ func Pending(ctx context.Context, r storage.Reader) (map[graph.ID]bool, error) {
 	}
 }
 
-// allWindows returns the windows of a space, and notes where the first of them
-// is, so that the next call skips the numbers that are done with.
-func allWindows(ctx context.Context, tx storage.Tx) ([]storage.Job, error) {
+// windowsWith returns the windows that hold some messages. No message is in two,
+// so it reads from the oldest until it has seen them all, and notes where they begin.
+func windowsWith(ctx context.Context, tx storage.Tx, messages map[graph.ID]int) (found []storage.Job, err error) {
+	const pageSize = 64
 	n, err := readNumbers(ctx, tx)
 	if err != nil || n.Done == n.Last {
 		return nil, err
 	}
-	ids := n.windowIDs()
-	jobs, err := tx.Jobs(ctx, ids)
-	if err != nil {
-		return nil, err
+	missing, begun := len(messages), false
+	for ids := range slices.Chunk(n.windowIDs(), pageSize) {
+		jobs, err := tx.Jobs(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		if !begun && len(jobs) == 0 {
+			n.Done += int64(len(ids))
+		} else if !begun {
+			n.Done, begun = n.Done+int64(slices.Index(ids, jobs[0].ID)), true
+		}
+		for _, job := range jobs {
+			was := missing
+			for _, key := range job.Messages {
+				if _, sought := messages[key]; sought {
+					missing--
+				}
+			}
+			if missing < was {
+				found = append(found, job)
+			}
+		}
+		if missing <= 0 {
+			break
+		}
 	}
-	if len(jobs) > 0 {
-		ids = ids[:slices.Index(ids, jobs[0].ID)]
-	}
-	n.Done += int64(len(ids))
-	return jobs, n.write(ctx, tx)
+	return found, n.write(ctx, tx)
 }
 
 // numbers lets a transaction, which finds jobs by ID only, find all windows.
