@@ -52,3 +52,9 @@ func TestOnlyTheWordsThatAskForAnOverviewAreDropped(t *testing.T) {
 		assert.Equal(t, subject, subjectOf(question))
 	}
 }
+
+func TestOnlyAMessageThatPointsAtSomethingRefersBack(t *testing.T) {
+	for message, refers := range map[string]bool{"book that one": true, "Is that the cheapest?": true, "Do you think that the ferry runs on Sundays?": false} {
+		assert.Equal(t, refers, RefersBack(message), message)
+	}
+}

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -53,6 +54,8 @@ var (
 		never sorry interesting indeed true fair exactly agreed danke merci gracias grazie obrigado ciao hola hallo bonjour`)
 	padding = strings.Fields(`you so much very a lot lots many there morning afternoon evening night see later soon it sense problem worries mind
 		please thats that all for now the your help really helpful job again enough then`)
+	// reportedThat matches a "that" which opens a clause, and points at nothing.
+	reportedThat = regexp.MustCompile(`(?i)\b(thinks?|thought|says?|said|knows?|knew|believes?|hope|remember|sure|true) that (the|an?|i|my|we|our|you|your)\b`)
 	// backReferences stand for something that an earlier turn named.
 	backReferences = strings.Fields(`it its that this those these one ones them they he she him her his their there same again instead ahead too both former latter`)
 )
@@ -73,7 +76,7 @@ func IsSmallTalk(s string) bool {
 // it is short and points at something, as "book that one" and "yes please" do.
 func RefersBack(s string) bool {
 	const short = 12
-	words := plainWords(s)
+	words := plainWords(reportedThat.ReplaceAllString(s, "$1 $2"))
 	if IsSmallTalk(s) {
 		return len(words) > 0 && slices.Contains([]string{"yes", "yeah", "yep", "sure"}, words[0]) && !slices.Contains(words, "thanks")
 	}
