@@ -17,7 +17,7 @@ const writerSettings = `
 	PRAGMA fullfsync = ON;
 	PRAGMA secure_delete = ON;
 	PRAGMA temp_store = MEMORY;
-	PRAGMA cache_size = -65536;
+	PRAGMA cache_size = -32768;
 	PRAGMA wal_autocheckpoint = 0;
 	PRAGMA journal_size_limit = 83886080;`
 
