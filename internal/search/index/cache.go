@@ -9,8 +9,9 @@ import (
 	"github.com/recollect/recollect/internal/text"
 )
 
-// pageSize is how many changes are fetched at a time.
-const pageSize = 4096
+// pageSize is how many changes are fetched at a time. The memory that Neo4j's
+// driver takes to read a reply grows with the square of its size.
+const pageSize = 1024
 
 // Cache keeps the indexes of the spaces used last, within a bound on memory.
 // The one in use stays even if it alone is past the bound.
