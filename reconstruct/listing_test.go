@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/recollect/recollect/graph"
+	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/internal/model/llm"
 	"github.com/recollect/recollect/internal/model/llm/llmtest"
 	"github.com/recollect/recollect/internal/text/tokens"
-	"github.com/recollect/recollect/internal/model/embedding/embeddingtest"
 	"github.com/recollect/recollect/prompts"
 	"github.com/recollect/recollect/reconstruct"
 )
