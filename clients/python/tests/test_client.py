@@ -51,7 +51,7 @@ def test_an_id_is_only_an_id(space: Space, name: str) -> None:
     assert space.forget_conversation(name)["messages"] == 1
     with pytest.raises(rc.InvalidRequest):
         space.forget_message("default", "")
-    assert list(space.conversations()) == [{"id": "default", "messages": 1}]
+    assert [(c["id"], c["messages"], c["preview"]) for c in space.conversations()] == [("default", 1, "This stays.")]
 
 
 def test_facts(space: Space) -> None:
