@@ -72,6 +72,9 @@ func (r *reader) verb(i int, p phrase) (tense, bool) {
 		if isPresent(auxiliary) || auxiliary == "be" || auxiliary == "get" {
 			return unclear, false // a participle: the auxiliary decides
 		}
+		if _, isUnit := unitOf(auxiliary); isUnit && r.isNumber(i-2) {
+			return unclear, true // "six months married on Friday" is an anniversary
+		}
 		return past, !prepositions[auxiliary] && !possessives[auxiliary] && auxiliary != "a" && auxiliary != "the"
 	case isPresent(w):
 		// "The viva is on Friday" and "it's coming in July" lie ahead. A birthday that "is in March" has no year.
