@@ -4,6 +4,7 @@
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/recollect
 mkdir -p "$cache"
 omissions=()
+export GOGC=${GOGC:-400} # the compiler and the linters trade memory for time
 
 # Notes something that this machine cannot run. Under CI=true that is a failure.
 leave_out() {

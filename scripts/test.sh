@@ -17,6 +17,8 @@ trap finish EXIT
 
 # Where Docker runs, the tests start a container themselves.
 if [[ -z ${RECOLLECT_TEST_NEO4J:-} ]] && ! docker info >/dev/null 2>&1; then
+	# A short life does not repay Java's optimising compiler.
+	export RECOLLECT_TEST_NEO4J_JAVA_OPTS=-XX:TieredStopAtLevel=1
 	if url=$(RECOLLECT_TEST_NEO4J_DIR=$run/neo4j scripts/neo4j.sh start | tail -n 1); then
 		export RECOLLECT_TEST_NEO4J=$url
 	else
@@ -42,7 +44,9 @@ if [[ -z ${RECOLLECT_TEST_CHROMIUM:-$(type -P chromium chromium-browser google-c
 	leave_out "the browser tests, which need Chromium"
 fi
 
-go test -race -timeout 15m "$@" ./...
+# SQLite is C translated to Go, which the pointer checks of -race make much slower.
+# Many tests wait for a server, so one more package runs than there are cores.
+go test -race -gcflags='modernc.org/...=-d=checkptr=0' -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -vet=off -timeout 15m "$@" ./...
 scripts/clients.sh test
 
 if [[ $(go env GOARCH) != arm64 ]]; then
