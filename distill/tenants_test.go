@@ -19,25 +19,32 @@ import (
 	"github.com/recollect/recollect/internal/storage"
 )
 
-func TestOnlyTheMessageThatAFilterRefusesGoesWithoutNotes(t *testing.T) {
-	eachStore(t, func(r *rig) {
-		messages := trips(16)
-		messages[5].Text = "I brewed a poison."
-		r.add("c", messages...)
-		r.answers(func(req llmtest.Request) llmtest.Reply {
-			if strings.Contains(req.User, "poison") {
-				return llmtest.Reply{Status: http.StatusBadRequest, Body: `{"error":{"code":"content_filter","message":"The prompt was filtered."}}`}
-			}
-			return faithful(req)
+func TestOnlyTheMessageThatTheServerRefusesGoesWithoutNotes(t *testing.T) {
+	for name, refusal := range map[string]llmtest.Reply{
+		"by a filter": {Status: http.StatusBadRequest, Body: `{"error":{"code":"content_filter","message":"The prompt was filtered."}}`},
+		"by failing":  {Status: http.StatusInternalServerError},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachStore(t, func(r *rig) {
+				messages := trips(16)
+				messages[5].Text = "I brewed a poison."
+				r.add("c", messages...)
+				r.answers(func(req llmtest.Request) llmtest.Reply {
+					if strings.Contains(req.User, "poison") {
+						return refusal
+					}
+					return faithful(req)
+				})
+				report, err := r.run(distill.Options{Parallel: 1})
+				require.ErrorContains(r, err, `message "m5" of conversation "c" was refused`)
+				assert.NotContains(r, err.Error(), "poison")
+				assert.Len(r, r.notes(graph.Event), 15, "also of those that have it as their context")
+				assert.Equal(r, 1, report.Failed)
+				assert.Less(r, report.Splits, 8)
+				assert.Equal(r, 1, report.Retries, "no window is tried twice")
+			})
 		})
-		report, err := r.run(distill.Options{Parallel: 1})
-		require.ErrorContains(r, err, `message "m5" of conversation "c" was refused`)
-		assert.NotContains(r, err.Error(), "poison")
-		assert.Len(r, r.notes(graph.Event), 15, "also of those that have it as their context")
-		assert.Equal(r, 1, report.Failed)
-		assert.Less(r, report.Calls, 16)
-		assertNoRepeats(r)
-	})
+	}
 }
 
 // ofTenants is a store that lists only the work of one test's spaces, so that a

@@ -109,13 +109,14 @@ func classify(e *provider.Error) *failure {
 	case client && e.Says(aboutCut): // OpenAI's reply when thinking leaves no tokens for a first word
 		f.kind, f.cause, f.negotiable = ErrTruncated, "thinking used it up", false
 	case client && e.Says(aboutContent):
-		f.kind, f.cause, f.negotiable = ErrRefused, "a filter rejected it", false
+		f.kind, f.cause, f.negotiable, f.unexplained = ErrRefused, "a filter rejected it", false, true
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusGone:
 		f.kind, f.cause = ErrDenied, "no such model or endpoint: check RECOLLECT_LLM_MODEL, and RECOLLECT_LLM_URL, which usually ends in /v1"
 	case throttled:
 		f.kind, f.cause, f.tries, f.negotiable = ErrUnavailable, "the rate limit is reached: send fewer requests a minute", triesThrottled, false
 	case !client, e.Status == http.StatusOK, e.Status == http.StatusRequestTimeout, e.Status == http.StatusConflict:
 		f.kind, f.cause, f.tries = ErrUnavailable, "the server failed or is overloaded", triesFailing
+		f.unexplained = e.Status == http.StatusInternalServerError
 	default:
 		f.kind, f.cause, f.unexplained = ErrRefused, "the server rejects this prompt", true
 	}

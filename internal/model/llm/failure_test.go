@@ -39,7 +39,7 @@ func TestFailures(t *testing.T) {
 		"refusal":        {"openai", ok(`{"choices":[{"message":{"content":null,"refusal":"No bees."}}]}`), llm.ErrRefused, "declined", 1},
 		"refusal Claude": {"anthropic", ok(`{"content":[],"stop_reason":"refusal"}`), llm.ErrRefused, "declined", 1},
 		"refusal routed": {"openai", chat("", "refusal"), llm.ErrRefused, "declined", 1},
-		"filter":         {"openai", turn{status: 400, body: `{"error":{"code":"content_filter"}}`}, llm.ErrRefused, "content_filter", 1},
+		"filter":         {"openai", turn{status: 400, body: `{"error":{"code":"content_filter"}}`}, llm.ErrDenied, "every prompt", 2},
 		"long":           {"openai", turn{status: 400, body: `{"error":{"code":"context_length_exceeded"}}`}, llm.ErrTooLong, "400", 1},
 		"long, llama":    {"openai", refusal(500, "Context size has been exceeded."), llm.ErrTooLong, "500", 1},
 		"long, a minute": {"openai", refusal(429, "Request too large for m on tokens per min"), llm.ErrTooLong, "429", 1},
@@ -60,6 +60,7 @@ func TestFailures(t *testing.T) {
 		"endpoint":       {"openai", turn{status: 404}, llm.ErrDenied, "/v1", 1},
 		"redirect":       {"anthropic", turn{status: 307, header: http.Header{"Location": {"/other"}}}, llm.ErrDenied, "redirects", 1},
 		"overloaded":     {"anthropic", turn{status: 529, body: `{"error":{"type":"overloaded_error"}}`}, llm.ErrUnavailable, `529: "overloaded_error"`, 4},
+		"failing":        {"openai", turn{status: 500}, llm.ErrUnavailable, "500", 5},
 		"empty 503":      {"ollama", turn{status: 503}, llm.ErrUnavailable, "503", 4},
 		"empty 200":      {"ollama", ok(""), llm.ErrUnavailable, "not a complete", 4},
 		"not done":       {"ollama", ok(`{"message":{"content":` + quote(good) + `},"done":false}`), llm.ErrUnavailable, "not a complete", 4},
@@ -98,6 +99,24 @@ func TestAFailureThatPassesIsRetried(t *testing.T) {
 	for provider, reply := range success {
 		used := mustCall(t, play(t, llm.Config{Provider: provider}, turn{status: 502}, turn{status: 429}, reply))
 		assert.Equal(t, llm.Usage{Calls: 3, InputTokens: 40, OutputTokens: 10}, used, provider)
+	}
+}
+
+func TestAPromptIsBlamedOnlyIfAHarmlessOneIsAnswered(t *testing.T) {
+	failed, answered := turn{status: 500}, success["openai"]
+	filtered := turn{status: 400, body: `{"error":{"code":"content_filter"}}`}
+	for name, c := range map[string]struct {
+		turns []turn
+		want  error
+	}{
+		"a filter":                  {[]turn{filtered, answered}, llm.ErrRefused},
+		"a filter, then an outage":  {[]turn{filtered, failed}, llm.ErrUnavailable},
+		"a 500 for this prompt":     {[]turn{failed, failed, failed, failed, answered, failed}, llm.ErrRefused},
+		"an outage that just ended": {[]turn{failed, failed, failed, failed, answered, answered}, nil},
+	} {
+		used, err := call(t, play(t, llm.Config{}, c.turns...))
+		require.ErrorIs(t, err, c.want, name)
+		assert.Equal(t, len(c.turns), used.Calls, name)
 	}
 }
 

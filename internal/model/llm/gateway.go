@@ -81,19 +81,33 @@ func (g *Gateway) complete(ctx context.Context, req Request, d dialect) (string,
 				g.cfg.Limiter.pause(wait)
 			}
 		})
-	if f, ok := errors.AsType[*failure](err); ok && f.unexplained && req.User != harmless {
-		// If a harmless prompt fails too, the fault is not this one's.
-		req.User = harmless
-		_, used, again := g.complete(ctx, req, d)
-		x.used.Add(used)
-		if other, ok := errors.AsType[*failure](again); ok && other.unexplained {
-			f.reply = other.reply // which has no memory to be masked
-			f.kind, f.cause = ErrDenied, "the server rejects every prompt: check the account, RECOLLECT_LLM_KEY, RECOLLECT_LLM_MODEL and RECOLLECT_LLM_EFFORT"
-		} else if again != nil && ctx.Err() != nil || errors.Is(again, ErrDenied) || errors.Is(again, ErrUnavailable) {
-			err = again
-		}
+	if f, ok := errors.AsType[*failure](err); ok && f.unexplained {
+		text, err = g.diagnose(ctx, x, f)
 	}
 	return text, x.used, err
+}
+
+// diagnose sends a harmless prompt, to learn whether the failure f is the fault
+// of x's prompt or would befall any.
+func (g *Gateway) diagnose(ctx context.Context, x *exchange, f *failure) (string, error) {
+	probe := &exchange{cfg: x.cfg, secrets: x.secrets, req: x.req, dialect: g.learn(dialect{})}
+	probe.req.User = harmless
+	_, err := g.negotiate(ctx, probe)
+	x.used.Add(probe.used)
+	switch other, ok := errors.AsType[*failure](err); {
+	case ok && other.unexplained && errors.Is(other, ErrRefused):
+		other.kind, other.cause = ErrDenied, "the server rejects every prompt: check the account, RECOLLECT_LLM_KEY, RECOLLECT_LLM_MODEL and RECOLLECT_LLM_EFFORT"
+		return "", other
+	case err != nil && ctx.Err() != nil, errors.Is(err, ErrDenied), errors.Is(err, ErrUnavailable):
+		return "", err
+	case errors.Is(f, ErrRefused):
+		return "", f
+	}
+	text, err := g.negotiate(ctx, x) // the server may just have recovered
+	if again, ok := errors.AsType[*failure](err); ok && again.unexplained {
+		again.kind, again.cause = ErrRefused, "the server fails on this prompt, and answers others"
+	}
+	return text, err
 }
 
 // negotiate sends a request until the server has capacity and takes its options. A change of

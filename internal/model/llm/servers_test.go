@@ -218,18 +218,20 @@ func TestAHarmlessPromptTellsWhoseFaultItIs(t *testing.T) {
 // OpenRouter sends errors that come after the headers with a 200: openrouter.ai/docs/errors.
 func TestErrorsInsideA200(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"choices":[{"finish_reason":"error","message":{"content":""},"error":{"code":403,"message":"flagged"}}]}`: "refused",
-		`{"choices":[{"message":{"content":""}}],"error":{"code":"402"}}`:                                           "denied",
-		`{"error":{"code":"context_length_exceeded"}}`:                                                              "too_long",
-		`{"error":{"code":"insufficient_quota"}}`:                                                                   "denied",
-		`{"error":{"type":"invalid_request_error","code":"invalid_api_key"}}`:                                       "denied",
-		`{"type":"error","error":{"type":"authentication_error"}}`:                                                  "denied",
-		`{"error":{"status":404}}`:                                                                                  "denied",
-		`{"error":"upstream went away"}`:                                                                            "unavailable",
+		`{"choices":[{"message":{"content":""}}],"error":{"code":"402"}}`:     "denied",
+		`{"error":{"code":"context_length_exceeded"}}`:                        "too_long",
+		`{"error":{"code":"insufficient_quota"}}`:                             "denied",
+		`{"error":{"type":"invalid_request_error","code":"invalid_api_key"}}`: "denied",
+		`{"type":"error","error":{"type":"authentication_error"}}`:            "denied",
+		`{"error":{"status":404}}`:                                            "denied",
+		`{"error":"upstream went away"}`:                                      "unavailable",
 	} {
 		_, err := call(t, play(t, llm.Config{}, ok(body)))
 		assert.Equal(t, want, llm.Code(err), body)
 	}
+	flagged := ok(`{"choices":[{"finish_reason":"error","message":{"content":""},"error":{"code":403,"message":"flagged"}}]}`)
+	_, err := call(t, play(t, llm.Config{}, flagged, success["openai"]))
+	assert.Equal(t, "refused", llm.Code(err))
 	mustCall(t, play(t, llm.Config{}, ok(`{"error":null,`+success["openai"].body[1:])))
 }
 
