@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -116,12 +117,28 @@ func (x *run) seed(ctx context.Context, name string, windows []storage.Job, now 
 			firsts = append(firsts, job.Messages[0])
 		}
 	}
-	messages, err := space.Messages(ctx, firsts)
-	if len(messages) > 0 {
-		firsts[0] = slices.MinFunc(messages, func(a, b storage.Message) int { return a.SaidAt.Compare(b.SaidAt) }).Key()
-	}
-	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return inSpace(job) && (begun || job.Messages[0] != firsts[0]) })
+	first, err := earliest(ctx, space, firsts)
+	x.ready = slices.DeleteFunc(x.ready, func(job storage.Job) bool { return inSpace(job) && job.Messages[0] != first })
 	return err
+}
+
+// earliest returns which of the keys belongs to the message that was said first, or
+// the first key if all are gone. It reads a few at a time, since each may be large.
+func earliest(ctx context.Context, r storage.Reader, keys []graph.ID) (graph.ID, error) {
+	var oldest []storage.Message
+	for few := range slices.Chunk(keys, 4) {
+		messages, err := r.Messages(ctx, few)
+		if err != nil {
+			return "", err
+		}
+		oldest = append(oldest, messages...)
+		slices.SortStableFunc(oldest, func(a, b storage.Message) int { return a.SaidAt.Compare(b.SaidAt) })
+		oldest = oldest[:min(len(oldest), 1)]
+	}
+	if len(oldest) == 0 {
+		return cmp.Or(keys...), nil
+	}
+	return oldest[0].Key(), nil
 }
 
 // list returns the head of the queue, the jobs of the awaited spaces, and,

@@ -83,12 +83,12 @@ func (t *tx) PutMessages(ctx context.Context, messages []storage.Message) error 
 	stored := setOf(each(rows, rowID))
 
 	var replaced []any
-	added := map[string][]storage.Message{}
+	var added []storage.Message
 	for i, m := range messages {
 		if stored[keys[i]] {
 			replaced = append(replaced, params{"id": keys[i], "said": encodeSaid(m)})
 		} else {
-			added[m.Conversation] = append(added[m.Conversation], m)
+			added = append(added, m)
 		}
 	}
 	if len(replaced) > 0 {
@@ -96,10 +96,24 @@ func (t *tx) PutMessages(ctx context.Context, messages []storage.Message) error 
 			return err
 		}
 	}
-	if len(added) == 0 {
-		return nil
+	return t.appendMessages(ctx, added)
+}
+
+// appendMessages stores new messages a page at a time, because the driver keeps
+// a buffer on each connection as large as its largest query.
+func (t *tx) appendMessages(ctx context.Context, messages []storage.Message) error {
+	slices.SortFunc(messages, func(a, b storage.Message) int { return a.Position - b.Position })
+	for len(messages) > 0 {
+		tails := map[string][]storage.Message{}
+		for size := 0; len(messages) > 0 && size < storage.PageBytes; messages = messages[1:] {
+			m := messages[0]
+			tails[m.Conversation], size = append(tails[m.Conversation], m), size+m.Size()
+		}
+		if err := t.do(ctx, "messages_append", params{"conversations": each(slices.Collect(maps.Values(tails)), t.encodeTail)}); err != nil {
+			return err
+		}
 	}
-	return t.do(ctx, "messages_append", params{"conversations": each(slices.Collect(maps.Values(added)), t.encodeTail)})
+	return nil
 }
 
 // encodeTail encodes the new messages of one conversation.

@@ -73,6 +73,8 @@ func TestNextIsMended(t *testing.T) {
 	for i := range 9 {
 		m = append(m, message("c", i, fmt.Sprint(i)))
 	}
+	m[4].Metadata = fmt.Appendf(nil, `{"size":"%0*d"}`, storage.PageBytes/2, 0)
+	m[5].Metadata = m[4].Metadata // so that a page ends here
 	update(t, space, func(ctx context.Context, tx storage.Tx) error {
 		require.NoError(t, tx.PutMessages(ctx, m[:3]))
 		require.NoError(t, tx.PutMessages(ctx, m[2:8]))
