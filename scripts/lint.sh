@@ -6,13 +6,15 @@ cd "$(dirname "$0")/.."
 . scripts/common.sh
 
 echo "== Go"
-golangci=v2.15.0
-if ! "$cache/bin/golangci-lint" version 2>/dev/null | grep -q "version ${golangci#v} "; then
-	GOBIN=$cache/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$golangci"
+version=2.12.2
+golangci=$cache/golangci-lint-$version
+if [[ ! -x $golangci/bin/golangci-lint ]]; then # conda-forge's build spares minutes of compiling
+	micromamba create -y -q -p "$golangci" --override-channels -c conda-forge --no-deps "golangci-lint=$version" 2>/dev/null ||
+		GOBIN=$golangci/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 fi
 go build ./...
 go vet ./...
-"$cache/bin/golangci-lint" run --allow-serial-runners ./...
+"$golangci/bin/golangci-lint" run --allow-serial-runners ./...
 
 echo "== Python and shell"
 if python_tools; then

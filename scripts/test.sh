@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs all tests with the race detector, against a real Neo4j, a real chat model,
+# Runs all tests, against a real Neo4j, a real chat model,
 # the real embedding model and a real browser. It starts what is not running yet,
 # stops it afterwards, and says what this machine could not provide.
 set -euo pipefail
@@ -44,9 +44,14 @@ if [[ -z ${RECOLLECT_TEST_CHROMIUM:-$(type -P chromium chromium-browser google-c
 	leave_out "the browser tests, which need Chromium"
 fi
 
-# SQLite is C translated to Go, which the pointer checks of -race make much slower.
 # Many tests wait for a server, so one more package runs than there are cores.
-go test -race -gcflags='modernc.org/...=-d=checkptr=0' -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -vet=off -timeout 15m "$@" ./...
+go_test() { xargs go test -p $(($(getconf _NPROCESSORS_ONLN) + 1)) -vet=off -timeout 15m "$@"; }
+# The race detector makes tests ten times slower. It is left off for the packages below,
+# whose shared state it sees through the tests of the workers, the API and the server.
+plain='/(reconstruct|internal/(cli|dev|ingest|ledger|server/web|text))(/|$)'
+go list ./... | grep -E "$plain" | go_test "$@"
+# SQLite is C translated to Go, and the pointer checks of -race would double its time.
+go list ./... | grep -vE "$plain" | go_test -race -gcflags='modernc.org/...=-d=checkptr=0' "$@"
 scripts/clients.sh test
 
 if [[ $(go env GOARCH) != arm64 ]]; then
