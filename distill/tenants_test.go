@@ -42,6 +42,18 @@ func TestOnlyTheMessageThatTheServerRefusesGoesWithoutNotes(t *testing.T) {
 				assert.Equal(r, 1, report.Failed)
 				assert.Less(r, report.Splits, 8)
 				assert.Equal(r, 1, report.Retries, "no window is tried twice")
+				if refusal.Status == http.StatusInternalServerError {
+					return // which is retried
+				}
+				assert.ErrorContains(r, err, "content_filter")
+				seen := map[string]bool{}
+				for _, req := range r.server.Requests() {
+					if req.User != "Hello." { // the probe after each refusal
+						assert.False(r, seen[string(req.Body)], "a request was repeated")
+						seen[string(req.Body)] = true
+					}
+				}
+				assert.Less(r, len(seen), 16)
 			})
 		})
 	}
